@@ -1,0 +1,90 @@
+export const FORMAT_NAMES = ['anthropic', 'openai-chat', 'openai-responses', 'gemini', 'ai-sdk'] as const;
+export type FormatName = (typeof FORMAT_NAMES)[number];
+
+export type Json = Record<string, unknown>;
+
+export type PartKind = 'system' | 'user' | 'assistant' | 'thinking' | 'call' | 'result' | 'media' | 'other';
+
+/** An image, document or recording. Providers price it by their own rules, so its tokens are an estimate. */
+export interface Media {
+  readonly label: 'image' | 'document' | 'audio' | 'file';
+  readonly tokens: number;
+}
+
+/** One block of a message, as the model sees it. */
+export interface Part {
+  readonly kind: PartKind;
+  /** The visible text. For a call, the tool's name, a space and the arguments as sent. */
+  readonly text: string;
+  /** Which block of the message's content this is, or -1 when the text is not in a list of blocks. */
+  readonly slot: number;
+  /** Calls and results: what pairs them. Ids recur, so it only pairs a result with the nearest open call. */
+  readonly id?: string;
+  /** Calls: the tool's name. */
+  readonly tool?: string;
+  /** Calls: the arguments, as an object or as the text that was sent. */
+  readonly input?: unknown;
+  /** Results: the tool reported failure. */
+  readonly failed?: boolean;
+  /** Results: more results for the same call will follow. */
+  readonly running?: boolean;
+  /** The block has a shape that must not be rewritten. It can still leave with its exchange. */
+  readonly fixed?: boolean;
+  /** The provider checks this block, so its message may not be edited. */
+  readonly signed?: boolean;
+  /** The block has an effect beyond its text, such as loading a tool, so its exchange never leaves. */
+  readonly anchors?: boolean;
+  /** Estimated tokens of content that the model reads and we cannot, such as encrypted reasoning. */
+  readonly hiddenTokens?: number;
+  readonly media?: readonly Media[];
+}
+
+export interface Message {
+  /** `user` is any message from the caller's side, tool results included. */
+  readonly role: 'system' | 'user' | 'model';
+  readonly parts: readonly Part[];
+  /** The provider's own object. */
+  readonly raw: Json;
+}
+
+/** What a request holds besides its messages. */
+export interface Head {
+  readonly model?: string;
+  readonly system: readonly string[];
+  readonly tools?: unknown;
+  /** The server holds or edits the history, so only results that have not been sent yet may shrink. */
+  readonly serverHeld: boolean;
+}
+
+/** A change to one part. Without `text` the part is removed. */
+export interface PartChange {
+  readonly part: Part;
+  readonly text?: string;
+  readonly dropMedia?: boolean;
+}
+
+/** All that Contextfold knows about one provider's requests. No method mutates its arguments. */
+export interface Format {
+  readonly name: FormatName;
+  /** The body's field that lists the messages. */
+  listKey(body: Json): string;
+  readHead(body: Json): Head;
+  /** Throws `invalid_request`, naming `path`, on a wrong shape. */
+  readMessage(raw: Json, path: string): Message;
+  /** A copy of the message with the changes made. Untouched blocks and fields are shared with the original. */
+  rewrite(message: Message, changes: readonly PartChange[]): Json;
+  /** A new message of plain text. */
+  textMessage(role: 'user' | 'model', text: string): Json;
+  /** The definition of a function tool, as an entry of the request's `tools`. */
+  toolDefinition(name: string, description: string, parameters: Json): Json;
+}
+
+/** A request in the terms that policy works with. */
+export interface Transcript extends Head {
+  readonly format: Format;
+  readonly messages: readonly Message[];
+  /** The field that lists the messages, for paths. Empty for a bare array. */
+  readonly listKey: string;
+  /** The request with other messages. */
+  withMessages(messages: readonly Json[]): unknown;
+}

@@ -1,0 +1,78 @@
+import * as v from 'valibot';
+import { ContextfoldError } from './errors.ts';
+import { FORMAT_NAMES } from './formats/format.ts';
+import { PASS_NAMES } from './report.ts';
+
+/** What a `pin` predicate is told about each message. */
+export interface PinCandidate {
+  readonly index: number;
+  /** The provider's own message object. */
+  readonly message: unknown;
+  /** The tools that it calls or answers for. */
+  readonly tools: readonly string[];
+  readonly text: string;
+}
+
+const described = <Schema extends v.GenericSchema>(schema: Schema, text: string) =>
+  v.optional(v.pipe(schema, v.description(text)));
+const whole = (least: number) => v.pipe(v.number(), v.integer(), v.minValue(least));
+const between = (least: number, most: number) => v.pipe(v.number(), v.minValue(least), v.maxValue(most));
+const callback = <Callback>() => v.custom<Callback>((value) => typeof value === 'function', 'expected a function');
+const COUNTERS = ['model', 'o200k'] as const;
+const weight = v.optional(between(0, 100));
+
+/** The options that are plain data, and so can travel over HTTP. */
+export const dataOptions = {
+  budget: described(whole(1), 'Tokens for the whole input. Without it, only lossless edits are made.'),
+  counter: described(v.picklist(COUNTERS), "`model` errs high for the request's model; `o200k` is visible text."),
+  engine: described(v.picklist(['wasm', 'js']), 'Which kernels run. The output is the same.'),
+  format: described(v.picklist(FORMAT_NAMES), 'Detected by default.'),
+  model: described(v.string(), 'The model, for a request that does not name it.'),
+  since: described(whole(0), 'How many messages had been sent uncompacted before compaction began.'),
+  everyRequest: described(v.boolean(), 'Every request of this conversation was compacted with these options.'),
+  goal: described(v.string(), 'What relevance is measured against. Taken from the conversation by default.'),
+  pins: described(v.array(whole(0)), 'Indices of messages that stay as they are.'),
+  pinTools: described(v.array(v.string()), 'Names of tools whose calls and results stay as they are.'),
+  notices: described(
+    v.array(v.pipe(v.string(), v.nonEmpty())),
+    'Openings of host notices. Of the user-role blocks that start with one, only the latest must stay.',
+  ),
+  disable: described(v.array(v.picklist(PASS_NAMES)), 'Passes to turn off.'),
+  keep: described(between(0.05, 0.95), 'The share of the room above protected text that a cut leaves filled.'),
+  ledgerShare: described(between(0, 0.9), 'The most that the ledger takes of what a cut leaves.'),
+  recent: described(whole(1), 'How many of the latest model turns a cut leaves alone, room allowing.'),
+  halfLife: described(between(0.1, 1e6), 'Messages after which recency halves.'),
+  duplicateThreshold: described(between(0, 1), 'The similarity from which a message counts as redundant.'),
+  weights: described(
+    v.strictObject({ recency: weight, relevance: weight, utility: weight, redundancy: weight }),
+    'The weight of each salience signal.',
+  ),
+};
+
+const optionsSchema = v.strictObject({
+  ...dataOptions,
+  counter: v.optional(v.union([v.picklist(COUNTERS), callback<(text: string) => number>()])),
+  pin: v.optional(callback<(candidate: PinCandidate) => boolean>()),
+});
+
+export const recallOptions = {
+  format: dataOptions.format,
+  engine: dataOptions.engine,
+  maxTokens: described(whole(50), 'The most that is returned at once.'),
+};
+const recallSchema = v.strictObject(recallOptions);
+
+export type CompactOptions = v.InferInput<typeof optionsSchema>;
+export type RecallOptions = v.InferInput<typeof recallSchema>;
+
+/** Checks `input` against a schema of options, and throws `invalid_option` with the path of the first fault. */
+export function checkOptions<Schema extends v.GenericSchema>(schema: Schema, input: unknown): v.InferOutput<Schema> {
+  const result = v.safeParse(schema, input, { abortEarly: true });
+  if (result.success) return result.output;
+  const [issue] = result.issues;
+  const message = issue.expected === 'never' ? 'no such option' : issue.message;
+  throw new ContextfoldError('invalid_option', message, { path: v.getDotPath(issue) ?? 'options' });
+}
+
+export const checkCompactOptions = (input: unknown = {}): CompactOptions => checkOptions(optionsSchema, input);
+export const checkRecallOptions = (input: unknown = {}): RecallOptions => checkOptions(recallSchema, input);
