@@ -34,6 +34,8 @@ export interface Part {
   readonly signed?: boolean;
   /** The block has an effect beyond its text, such as loading a tool, so its exchange never leaves. */
   readonly anchors?: boolean;
+  /** The provider's own summary, which stands for all earlier messages. */
+  readonly supersedes?: boolean;
   /** Estimated tokens of content that the model reads and we cannot, such as encrypted reasoning. */
   readonly hiddenTokens?: number;
   readonly media?: readonly Media[];
@@ -73,6 +75,8 @@ export interface Format {
   readMessage(raw: Json, path: string): Message;
   /** A copy of the message with the changes made. Untouched blocks and fields are shared with the original. */
   rewrite(message: Message, changes: readonly PartChange[]): Json;
+  /** A copy of `to` that holds the cache marker of a message that leaves, if there is one and `to` has none. */
+  carryCacheMarker?(from: Json, to: Json): Json;
   /** A new message of plain text. */
   textMessage(role: 'user' | 'model', text: string): Json;
   /** The definition of a function tool, as an entry of the request's `tools`. */

@@ -1,0 +1,90 @@
+import type { Message, Part } from '../formats/format.ts';
+
+/** A run of messages that stays or leaves as one. */
+export interface Unit {
+  /** An `exchange` is a model turn with calls, and their results. A `reply` is a model turn without. */
+  readonly kind: 'system' | 'user' | 'exchange' | 'reply';
+  /** Its messages are those from `start` up to, and not including, `end`. */
+  readonly start: number;
+  readonly end: number;
+  /** Removing it could make the request invalid: it is tied to another unit, or has an effect of its own. */
+  readonly anchored: boolean;
+  /** A call in it had no final result when the unit ended. */
+  readonly open: boolean;
+}
+
+type Draft = { -readonly [Key in keyof Unit]: Unit[Key] };
+
+export interface Grouping {
+  readonly units: Unit[];
+  /** The call that each result answers. An orphan has none. */
+  readonly callOf: Map<Part, Part>;
+  /** Messages with a call that nothing answers. */
+  readonly unanswered: number[];
+}
+
+interface OpenCall {
+  readonly part: Part;
+  readonly message: number;
+  readonly unit: Draft;
+  answered: boolean;
+}
+
+/**
+ * Groups messages, and pairs each result with the oldest open call of its id in the latest turn that has one.
+ * What is decided for a unit depends only on the messages up to its end, so a longer history groups the same way.
+ */
+export function groupMessages(messages: readonly Message[], from = 0): Grouping {
+  const units: Draft[] = [];
+  const callOf = new Map<Part, Part>();
+  const waiting = new Map<string | undefined, OpenCall[]>();
+  const calls: OpenCall[] = [];
+  let openCalls = 0;
+
+  for (let index = from; index < messages.length; index++) {
+    const { role, parts } = messages[index];
+    let unit = units.at(-1);
+    const continues =
+      role === 'model'
+        ? unit && messages[index - 1].role === 'model'
+        : openCalls > 0 && parts.some((part) => part.kind === 'result');
+    if (!unit || !continues) {
+      // Where a system message anchors, it must stay right before a model turn.
+      const anchored = unit?.kind === 'system' && unit.anchored;
+      unit = { kind: role === 'model' ? 'reply' : role, start: index, end: index, anchored, open: false };
+      units.push(unit);
+      openCalls = 0;
+    }
+    unit.end = index + 1;
+    for (const part of parts) {
+      if (part.anchors) unit.anchored = true;
+      if (part.kind === 'call') {
+        const call = { part, message: index, unit, answered: false };
+        const queue = waiting.get(part.id);
+        if (queue?.[0]?.unit === unit) queue.push(call);
+        else waiting.set(part.id, [call]);
+        calls.push(call);
+        openCalls++;
+        unit.kind = 'exchange';
+      } else if (part.kind === 'result') {
+        const queue = waiting.get(part.id);
+        const call = part.running ? queue?.[0] : queue?.shift();
+        if (call) {
+          callOf.set(part, call.part);
+          call.answered = true;
+        }
+        if (call?.unit !== unit) unit.anchored = true;
+        else if (!part.running) openCalls--;
+      }
+    }
+    unit.open = openCalls > 0;
+  }
+
+  for (const unit of units) unit.anchored ||= unit.open;
+  const unanswered = [...new Set(calls.filter((call) => !call.answered).map((call) => call.message))];
+  return { units, callOf, unanswered };
+}
+
+export function groupUnits(messages: readonly Message[]): Unit[] {
+  return groupMessages(messages).units;
+}

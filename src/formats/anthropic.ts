@@ -1,0 +1,120 @@
+import {
+  asTextBlock,
+  callPart,
+  carryCacheMarker,
+  mediaPart,
+  opaquePart,
+  opaqueTokens,
+  readResultContent,
+  rewriteBlocks,
+  sealedTokens,
+  textsOf,
+  writeResultContent,
+} from './blocks.ts';
+import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
+import { CLAUDE_IMAGE_CAP, image, media } from './media.ts';
+import { isObject, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
+
+type TextKind = 'system' | 'user' | 'assistant';
+
+function mediaOf(block: Json): Media | undefined {
+  const source = isObject(block.source) ? block.source : {};
+  if (block.type === 'image') return image(source.data, CLAUDE_IMAGE_CAP);
+  if (block.type !== 'document') return undefined;
+  if (source.type !== 'text' && source.type !== 'content') return media('application/pdf', source.data, 0);
+  return { label: 'document', tokens: Math.ceil(textsOf(source.data ?? source.content).join('').length / 3) };
+}
+
+function readResult(block: Json, slot: number, path: string): Part {
+  const { content } = block;
+  return {
+    kind: 'result',
+    slot,
+    id: stringAt(block.tool_use_id, `${path}.tool_use_id`),
+    ...readResultContent(content, `${path}.content`, mediaOf),
+    failed: block.is_error === true,
+    running: block.status === 'running',
+    // A search result may not share a list with text, and a tool reference loads a deferred tool.
+    fixed: Array.isArray(content) && content.some((entry) => entry.type !== 'text' && !mediaOf(entry)),
+    anchors: Array.isArray(content) && content.some((entry) => entry.type === 'tool_reference'),
+  };
+}
+
+function readBlock(block: Json, slot: number, kind: TextKind, path: string): Part {
+  const type = stringAt(block.type, `${path}.type`);
+  switch (type) {
+    case 'text':
+      return { kind, slot, text: stringAt(block.text, `${path}.text`), anchors: kind === 'system' };
+    case 'thinking':
+    case 'redacted_thinking': {
+      const text = optionalString(block.thinking) ?? '';
+      const sealed = block.signature ?? block.data;
+      return { kind: 'thinking', slot, text, signed: Boolean(sealed), hiddenTokens: sealedTokens(sealed, text) };
+    }
+    case 'tool_use':
+    case 'server_tool_use':
+    case 'mcp_tool_use':
+      return callPart(stringAt(block.id, `${path}.id`), stringAt(block.name, `${path}.name`), block.input, slot, path);
+    case 'tool_result':
+      return readResult(block, slot, path);
+    case 'compaction':
+      // One without content is a compaction that failed, and stands for nothing.
+      return { ...opaquePart(block, slot, path, true), supersedes: Boolean(block.content) };
+  }
+  if (type.endsWith('_tool_result')) {
+    const hiddenTokens = opaqueTokens(block, path);
+    const anchors = type === 'tool_search_tool_result';
+    return {
+      kind: 'result',
+      slot,
+      text: '',
+      id: optionalString(block.tool_use_id),
+      fixed: true,
+      anchors,
+      hiddenTokens,
+    };
+  }
+  const found = mediaOf(block);
+  return found ? mediaPart(found, slot) : opaquePart(block, slot, path, true);
+}
+
+function readMessage(raw: Json, path: string): Message {
+  const { role: kind, content } = raw;
+  if (kind !== 'user' && kind !== 'assistant' && kind !== 'system') throw wrongRole(path, 'user, assistant, system');
+  const parts: Part[] =
+    typeof content === 'string'
+      ? [{ kind, slot: -1, text: content, anchors: kind === 'system' }]
+      : objectsAt(content, `${path}.content`).map((block, i) => readBlock(block, i, kind, `${path}.content[${i}]`));
+  return { role: kind === 'assistant' ? 'model' : kind, parts, raw };
+}
+
+function editBlock(block: Json, change: PartChange): Json {
+  if (change.part.kind === 'result') return { ...block, content: writeResultContent(block.content, change, mediaOf) };
+  return without(asTextBlock(block, change.text), 'citations');
+}
+
+/** Clearing old thinking leaves the history ours to fold. Any other server-side edit does not. */
+function editsHistory(management: unknown): boolean {
+  const edits = isObject(management) ? management.edits : undefined;
+  return Array.isArray(edits) && edits.some((edit) => !String(edit?.type).startsWith('clear_thinking'));
+}
+
+export const anthropic: Format = {
+  name: 'anthropic',
+  listKey: () => 'messages',
+  readHead: (body) => ({
+    model: optionalString(body.model),
+    system: textsOf(body.system),
+    tools: body.tools,
+    serverHeld:
+      Boolean(body.thread || body.compaction || body.fallback_credit_token) || editsHistory(body.context_management),
+  }),
+  readMessage,
+  rewrite: ({ raw }, changes) => ({
+    ...raw,
+    content: typeof raw.content === 'string' ? changes[0].text : rewriteBlocks(raw.content, changes, editBlock),
+  }),
+  carryCacheMarker,
+  textMessage: (role, text) => ({ role: role === 'model' ? 'assistant' : role, content: text }),
+  toolDefinition: (name, description, parameters) => ({ name, description, input_schema: parameters }),
+};

@@ -1,0 +1,44 @@
+import type { FormatName, Json } from './format.ts';
+import { isObject } from './shape.ts';
+
+const BLOCK_TYPES: readonly (readonly [RegExp, FormatName])[] = [
+  [/^(tool-|reasoning)/, 'ai-sdk'],
+  [/^(input_(text|image|file)|output_text)$/, 'openai-responses'],
+  [/^(image_url|input_audio|refusal)$/, 'openai-chat'],
+  [/(tool_use|tool_result|thinking)$|^(document|search_result|compaction)$/, 'anthropic'],
+];
+
+function blockFormat(block: unknown): FormatName | undefined {
+  if (!isObject(block) || block.type === 'text') return undefined;
+  if (block.type === 'image') return 'source' in block ? 'anthropic' : 'ai-sdk';
+  if (block.type === 'file') return 'file' in block ? 'openai-chat' : 'ai-sdk';
+  return BLOCK_TYPES.find(([pattern]) => pattern.test(String(block.type)))?.[1];
+}
+
+/** The format that a message can only belong to. Plain text reads the same in most, and settles nothing. */
+function messageFormat(message: unknown): FormatName | undefined {
+  if (!isObject(message)) return undefined;
+  const { role, content, parts } = message;
+  if (parts && content === undefined) return Array.isArray(parts) && parts[0]?.type ? 'ai-sdk' : 'gemini';
+  if (role === undefined) return typeof message.type === 'string' ? 'openai-responses' : undefined;
+  const isChat = message.tool_calls || message.tool_call_id || message.function_call || message.reasoning_content;
+  if (isChat || message.reasoning_details) return 'openai-chat';
+  return Array.isArray(content) ? content.map(blockFormat).find(Boolean) : undefined;
+}
+
+export function detectFormat(body: Json): FormatName {
+  const { messages } = body;
+  if (messages === undefined) {
+    if (body.contents !== undefined) return 'gemini';
+    if (body.input !== undefined) return 'openai-responses';
+    if (body.prompt !== undefined) return 'ai-sdk';
+  }
+  if (!Array.isArray(messages)) return 'openai-chat';
+  for (const message of messages) {
+    const found = messageFormat(message);
+    if (found) return found;
+  }
+  const hasChatRole = messages.some((message) => /^(developer|tool|function)$/.test(message?.role));
+  if (hasChatRole || messages[0]?.role === 'system') return 'openai-chat';
+  return body.system !== undefined || String(body.model).startsWith('claude') ? 'anthropic' : 'openai-chat';
+}

@@ -1,0 +1,90 @@
+import { callPart, mediaPart, opaquePart, readStructured, rewriteBlocks, sealedTokens, textsOf } from './blocks.ts';
+import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
+import { IMAGE_CAP, media } from './media.ts';
+import { isObject, objectAt, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
+
+function mediaOf(block: Json): Media | undefined {
+  // The API takes every field in camel case and in snake case.
+  const blob = block.inlineData ?? block.inline_data ?? block.fileData ?? block.file_data;
+  return isObject(blob) ? media(blob.mimeType ?? blob.mime_type, blob.data, IMAGE_CAP) : undefined;
+}
+
+/** The field of a response such as `{ output: "…" }`, which is text in an object's clothes. */
+function soleTextKey(response: unknown): string | undefined {
+  const entries = isObject(response) ? Object.entries(response) : [];
+  return entries.length === 1 && typeof entries[0][1] === 'string' ? entries[0][0] : undefined;
+}
+
+function readResponse({ id, name, response, parts, willContinue }: Json, slot: number, path: string): Part {
+  const key = soleTextKey(response);
+  const found = Array.isArray(parts) ? parts.filter(isObject).flatMap((block) => mediaOf(block) ?? []) : [];
+  return {
+    kind: 'result',
+    slot,
+    id: optionalString(id) ?? stringAt(name, `${path}.name`),
+    ...(key === undefined ? readStructured(response, path) : { text: (response as Json)[key] as string }),
+    failed: isObject(response) && Boolean(response.error),
+    running: willContinue === true,
+    media: found.length ? found : undefined,
+  };
+}
+
+function readPart(block: Json, slot: number, kind: 'user' | 'assistant' | 'system', path: string): Part {
+  if (block.text !== undefined) {
+    return { kind: block.thought ? 'thinking' : kind, slot, text: stringAt(block.text, `${path}.text`) };
+  }
+  const call = block.functionCall ?? block.function_call;
+  if (call) {
+    const { id, name, args } = objectAt(call, `${path}.functionCall`);
+    const tool = stringAt(name, `${path}.functionCall.name`);
+    return callPart(optionalString(id) ?? tool, tool, args ?? {}, slot, path);
+  }
+  const response = block.functionResponse ?? block.function_response;
+  if (response) return readResponse(objectAt(response, `${path}.functionResponse`), slot, `${path}.functionResponse`);
+  const found = mediaOf(block);
+  const ranOnServer = block.executableCode ?? block.codeExecutionResult ?? block.toolCall ?? block.toolResponse;
+  return found ? mediaPart(found, slot) : opaquePart(block, slot, path, !ranOnServer);
+}
+
+function readMessage(raw: Json, path: string): Message {
+  const named = raw.role || 'user';
+  const role = named === 'function' || named === 'tool' ? 'user' : named;
+  if (role !== 'user' && role !== 'model' && role !== 'system') throw wrongRole(path, 'user, model');
+  const parts = objectsAt(isObject(raw.parts) ? [raw.parts] : raw.parts, `${path}.parts`, 'an array').map(
+    (block, slot) => {
+      const part = readPart(block, slot, role === 'model' ? 'assistant' : role, `${path}.parts[${slot}]`);
+      const signature = block.thoughtSignature ?? block.thought_signature;
+      return signature ? { ...part, signed: true, hiddenTokens: sealedTokens(signature, '') } : part;
+    },
+  );
+  return { role, parts, raw };
+}
+
+function editPart(block: Json, { part, text, dropMedia }: PartChange): Json {
+  if (part.kind === 'media') return { text };
+  if (part.kind !== 'result') return { ...without(block, 'thoughtSignature', 'thought_signature'), text };
+  const field = block.functionResponse ? 'functionResponse' : 'function_response';
+  const answer = block[field] as Json;
+  const response = { [soleTextKey(answer.response) ?? (part.failed ? 'error' : 'output')]: text };
+  return { ...block, [field]: { ...(dropMedia ? without(answer, 'parts') : answer), response } };
+}
+
+export const gemini: Format = {
+  name: 'gemini',
+  listKey: () => 'contents',
+  readHead(body) {
+    // The SDK's parameters hold in `config` what the wire format holds at the top.
+    const fields = isObject(body.config) ? body.config : body;
+    const instruction = fields.systemInstruction ?? fields.system_instruction;
+    return {
+      model: optionalString(body.model),
+      system: textsOf(isObject(instruction) ? (instruction.parts ?? instruction) : instruction),
+      tools: fields.tools,
+      serverHeld: Boolean(fields.cachedContent ?? fields.cached_content ?? fields.previous_interaction_id),
+    };
+  },
+  readMessage,
+  rewrite: ({ raw }, changes) => ({ ...raw, parts: rewriteBlocks([raw.parts].flat(), changes, editPart) }),
+  textMessage: (role, text) => ({ role, parts: [{ text }] }),
+  toolDefinition: (name, description, parameters) => ({ functionDeclarations: [{ name, description, parameters }] }),
+};

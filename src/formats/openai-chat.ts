@@ -1,0 +1,118 @@
+import {
+  asTextBlock,
+  callPart,
+  carryCacheMarker,
+  mediaPart,
+  opaquePart,
+  opaqueTokens,
+  readResultContent,
+  rewriteBlocks,
+  writeResultContent,
+} from './blocks.ts';
+import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
+import { IMAGE_CAP, image, media } from './media.ts';
+import { isObject, objectAt, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
+
+/** The deprecated `function_call` has no id: its answer is the next `function` message. */
+const LEGACY_CALL = 'function_call';
+
+function mediaOf(block: Json): Media | undefined {
+  const inner = block[String(block.type)];
+  const fields = isObject(inner) ? inner : { url: inner };
+  if (block.type === 'image_url') return image(fields.url, IMAGE_CAP);
+  if (block.type === 'input_audio') return media('audio', fields.data, 0);
+  return block.type === 'file' ? media('application/pdf', fields.file_data, 0) : undefined;
+}
+
+function readContent(content: unknown, kind: 'system' | 'user' | 'assistant', path: string): Part[] {
+  if (typeof content === 'string') return content || kind !== 'assistant' ? [{ kind, slot: -1, text: content }] : [];
+  if (kind === 'assistant' && (content === null || content === undefined)) return [];
+  return objectsAt(content, path).map((block, slot) => {
+    if (block.type === 'text') return { kind, slot, text: stringAt(block.text, `${path}[${slot}].text`) };
+    const found = mediaOf(block);
+    return found ? mediaPart(found, slot) : opaquePart(block, slot, path, block.type !== 'refusal');
+  });
+}
+
+function readCall(call: Json, path: string): Part {
+  const field = call.custom ? 'custom' : 'function';
+  const { name, arguments: args, input } = objectAt(call[field], `${path}.${field}`);
+  const id = stringAt(call.id, `${path}.id`);
+  const part = callPart(id, stringAt(name, `${path}.${field}.name`), args ?? input, -1, path);
+  return call.extra_content ? { ...part, signed: true } : part;
+}
+
+function readAssistant(raw: Json, path: string): Part[] {
+  const parts = readContent(raw.content, 'assistant', `${path}.content`);
+  const text = optionalString(raw.reasoning_content) ?? optionalString(raw.reasoning) ?? '';
+  const details = raw.reasoning_details ?? raw.thinking_blocks;
+  const signed = Array.isArray(details) && details.length > 0;
+  if (text || signed) {
+    const hiddenTokens = signed ? Math.max(0, opaqueTokens(details, path) - (text.length >> 2)) : 0;
+    parts.unshift({ kind: 'thinking', slot: -1, text, signed, hiddenTokens });
+  }
+  for (const [i, call] of objectsAt(raw.tool_calls ?? [], `${path}.tool_calls`, 'an array').entries()) {
+    parts.push(readCall(call, `${path}.tool_calls[${i}]`));
+  }
+  if (isObject(raw.function_call)) {
+    parts.push(callPart(LEGACY_CALL, String(raw.function_call.name), raw.function_call.arguments, -1, path));
+  }
+  if (raw.refusal || raw.audio || !parts.length) parts.push(opaquePart({ refusal: raw.refusal }, -1, path));
+  return parts;
+}
+
+function readMessage(raw: Json, path: string): Message {
+  switch (raw.role) {
+    case 'system':
+    case 'developer':
+      return { role: 'system', parts: readContent(raw.content, 'system', `${path}.content`), raw };
+    case 'user':
+      return { role: 'user', parts: readContent(raw.content, 'user', `${path}.content`), raw };
+    case 'assistant':
+      return { role: 'model', parts: readAssistant(raw, path), raw };
+    case 'tool':
+    case 'function': {
+      const id = raw.role === 'tool' ? stringAt(raw.tool_call_id, `${path}.tool_call_id`) : LEGACY_CALL;
+      const content = readResultContent(raw.content, `${path}.content`, mediaOf);
+      return { role: 'user', parts: [{ kind: 'result', slot: -1, id, ...content }], raw };
+    }
+    default:
+      throw wrongRole(path, 'system, developer, user, assistant, tool, function');
+  }
+}
+
+function withoutThinking(raw: Json): Json {
+  const rest = without(raw, 'reasoning', 'reasoning_details', 'thinking_blocks');
+  // Some servers demand the field on every assistant message, and accept it empty.
+  return 'reasoning_content' in raw ? { ...rest, reasoning_content: '' } : rest;
+}
+
+function rewrite({ raw }: Message, changes: readonly PartChange[]): Json {
+  const edits = changes.filter(({ part }) => part.kind !== 'thinking');
+  const base = edits.length < changes.length ? withoutThinking(raw) : raw;
+  if (!edits.length) return base;
+  const [first] = edits;
+  if (first.part.kind === 'result') return { ...base, content: writeResultContent(raw.content, first, mediaOf) };
+  if (!Array.isArray(raw.content)) return { ...base, content: first.text ?? null };
+  const content = rewriteBlocks(raw.content, edits, (block, { text }) => asTextBlock(block, text));
+  return { ...base, content: content.length ? content : null };
+}
+
+export const openaiChat: Format = {
+  name: 'openai-chat',
+  listKey: () => 'messages',
+  readHead: (body) => ({
+    model: optionalString(body.model),
+    system: [],
+    tools: body.tools ?? body.functions,
+    serverHeld: false,
+  }),
+  readMessage,
+  rewrite,
+  carryCacheMarker,
+  textMessage: (role, text) => ({ role: role === 'model' ? 'assistant' : role, content: text }),
+  toolDefinition: (name, description, parameters) => ({
+    type: 'function',
+    function: { name, description, parameters },
+  }),
+};

@@ -1,0 +1,132 @@
+import {
+  asTextBlock,
+  callPart,
+  mediaPart,
+  opaquePart,
+  opaqueTokens,
+  readResultContent,
+  rewriteBlocks,
+  sealedTokens,
+  textsOf,
+  writeResultContent,
+} from './blocks.ts';
+import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
+import { IMAGE_CAP, image, media } from './media.ts';
+import { isObject, jsonAt, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
+
+/** Outputs whose `output` is free text. The others have a schema of their own. */
+const TEXT_OUTPUTS = new Set(['function_call_output', 'custom_tool_call_output', 'apply_patch_call_output']);
+/** Tools that the server ran. Such an item holds call and result, and can leave with its turn. */
+const SERVER_CALLS = new Set(['web_search_call', 'file_search_call', 'code_interpreter_call', 'mcp_call']);
+const FROM_CALLER = new Set([
+  'mcp_approval_response',
+  'current_time_reminder',
+  'additional_tools',
+  'configuration_update',
+  'compaction_trigger',
+  'reasoning_deadline',
+]);
+
+function mediaOf(block: Json): Media | undefined {
+  if (block.type === 'input_image' || block.type === 'computer_screenshot') return image(block.image_url, IMAGE_CAP);
+  if (block.type === 'input_file') return media('application/pdf', block.file_data, 0);
+  const { input_audio: audio } = block;
+  return block.type === 'input_audio' ? media('audio', isObject(audio) ? audio.data : undefined, 0) : undefined;
+}
+
+function readSpoken(raw: Json, path: string): Message {
+  const kind = raw.role === 'developer' ? 'system' : raw.role;
+  if (kind !== 'system' && kind !== 'user' && kind !== 'assistant') {
+    throw wrongRole(path, 'system, developer, user, assistant');
+  }
+  const parts: Part[] =
+    typeof raw.content === 'string'
+      ? [{ kind, slot: -1, text: raw.content }]
+      : objectsAt(raw.content, `${path}.content`).map((block, slot) => {
+          if (typeof block.text === 'string') return { kind, slot, text: block.text };
+          const found = mediaOf(block);
+          return found ? mediaPart(found, slot) : opaquePart(block, slot, path, block.type !== 'refusal');
+        });
+  return { role: kind === 'assistant' ? 'model' : kind, parts, raw };
+}
+
+function readOutput(raw: Json, type: string, path: string): Part {
+  const { output } = raw;
+  const result = { kind: 'result', slot: -1, id: stringAt(raw.call_id, `${path}.call_id`) } as const;
+  if (TEXT_OUTPUTS.has(type)) {
+    return { ...result, ...readResultContent(output, `${path}.output`, mediaOf), failed: raw.status === 'failed' };
+  }
+  const found = isObject(output) ? mediaOf(output) : undefined;
+  if (found) return { ...result, text: '', fixed: true, media: [found] };
+  if (output === undefined) {
+    const anchors = type === 'tool_search_output';
+    return { ...result, text: '', fixed: true, anchors, hiddenTokens: opaqueTokens(raw, path) };
+  }
+  return { ...result, text: optionalString(output) ?? jsonAt(output, path), fixed: true };
+}
+
+function readItem(raw: Json, type: string, path: string): Part {
+  if (type === 'reasoning') {
+    const text = [...textsOf(raw.summary), ...textsOf(raw.content)].join('\n');
+    return { kind: 'thinking', slot: -1, text, signed: true, hiddenTokens: sealedTokens(raw.encrypted_content, text) };
+  }
+  if (type === 'function_call' || typeof raw.call_id === 'string') {
+    const input = raw.arguments ?? raw.input ?? raw.action ?? raw.operation ?? raw.actions ?? raw.code;
+    return callPart(stringAt(raw.call_id, `${path}.call_id`), optionalString(raw.name) ?? type, input, -1, path);
+  }
+  if (type === 'image_generation_call') return mediaPart(image(raw.result, IMAGE_CAP), -1);
+  const part = opaquePart(raw, -1, path, !SERVER_CALLS.has(type) || Boolean(raw.approval_request_id));
+  return type === 'compaction' ? { ...part, supersedes: true } : part;
+}
+
+function readMessage(raw: Json, path: string): Message {
+  if (raw.type === 'message' || (raw.type === undefined && 'role' in raw)) return readSpoken(raw, path);
+  const type = raw.type === undefined && raw.id ? 'item_reference' : stringAt(raw.type, `${path}.type`);
+  if (type.endsWith('_output') && (TEXT_OUTPUTS.has(type) || raw.call_id)) {
+    return { role: 'user', parts: [readOutput(raw, type, path)], raw };
+  }
+  return { role: FROM_CALLER.has(type) ? 'system' : 'model', parts: [readItem(raw, type, path)], raw };
+}
+
+function rewrite({ raw }: Message, changes: readonly PartChange[]): Json {
+  const [first] = changes;
+  if (first.part.kind === 'result') {
+    return { ...raw, output: writeResultContent(raw.output, first, mediaOf, 'input_text') };
+  }
+  const content =
+    typeof raw.content === 'string'
+      ? first.text
+      : rewriteBlocks(raw.content, changes, (block, { text }) => ({
+          ...asTextBlock(block, text, 'input_text'),
+          ...('annotations' in block && { annotations: [] }),
+        }));
+  // An id names the stored item, which has the old text and demands its reasoning.
+  return { ...without(raw, 'id'), content };
+}
+
+export const openaiResponses: Format = {
+  name: 'openai-responses',
+  listKey: () => 'input',
+  readHead: (body) => ({
+    model: optionalString(body.model),
+    system: textsOf(body.instructions),
+    tools: body.tools,
+    serverHeld:
+      Boolean(body.previous_response_id || body.conversation) ||
+      body.truncation === 'auto' ||
+      (Array.isArray(body.context_management)
+        ? body.context_management.length > 0
+        : Boolean(body.context_management)) ||
+      (Array.isArray(body.input) && body.input.at(-1)?.type === 'compaction_trigger'),
+  }),
+  readMessage,
+  rewrite,
+  textMessage: (role, text) => ({ role: role === 'model' ? 'assistant' : role, content: text }),
+  toolDefinition: (name, description, parameters) => ({
+    type: 'function',
+    name,
+    description,
+    parameters,
+    strict: false,
+  }),
+};
