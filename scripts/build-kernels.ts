@@ -1,0 +1,51 @@
+// Compiles assembly/ and packs the vocabulary into dist/kernels/load/, where `#wasm` and `#vocabulary` point.
+import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { fileURLToPath } from 'node:url';
+import asc from 'assemblyscript/asc';
+import { VOCABULARY_BYTES } from '../src/tokens/layout.ts';
+import { writeClasses } from './kernels/classes.ts';
+import { writeMerges } from './kernels/merges.ts';
+
+const ROOT = fileURLToPath(new URL('..', import.meta.url));
+const OUT = `${ROOT}dist/kernels/load`;
+
+/** Renames into place, so that a running dev server never reads half a file. */
+async function write(name: string, contents: string | Uint8Array): Promise<void> {
+  const draft = `${OUT}/${name}.${process.pid}.tmp`;
+  await writeFile(draft, contents);
+  await rename(draft, `${OUT}/${name}`);
+}
+
+/** Workers import the binary itself, as they may not compile bytes. Elsewhere it is inlined, which needs no set-up. */
+async function writeAsset(name: string, binary: string, bytes: Uint8Array, imported: string): Promise<void> {
+  await write(binary, bytes);
+  await write(`${name}.workerd.js`, `export { default } from './${binary}';\n`);
+  await write(`${name}.default.js`, `export default '${Buffer.from(bytes).toString('base64')}';\n`);
+  await write(`${name}.default.d.ts`, `declare const asset: string | ${imported};\nexport default asset;\n`);
+}
+
+async function compile(): Promise<Uint8Array> {
+  let binary: Uint8Array = new Uint8Array();
+  const { error } = await asc.main(['--config', 'asconfig.json', '--baseDir', ROOT, '--pedantic'], {
+    stderr: process.stderr,
+    writeFile: (_name, contents) => {
+      binary = contents as Uint8Array;
+    },
+  });
+  if (error) throw error;
+  return binary;
+}
+
+async function packVocabulary(): Promise<Uint8Array> {
+  const file = Buffer.alloc(VOCABULARY_BYTES);
+  await writeClasses(file);
+  writeMerges(file);
+  return file;
+}
+
+const wasm = await compile();
+const vocabulary = await packVocabulary();
+await mkdir(OUT, { recursive: true });
+await writeAsset('vocabulary', 'o200k.bin', vocabulary, 'ArrayBuffer');
+await writeAsset('wasm', 'kernels.wasm', wasm, 'WebAssembly.Module');
+console.log(`kernels: ${wasm.length} bytes of WASM, ${vocabulary.length} bytes of vocabulary`);
