@@ -1,0 +1,40 @@
+// `npm start`: builds, then serves the Worker on loopback until it is interrupted.
+import { execSync } from 'node:child_process';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { ROOT, serve } from './serve.ts';
+
+const USAGE = `Usage: npm start -- [--port N] [--state DIRECTORY] [--no-build]
+
+  --port      The port on 127.0.0.1 (default 8787; 0 takes any free one)
+  --state     Where stored conversations are kept (default .wrangler/state/conversations)
+  --no-build  Serve what the last build made
+
+Settings are read from CONTEXTFOLD_* variables and from .dev.vars. See docs/deploying.md.`;
+
+async function start(): Promise<void> {
+  const { values } = parseArgs({
+    options: {
+      port: { type: 'string', default: '8787' },
+      state: { type: 'string', default: join(ROOT, '.wrangler/state/conversations') },
+      'no-build': { type: 'boolean' },
+      help: { type: 'boolean', short: 'h' },
+    },
+  });
+  if (values.help) return console.log(USAGE);
+  const port = Number(values.port);
+  if (!/^\d+$/.test(values.port) || port > 65_535) throw new Error('--port takes a number from 0 to 65535');
+
+  if (!values['no-build']) execSync('npm run --silent build', { cwd: ROOT, stdio: 'inherit' });
+  const settings = Object.entries(process.env).filter(([name]) => name.startsWith('CONTEXTFOLD_'));
+  const vars = Object.fromEntries(settings) as Record<string, string>;
+  // npm runs scripts from the project's root, and INIT_CWD is where the user typed the path.
+  const server = await serve({ port, state: resolve(process.env.INIT_CWD ?? '.', values.state), vars });
+  console.log(`Contextfold is ready on ${server.url}`);
+}
+
+// Miniflare stops workerd when this process is interrupted or exits.
+await start().catch((error: Error) => {
+  console.error(`Contextfold could not start: ${error.message}`);
+  process.exit(1);
+});

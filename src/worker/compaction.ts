@@ -1,0 +1,49 @@
+// The routes that keep no state: each is one call of the library.
+import { Hono } from 'hono';
+import * as v from 'valibot';
+import { ContextfoldError } from '../errors.ts';
+import { compact, countRequest, recall, score } from '../index.ts';
+import { dataOptions, recallOptions } from '../options.ts';
+import { readJson, sendJson } from './body.ts';
+import { describe } from './describe.ts';
+import type { AppEnv } from './env.ts';
+import { readOptions } from './query.ts';
+import { compactReply, countReply, providerRequest, recallReply, scoreReply } from './schemas.ts';
+
+const text = (description: string) => v.optional(v.pipe(v.string(), v.nonEmpty(), v.description(description)));
+
+const recallQuery = {
+  reference: text('A reference from a marker, such as `m12.1`. Give this or `query`.'),
+  query: text('Words to search for, or a reference.'),
+  ...recallOptions,
+};
+
+const input = { query: dataOptions, body: providerRequest };
+
+export const compactionRoutes = new Hono<AppEnv>()
+  .post('/compact', describe({ summary: 'Fit a request to a budget', ...input, reply: compactReply }), async (c) => {
+    const options = readOptions(c, dataOptions);
+    const { body, report } = compact((await readJson(c)) as object, options);
+    Object.assign(c.var.log, { tokensBefore: report.tokensBefore, tokensAfter: report.tokensAfter, fits: report.fits });
+    return sendJson(c, { body, report });
+  })
+  .post('/count', describe({ summary: "Count a request's tokens", ...input, reply: countReply }), async (c) => {
+    const options = readOptions(c, dataOptions);
+    return c.json(countRequest((await readJson(c)) as object, options));
+  })
+  .post('/score', describe({ summary: 'Score each message for salience', ...input, reply: scoreReply }), async (c) => {
+    const options = readOptions(c, dataOptions);
+    return c.json(score((await readJson(c)) as object, options));
+  })
+  .post(
+    '/recall',
+    describe({ summary: 'Get omitted text from the history', ...input, query: recallQuery, reply: recallReply }),
+    async (c) => {
+      const { reference, query, ...options } = readOptions(c, recallQuery);
+      const wanted = reference ?? query;
+      if (!wanted || (reference && query)) {
+        throw new ContextfoldError('invalid_option', 'give either `reference` or `query`', { path: 'reference' });
+      }
+      return c.json(recall((await readJson(c)) as object, wanted, options));
+    },
+  );

@@ -1,0 +1,37 @@
+import type { ErrorCode } from '../errors.ts';
+import type { ConversationBindings } from './conversations/index.ts';
+
+/** The Worker's bindings and settings. docs/deploying.md describes each. */
+export interface Env extends ConversationBindings {
+  readonly CONTEXTFOLD_KEYS?: string;
+  readonly CONTEXTFOLD_CORS_ORIGINS?: string;
+  readonly CONTEXTFOLD_ANTHROPIC_URL?: string;
+  readonly CONTEXTFOLD_OPENAI_URL?: string;
+  readonly CONTEXTFOLD_GEMINI_URL?: string;
+  readonly CONTEXTFOLD_PROXY_OPTIONS?: string;
+  readonly CONTEXTFOLD_RATE_LIMITER?: { limit(options: { key: string }): Promise<{ success: boolean }> };
+}
+
+/** What a route may add to its line in the log. No field can hold conversation text or a key. */
+export interface LogFields {
+  bytes?: number;
+  tokensBefore?: number;
+  tokensAfter?: number;
+  fits?: boolean;
+  recovered?: 'overflow' | 'thinking' | 'drop-block';
+  code?: ErrorCode | 'internal';
+  /** The stack frames of an unexpected error. */
+  frames?: string[];
+}
+
+export interface AppEnv {
+  Bindings: Env;
+  Variables: {
+    /** Who is calling: the SHA-256 of their key, in hexadecimal. */
+    caller: string;
+    log: LogFields;
+  };
+}
+
+/** The entries of a setting that lists them with commas or spaces. */
+export const listOf = (setting = ''): string[] => setting.split(/[\s,]+/).filter(Boolean);

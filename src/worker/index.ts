@@ -1,0 +1,4 @@
+export type { Authenticate } from './access.ts';
+export { type AppOptions, createApp } from './app.ts';
+export { ConversationObject } from './conversations/index.ts';
+export type { AppEnv, Env } from './env.ts';
