@@ -1,0 +1,120 @@
+// A Claude Code log is a tree. Each row names its parent, a rewind starts a branch beside the old one, and a reply is
+// written one block to a row, so that parallel calls and their results also fork it.
+import type { Json } from '../formats/format.ts';
+import { isObject } from '../formats/shape.ts';
+import { counted, type Log } from './log.ts';
+
+const isMessage = (row: Json): boolean => (row.type === 'user' || row.type === 'assistant') && isObject(row.message);
+const messageOf = (row: Json): Json => (isObject(row.message) ? row.message : {});
+const isBoundary = (row: Json): boolean => row.subtype === 'compact_boundary';
+const isSubagent = (row: Json): boolean => Boolean(row.isSidechain || row.parent_tool_use_id);
+const replyIdOf = (row: Json): unknown => (row.type === 'assistant' ? messageOf(row).id : undefined);
+
+export const isClaudeCodeLog = (rows: readonly Json[]): boolean => rows.some(isMessage);
+
+/** What the model saw of a row, as content blocks. */
+function blocksOf(row: Json): Json[] {
+  const message = messageOf(row);
+  // Claude Code shows these to the user as replies, but no model wrote them.
+  if (row.isApiErrorMessage || message.model === '<synthetic>') return [];
+  const { attachment } = row;
+  const typedMidTurn = isObject(attachment) && attachment.type === 'queued_command' ? attachment.prompt : undefined;
+  const content = isMessage(row) ? message.content : typedMidTurn;
+  const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
+  if (!Array.isArray(blocks)) return [];
+  return blocks.filter(isObject).filter((block) => block.type !== 'text' || String(block.text).trim());
+}
+
+/** Resuming or compacting a session can write a row a second time. */
+function withoutCopies(rows: readonly Json[]): Json[] {
+  const seen = new Set<unknown>();
+  return rows.filter((row) => (row.uuid === undefined ? isMessage(row) : !seen.has(row.uuid) && seen.add(row.uuid)));
+}
+
+/** The rows from the last message back to the start, through the log's own compactions. */
+function ancestry(rows: readonly Json[]): Set<Json> {
+  const indexOf = new Map(rows.map((row, index) => [row.uuid, index]));
+  indexOf.delete(undefined);
+  const chain = new Set<Json>();
+  let index = rows.findLastIndex((row) => blocksOf(row).length > 0);
+  while (index >= 0 && !chain.has(rows[index])) {
+    const row = rows[index];
+    chain.add(row);
+    if (row.parentUuid === null && !isBoundary(row)) break;
+    const parent = indexOf.get(isBoundary(row) ? row.logicalParentUuid : row.parentUuid);
+    // Where the link is missing, or points past a boundary to a row that it preserved, the order of the file stands in.
+    index = parent === undefined || (isBoundary(row) && parent > index) ? index - 1 : parent;
+  }
+  return chain;
+}
+
+interface Turn {
+  readonly role: 'user' | 'assistant';
+  readonly row: Json;
+  readonly results: Json[];
+  readonly blocks: Json[];
+}
+
+/** Joins the rows of each reply, and puts each result first in the message after its call, as the API demands. */
+function assemble(rows: readonly Json[], chain: ReadonlySet<Json>): { turns: Turn[]; rewound: number } {
+  const liveReplies = new Set([...chain].map(replyIdOf).filter(Boolean));
+  const turns: Turn[] = [];
+  const turnOfReply = new Map<unknown, number>();
+  const turnOfCall = new Map<unknown, number>();
+  const lastTurn = (role: Turn['role'], row: Json): number => {
+    if (turns.at(-1)?.role !== role) turns.push({ role, row, results: [], blocks: [] });
+    return turns.length - 1;
+  };
+  let rewound = 0;
+
+  for (const row of rows) {
+    const blocks = blocksOf(row);
+    // A summary stands for rows that we have in full, unless the log starts with it.
+    if (blocks.length === 0 || (row.isCompactSummary && turns.length > 0)) continue;
+    const reply = replyIdOf(row);
+    if (!chain.has(row) && !liveReplies.has(reply) && !blocks.some((block) => turnOfCall.has(block.tool_use_id))) {
+      rewound++;
+    } else if (row.type === 'assistant') {
+      const index = turnOfReply.get(reply) ?? lastTurn('assistant', row);
+      if (reply) turnOfReply.set(reply, index);
+      for (const block of blocks) {
+        turns[index].blocks.push(block);
+        if (block.type === 'tool_use') turnOfCall.set(block.id, index);
+      }
+    } else {
+      for (const block of blocks) {
+        const call = turnOfCall.get(block.tool_use_id);
+        turnOfCall.delete(block.tool_use_id);
+        const index = call !== undefined && call + 1 < turns.length ? call + 1 : lastTurn('user', row);
+        turns[index][block.type === 'tool_result' ? 'results' : 'blocks'].push(block);
+      }
+    }
+  }
+  return { turns, rewound };
+}
+
+/** The whole of the session's live branch, as a Messages request. The log holds no system prompt and no tools. */
+export function readClaudeCodeLog(all: readonly Json[]): Log {
+  // A subagent's own file holds nothing but such rows.
+  const hasMainAgent = all.some((row) => isMessage(row) && !isSubagent(row));
+  const rows = withoutCopies(hasMainAgent ? all.filter((row) => !isSubagent(row)) : all);
+  const chain = ancestry(rows);
+  const { turns, rewound } = assemble(rows, chain);
+  const lastReply = rows.findLast((row) => row.type === 'assistant' && chain.has(row) && blocksOf(row).length > 0);
+  const summaries = rows.filter((row) => row.isCompactSummary && chain.has(row) && row !== turns[0]?.row);
+  return {
+    body: {
+      ...(lastReply && { model: messageOf(lastReply).model }),
+      messages: turns.map(({ role, results, blocks }) => ({ role, content: [...results, ...blocks] })),
+    },
+    rows: turns.map((turn) => turn.row),
+    notes: [
+      ...counted(
+        hasMainAgent ? all.filter((row) => isMessage(row) && isSubagent(row)).length : 0,
+        'Subagent rows left out',
+      ),
+      ...counted(rewound, 'Rows of abandoned branches left out'),
+      ...counted(summaries.length, "Claude Code's own compactions undone"),
+    ],
+  };
+}

@@ -1,0 +1,78 @@
+// `JSON.parse` words its errors differently on each engine, often gives no position, and quotes the text. These
+// functions find places with a second parser, which runs only once something is known to be wrong.
+import { findNodeAtLocation, type ParseError, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
+import { ContextfoldError } from '../errors.ts';
+
+const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
+  InvalidSymbol: 'expected JSON, in which keys and strings take straight double quotes',
+  InvalidNumberFormat: 'a malformed number',
+  UnexpectedEndOfNumber: 'a malformed number',
+  PropertyNameExpected: 'expected a key in double quotes; is there a comma too many?',
+  ValueExpected: 'expected a value; is there a comma too many?',
+  ColonExpected: 'expected a colon',
+  CommaExpected: 'expected a comma',
+  CloseBraceExpected: 'expected }',
+  CloseBracketExpected: 'expected ]',
+  EndOfFileExpected: 'more text after the end of the JSON; JSON Lines takes one whole value on each line',
+  InvalidCommentToken: 'a comment, which JSON does not allow',
+  UnexpectedEndOfString: 'a string that is not closed on its line',
+  InvalidUnicode: 'a \\u without four hexadecimal digits',
+  InvalidEscapeCharacter: 'a backslash that starts no escape; write it as \\\\',
+  InvalidCharacter: 'a tab or control character in a string; write it as an escape',
+};
+
+function positionOf(text: string, offset: number): { line: number; column: number } {
+  let line = 1;
+  let start = 0;
+  for (let at = 0; at < offset; at++) {
+    if (text[at] === '\n' || (text[at] === '\r' && text[at + 1] !== '\n')) {
+      line++;
+      start = at + 1;
+    }
+  }
+  return { line, column: offset - start + 1 };
+}
+
+function firstFault(text: string): ParseError | undefined {
+  let fault: ParseError | undefined;
+  try {
+    const onError = (error: ParseError['error'], offset: number, length: number): never => {
+      fault = { error, offset, length };
+      throw fault;
+    };
+    visit(text, { onError }, { disallowComments: true });
+  } catch {
+    // Either the first fault, thrown to stop the walk, or nesting too deep for this parser.
+  }
+  return fault;
+}
+
+/** The error for text that `JSON.parse` refused and that starts on `firstLine` of its file. */
+export function syntaxError(text: string, firstLine = 1): ContextfoldError {
+  const fault = firstFault(text);
+  if (!fault) return new ContextfoldError('invalid_json', `line ${firstLine}: not valid JSON`);
+  const code = printParseErrorCode(fault.error);
+  const end = text.trimEnd().length;
+  const isCutOff = fault.offset >= end || (code === 'UnexpectedEndOfString' && fault.offset + fault.length >= end);
+  const { line, column } = positionOf(text, isCutOff ? end : fault.offset);
+  const cause = isCutOff ? 'the JSON stops before it is complete' : (CAUSES[code] ?? 'not valid JSON');
+  return new ContextfoldError('invalid_json', `line ${firstLine + line - 1}, column ${column}: ${cause}`);
+}
+
+export type Step = string | number;
+
+/** The steps of an error's path, such as `messages[3].content`. */
+export function stepsOf(path: string): Step[] {
+  return (path.match(/[^.[\]]+/g) ?? []).map((step) => (/^\d+$/.test(step) ? Number(step) : step));
+}
+
+/** The line of a JSON document on which the value at `steps` starts, or its nearest ancestor that exists. */
+export function lineAt(text: string, steps: readonly Step[]): number {
+  let node = parseTree(text);
+  for (const step of steps) {
+    const child = node && findNodeAtLocation(node, [step]);
+    if (!child) break;
+    node = child;
+  }
+  return positionOf(text, node?.offset ?? 0).line;
+}

@@ -1,0 +1,86 @@
+import { ContextfoldError } from '../errors.ts';
+import type { FormatName, Json } from '../formats/format.ts';
+import { readTranscript } from '../formats/read.ts';
+import { isObject } from '../formats/shape.ts';
+import { isClaudeCodeLog, readClaudeCodeLog } from './claude-code.ts';
+import { isCodexLog, readCodexLog } from './codex.ts';
+import { decode } from './decode.ts';
+import { type Step, stepsOf } from './locate.ts';
+import { type Records, readRecords } from './records.ts';
+
+export interface Input {
+  readonly kind: string;
+  /** One request, unless the file holds a request on each line. Each has passed the checks of its format. */
+  readonly requests: readonly unknown[];
+  /** What was left out or undone, in sentences. */
+  readonly notes: readonly string[];
+}
+
+interface Found {
+  readonly request: unknown;
+  /** Where in the file's value a place in the request came from. */
+  origin(steps: readonly Step[]): readonly Step[];
+}
+
+type Reading = Omit<Input, 'requests'> & { readonly found: readonly Found[] };
+
+const LOGS = [
+  { kind: 'Claude Code log', matches: isClaudeCodeLog, read: readClaudeCodeLog },
+  { kind: 'Codex log', matches: isCodexLog, read: readCodexLog },
+];
+const LIST_KEYS = ['messages', 'input', 'contents', 'prompt'];
+const EXPECTED = 'expected a request body, an array of messages, JSON Lines of either, or a Claude Code or Codex log';
+
+const isMessage = (row: unknown): boolean => isObject(row) && ['role', 'parts', 'call_id'].some((key) => key in row);
+/** What `compact --json` and the Worker return. */
+const isResult = (row: unknown): row is Json => isObject(row) && 'body' in row && 'report' in row;
+const isRequest = (row: unknown): boolean =>
+  Array.isArray(row) || isResult(row) || (isObject(row) && !isMessage(row) && LIST_KEYS.some((key) => key in row));
+
+function interpret({ value, isLines, brokenEnd, lineOf }: Records): Reading {
+  const rows: unknown[] = Array.isArray(value) ? value : [value];
+  const rowAt = (index: number): Step[] => (Array.isArray(value) ? [index] : []);
+
+  const objects = rows.filter(isObject);
+  const source = objects.length > 0 && objects.length === rows.length && LOGS.find(({ matches }) => matches(objects));
+  if (source) {
+    const log = source.read(objects);
+    const origin: Found['origin'] = ([, message]) => rowAt(Math.max(0, objects.indexOf(log.rows[Number(message)])));
+    const unfinished = brokenEnd ? [`The unfinished last line was left out (${brokenEnd.message}).`] : [];
+    if (log.rows.length === 0) throw new ContextfoldError('invalid_request', `this ${source.kind} holds no messages`);
+    return { kind: source.kind, found: [{ request: log.body, origin }], notes: [...log.notes, ...unfinished] };
+  }
+  if (brokenEnd) throw brokenEnd;
+
+  if (isRequest(rows[0])) {
+    const found = rows.map(
+      (row, index): Found => ({
+        request: isResult(row) ? row.body : row,
+        origin: (steps) => [...rowAt(index), ...(isResult(row) ? ['body'] : []), ...steps],
+      }),
+    );
+    return { kind: rows.length > 1 ? 'Requests' : 'Request body', found, notes: [] };
+  }
+  // Without this check, any list of objects with a `type` would pass for Responses items of unknown kinds.
+  if (!rows.some(isMessage))
+    throw new ContextfoldError('invalid_request', `line ${lineOf([])}: no messages found; ${EXPECTED}`);
+  const origin: Found['origin'] = ([index = 0, ...steps]) => [...rowAt(Number(index)), ...steps];
+  return { kind: isLines ? 'JSON Lines' : 'Array of messages', found: [{ request: rows, origin }], notes: [] };
+}
+
+/** Reads a file in any of the forms that people have. An error names the cause and the line, and quotes no text. */
+export async function readInput(stream: ReadableStream<Uint8Array<ArrayBuffer>>, format?: FormatName): Promise<Input> {
+  const records = readRecords(await decode(stream));
+  const { kind, found, notes } = interpret(records);
+  for (const { request, origin } of found) {
+    try {
+      readTranscript(request, format);
+    } catch (cause) {
+      if (!ContextfoldError.is(cause)) throw cause;
+      throw new ContextfoldError(cause.code, `line ${records.lineOf(origin(stepsOf(cause.path)))}: ${cause.message}`, {
+        cause,
+      });
+    }
+  }
+  return { kind, requests: found.map(({ request }) => request), notes };
+}
