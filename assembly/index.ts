@@ -1,1 +1,7 @@
-export function version(): i32 { return 1; }
+// What src/kernels/wasm/instance.ts sees. A `length` is that of the UTF-8 text at TEXT.
+export { dedupLines } from './dedup-lines';
+export { RESULTS, TEXT, VOCABULARY } from './layout';
+export { agreeing, minhash } from './minhash';
+export { sharedRuns } from './shared-runs';
+export { countTokens, forgetPieces, loadVocabulary } from './tokens/count';
+export { hash } from './xxh64';

@@ -1,5 +1,5 @@
 /** Decodes into `target`, a slice at a time so that a large asset is never held twice. */
-export function decodeBase64(encoded: string, target: Uint8Array): Uint8Array {
+export function decodeBase64(encoded: string, target: Uint8Array<ArrayBuffer>): Uint8Array<ArrayBuffer> {
   let length = 0;
   for (let at = 0; at < encoded.length; at += 16_384) {
     const slice = atob(encoded.slice(at, at + 16_384));

@@ -1,9 +1,12 @@
 import type { EngineName } from '../tokens/tokenizer.ts';
 import { jsKernels } from './js/kernels.ts';
 import type { Kernels } from './kernels.ts';
+import { wasmLoads } from './wasm/instance.ts';
+import { wasmKernels } from './wasm/kernels.ts';
 
 export type { Deduped, DedupOptions, Kernels, SharedRun } from './kernels.ts';
 
-export function kernelsFor(_engine: EngineName = 'wasm'): Kernels {
-  return jsKernels;
+/** The kernels of an engine. Where WASM cannot load, its JS twins take over. */
+export function kernelsFor(engine: EngineName = 'wasm'): Kernels {
+  return engine === 'wasm' && wasmLoads() ? wasmKernels : jsKernels;
 }

@@ -12,7 +12,8 @@ function keyWindows(lines: Int32Array, minLines: number, keys: Int32Array, sums:
     if (lines[line] === 0) continue;
     if (filled > 0) {
       const previous = places[filled - 1];
-      sum = (sum + mix((Math.imul(lines[previous], 0x9e3779b1) + line - previous) ^ lines[line])) | 0;
+      const pair = Math.imul(lines[previous], 0x9e3779b1) + Math.imul(line - previous, 0x27d4eb2f) + lines[line];
+      sum = (sum + mix(pair | 0)) | 0;
     }
     sums[filled] = sum;
     places[filled++] = line;

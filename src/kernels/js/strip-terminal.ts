@@ -41,7 +41,7 @@ function erasesLine(text: string, start: number, end: number): boolean {
 
 /** Roughly: CJK takes two columns, and so does a surrogate pair. */
 function columns(unit: number): number {
-  if (unit < 0x3000 || (unit & 0xf800) === 0xd800) return 1;
+  if (unit < 0x3000 || (unit & 0xf800) === 0xd800 || unit === 0xfffd) return 1;
   return unit === BOM ? 0 : 2;
 }
 
@@ -56,7 +56,7 @@ function stripLine(text: string, start: number, end: number, counts: Stripped): 
     let draft = '';
     let from = at;
     let width = 0;
-    let visible = 0;
+    let padding = 0;
     let erases = false;
     while (at < end) {
       const unit = text.charCodeAt(at);
@@ -70,7 +70,7 @@ function stripLine(text: string, start: number, end: number, counts: Stripped): 
         from = at = after;
       } else {
         width += columns(unit);
-        if (unit !== 0x20) visible = width;
+        padding = unit === 0x20 ? padding + 1 : 0;
         at++;
       }
     }
@@ -79,7 +79,7 @@ function stripLine(text: string, start: number, end: number, counts: Stripped): 
       if (widths.pop()) overwritten++;
     }
     drafts.push(draft + text.slice(from, at));
-    widths.push(visible);
+    widths.push(width - padding);
   }
   counts.escapes += escapes;
   counts.overwritten += overwritten;

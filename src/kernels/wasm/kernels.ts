@@ -1,0 +1,79 @@
+import { dedupLines as dedupLinesInJs } from '../js/dedup-lines.ts';
+import { type Deduped, type DedupOptions, type Kernels, type SharedRun, SIGNATURE_LENGTH } from '../kernels.ts';
+import { instance } from './instance.ts';
+
+const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+
+function hash(text: string): bigint {
+  const wasm = instance();
+  return BigInt.asUintN(64, wasm.exports.hash(wasm.write(text)));
+}
+
+function minhash(text: string): Uint32Array {
+  const wasm = instance();
+  wasm.exports.minhash(wasm.write(text));
+  const signature = new Uint32Array(SIGNATURE_LENGTH);
+  signature.set(wasm.words.subarray(wasm.resultsAt / 4, wasm.resultsAt / 4 + SIGNATURE_LENGTH));
+  return signature;
+}
+
+function jaccard(a: Uint32Array, b: Uint32Array): number {
+  const wasm = instance();
+  wasm.claim(8 * SIGNATURE_LENGTH);
+  wasm.words.set(a, wasm.textAt / 4);
+  wasm.words.set(b, wasm.textAt / 4 + SIGNATURE_LENGTH);
+  return wasm.exports.agreeing() / SIGNATURE_LENGTH;
+}
+
+function dedupLines(text: string, { strip = true, fold = true }: DedupOptions = {}): Deduped {
+  const wasm = instance();
+  const before = wasm.write(text);
+  const length = wasm.exports.dedupLines(before, strip, fold);
+  const { words } = wasm;
+  const at = wasm.resultsAt / 4;
+  if (length === before && words[at + 3] === 0) return { text, escapes: 0, overwritten: 0, folded: 0 };
+  // UTF-8 cannot carry a lone surrogate, nor tell two apart.
+  if (!text.isWellFormed()) return dedupLinesInJs(text, { strip, fold });
+  return {
+    text: length === before ? text : decoder.decode(new Uint8Array(words.buffer, words[at + 4], length)),
+    escapes: words[at],
+    overwritten: words[at + 1],
+    folded: words[at + 2],
+  };
+}
+
+function sharedRuns(texts: readonly Int32Array[], minLines: number): SharedRun[] {
+  let size = texts.length + 1;
+  let longest = 0;
+  for (const lines of texts) {
+    size += lines.length;
+    longest = Math.max(longest, lines.length);
+  }
+  if (minLines > longest) return [];
+  const wasm = instance();
+  wasm.claim(4 * size);
+  const input = wasm.words.subarray(wasm.textAt / 4);
+  let next = texts.length + 1;
+  texts.forEach((lines, text) => {
+    input[text] = wasm.textAt + 4 * next;
+    input.set(lines, next);
+    next += lines.length;
+  });
+  input[texts.length] = wasm.textAt + 4 * next;
+
+  const count = wasm.exports.sharedRuns(texts.length, longest, minLines);
+  const { words } = wasm;
+  const runs: SharedRun[] = [];
+  for (let at = words[wasm.resultsAt / 4] / 4; runs.length < count; at += 5) {
+    runs.push({
+      text: words[at],
+      line: words[at + 1],
+      length: words[at + 2],
+      laterText: words[at + 3],
+      laterLine: words[at + 4],
+    });
+  }
+  return runs.sort((a, b) => a.text - b.text);
+}
+
+export const wasmKernels: Kernels = { name: 'wasm', hash, minhash, jaccard, dedupLines, sharedRuns };

@@ -1,0 +1,194 @@
+// The kernel suite. It uses no test runner and no Node API, so that Node, workerd and a browser all run the same checks.
+import fc from 'fast-check';
+import { kernelsFor } from '../../src/kernels/engines.ts';
+import { activeEngine, dedupLines, hash, jaccard, minhash, sharedRuns } from '../../src/kernels/index.ts';
+import { o200k } from '../../src/tokens/o200k.ts';
+import { seeded, terminalText, trickyText } from './generators.ts';
+
+/** Each `run` throws if its promise is broken. */
+export const checks: { name: string; run: () => void }[] = [];
+const check = (name: string, run: () => void) => checks.push({ name, run });
+
+const show = (value) => JSON.stringify(value, (_key, item) => (typeof item === 'bigint' ? `${item}n` : item));
+function same(actual, expected) {
+  if (show(actual) !== show(expected)) throw new Error(`expected ${show(expected)} but got ${show(actual)}`);
+}
+function below(actual, limit) {
+  if (!(actual < limit)) throw new Error(`expected ${actual} to be below ${limit}`);
+}
+const forAll = (arbitrary, run, numRuns = 1000) =>
+  fc.assert(
+    fc.property(arbitrary, (value) => void run(value)),
+    { seed: 7, numRuns },
+  );
+
+const LINE = 'retrying connection to the database';
+const repeated = (times) => `[previous line repeated ${times} more times]`;
+
+/** Draws two texts from distinct units, and compares the estimate with the exact share of shingles. */
+function checkMinhashError(options, unit, separator) {
+  const random = seeded(3);
+  const shingles = (units) => new Set(units.slice(2).map((_, at) => units.slice(at, at + 3).join(' ')));
+  const errors = Array.from({ length: 200 }, (_, trial) => {
+    const first = Array.from({ length: 30 + random(400) }, () => unit(random(5000)));
+    const second = first.map((word, at) => (at % (4 + (trial % 25)) === 3 ? unit(5000 + random(5000)) : word));
+    const [a, b] = [shingles(first), shingles(second)];
+    const common = [...a].filter((shingle) => b.has(shingle)).length;
+    const exact = common / (a.size + b.size - common);
+    const estimate = jaccard(
+      minhash(first.join(separator), options),
+      minhash(second.join(separator), options),
+      options,
+    );
+    return (estimate - exact) / Math.sqrt((exact * (1 - exact)) / 128);
+  });
+  // In standard errors, theory gives a mean of 0 and a root mean square of 1.
+  below(Math.abs(errors.reduce((sum, error) => sum + error) / errors.length), 0.22);
+  below(Math.sqrt(errors.reduce((sum, error) => sum + error ** 2, 0) / errors.length), 1.15);
+  below(Math.max(...errors.map(Math.abs)), 4);
+}
+
+/** The same greedy choice by brute force. */
+function slowRuns(texts, minLines) {
+  const runs = [];
+  const matchAt = (text, line) => {
+    for (let laterText = texts.length - 1; laterText > text; laterText--) {
+      for (let laterLine = 0; laterLine < texts[laterText].length; laterLine++) {
+        const rest = texts[text].slice(line);
+        const differs = rest.findIndex((value, at) => value !== texts[laterText][laterLine + at]);
+        const length = differs < 0 ? rest.length : differs;
+        if (rest.slice(0, length).filter(Boolean).length >= minLines)
+          return { text, line, length, laterText, laterLine };
+      }
+    }
+  };
+  texts.forEach((lines, text) => {
+    for (let line = 0; line < lines.length; ) {
+      const run = lines[line] ? matchAt(text, line) : undefined;
+      if (run) runs.push(run);
+      line += run?.length ?? 1;
+    }
+  });
+  return runs;
+}
+
+for (const engine of ['wasm', 'js'] as const) {
+  const options = { engine };
+  const cleaned = (text, more = {}) => dedupLines(text, { engine, ...more }).text;
+
+  check(`${engine}: is the engine that runs`, () => same(activeEngine(options), engine));
+
+  check(`${engine}: hash gives XXH64's published values`, () => {
+    same(hash('', options), 0xef46db3751d8e999n);
+    same(hash('abc', options), 0x44bc2cf5ad770999n);
+    same(hash('Nobody inspects the spammish repetition', options), 0xfbcea83c8a378bf1n);
+  });
+
+  check(`${engine}: counts plain text, special tokens and lone surrogates`, () => {
+    same(o200k.count('', engine), 0);
+    same(o200k.count('Hello, world!', engine), 4);
+    same(o200k.count('<|endoftext|>', engine), 7);
+    same(o200k.count('a\ud83d b', engine), o200k.count('a\ufffd b', engine));
+    same(o200k.count('a'.repeat(200_000), engine), 25_000);
+  });
+
+  check(`${engine}: MinHash stays within its theoretical error on words`, () =>
+    checkMinhashError(options, (number) => `word${number}`, ' '),
+  );
+  check(`${engine}: MinHash stays within its theoretical error on Chinese`, () =>
+    checkMinhashError(options, (number) => String.fromCharCode(0x4e00 + number), ''),
+  );
+  check(`${engine}: texts too short for a shingle match only when equal`, () => {
+    const texts = ['', '---', '+++', 'yes', 'no', 'yes sir', '好'];
+    for (const a of texts) {
+      for (const b of texts) same(jaccard(minhash(a, options), minhash(b, options), options), Number(a === b));
+    }
+  });
+
+  check(`${engine}: strips colours, titles, links and character sets`, () => {
+    const text = '\x1b]0;title\x07\x1b[1;31mFAIL\x1b(B\x1b[m \x1b]8;;file:///a\x1b\\a.ts\x1b]8;;\x1b\\\r\n';
+    same(dedupLines(text, options), { text: 'FAIL a.ts\r\n', escapes: 6, overwritten: 0, folded: 0 });
+  });
+  check(`${engine}: drops a progress line only when later text hides all of it`, () => {
+    same(dedupLines('10%\r55%\r100%\n', options), { text: '100%\n', escapes: 0, overwritten: 2, folded: 0 });
+    same(cleaned('downloading\r\x1b[Kdone\n'), 'done\n');
+    same(cleaned('wait      \rdone'), 'done');
+    for (const kept of ['error: disk full\rok\n', '100%\r', '100%\r\r\n', '日本語\rabcd', 'a\r\nb\r\n']) {
+      same(cleaned(kept), kept);
+    }
+  });
+  check(`${engine}: leaves a line with a broken escape sequence whole`, () => {
+    same(cleaned('\x1b]0;never ends \x1b[1m\n\x1b[1mnext'), '\x1b]0;never ends \x1b[1m\nnext');
+  });
+  check(`${engine}: folds three or more equal lines, and keeps their line ends`, () => {
+    same(dedupLines(`${LINE}\n`.repeat(12), options).folded, 11);
+    same(cleaned(`${`${LINE}\n`.repeat(12)}end`), `${LINE}\n${repeated(11)}\nend`);
+    same(cleaned(`${LINE}\r\n`.repeat(3)), `${LINE}\r\n${repeated(2)}\r\n`);
+    same(cleaned(`${LINE}\n${LINE}\n${LINE}`), `${LINE}\n${repeated(2)}`);
+    for (const kept of [`${LINE} ${LINE}\n`.repeat(2), '}\n'.repeat(5), '    \n'.repeat(50)]) same(cleaned(kept), kept);
+  });
+  check(`${engine}: strips and folds separately`, () => {
+    const text = `\x1b[2m${LINE}\n`.repeat(3);
+    same(cleaned(text, { fold: false }), `${LINE}\n`.repeat(3));
+    same(cleaned(text, { strip: false }), `\x1b[2m${LINE}\n${repeated(2)}\n`);
+  });
+  check(`${engine}: keeps a byte-order mark and lone surrogates`, () => {
+    same(cleaned('\ufeff10%\r\x1b[1m20%'), '\ufeff20%');
+    same(cleaned('\x1b[1m\ud83d!'), '\ud83d!');
+    const different = `\ud800${LINE}\n\ud801${LINE}\n\ud802${LINE}\n`;
+    same(cleaned(different), different);
+  });
+  check(`${engine}: deduplicating twice equals deduplicating once`, () =>
+    forAll(terminalText, (text) => same(cleaned(cleaned(text)), cleaned(text))),
+  );
+  check(`${engine}: a fold can be undone exactly`, () =>
+    forAll(terminalText, (input) => {
+      const text = input.replaceAll('[previous', '[earlier');
+      const unfold = (_all, line, ending, times) => line + (ending + line).repeat(Number(times));
+      const markers = /(?<![^\n])([^\n]*?)(\r?\n)\[previous line repeated (\d+) more times\]/g;
+      same(cleaned(text, { strip: false }).replace(markers, unfold), text);
+    }),
+  );
+
+  check(`${engine}: finds the runs that a later text repeats, in the latest one`, () => {
+    const texts = ['x\na\nb\n\nc\ny\n', 'a\nb\n\nc\n', 'z\r\nz\r\na\r\nb\r\n\r\nc'];
+    same(sharedRuns(texts, options), [
+      { text: 0, line: 1, length: 4, laterText: 2, laterLine: 2 },
+      { text: 1, line: 0, length: 4, laterText: 2, laterLine: 2 },
+    ]);
+    same(sharedRuns(texts, { engine, minLines: 4 }), []);
+  });
+  check(`${engine}: finds the same runs as a brute-force search`, () => {
+    const texts = fc.array(fc.array(fc.integer({ min: 0, max: 3 }), { maxLength: 20 }), { maxLength: 5 });
+    forAll(fc.tuple(texts, fc.integer({ min: 1, max: 5 })), ([lines, minLines]) => {
+      const hashes = lines.map((values) => Int32Array.from(values));
+      same(kernelsFor(engine).sharedRuns(hashes, minLines), slowRuns(lines, minLines));
+    });
+  });
+  check(`${engine}: matches each of 5,000 near-equal texts with the last`, () => {
+    const texts = Array.from({ length: 5000 }, (_, text) => Int32Array.of(100 + text, 1, 2, 3, 4, 5));
+    const runs = kernelsFor(engine).sharedRuns(texts, 3);
+    same([runs.length, runs.every((run) => run.laterText === 4999 && run.length === 5)], [4999, true]);
+  });
+}
+
+const everything = (text, engine) => ({
+  count: o200k.count(text, engine),
+  hash: hash(text, { engine }),
+  minhash: minhash(text, { engine }).join(),
+  deduped: dedupLines(text, { engine }),
+  foldedOnly: dedupLines(text, { engine, strip: false }),
+});
+const agree = (text) => same(everything(text, 'wasm'), everything(text, 'js'));
+
+check('the engines agree on any text', () => forAll(trickyText, agree));
+check('the engines agree on terminal output', () => forAll(terminalText, agree));
+check('the engines agree on words and runs longer than a block', () => {
+  for (const unit of ['a', 'é', '中', '😀', ' ', '\n', '-', '7', 'ab ']) {
+    for (const times of [21, 31, 32, 63, 64, 65, 128, 1030, 3100]) agree(`x y ${unit.repeat(times)}中 z`);
+  }
+});
+check('the engines agree while memory grows, and afterwards', () => {
+  agree(`${'\x1b[1m日本語のテキスト and some words\n'.repeat(60_000)}end`);
+  agree('short again');
+});
