@@ -22,7 +22,7 @@ function mediaOf(block: Json): Media | undefined {
   if (block.type === 'image') return image(source.data, CLAUDE_IMAGE_CAP);
   if (block.type !== 'document') return undefined;
   if (source.type !== 'text' && source.type !== 'content') return media('application/pdf', source.data, 0);
-  return { label: 'document', tokens: Math.ceil(textsOf(source.data ?? source.content).join('').length / 3) };
+  return { label: 'document', tokens: 0, text: textsOf(source.data ?? source.content).join('\n') };
 }
 
 function readResult(block: Json, slot: number, path: string): Part {

@@ -16,7 +16,7 @@ function blockFormat(block: unknown): FormatName | undefined {
 }
 
 /** The format that a message can only belong to. Plain text reads the same in most, and settles nothing. */
-function messageFormat(message: unknown): FormatName | undefined {
+export function messageFormat(message: unknown): FormatName | undefined {
   if (!isObject(message)) return undefined;
   const { role, content, parts } = message;
   if (parts && content === undefined) return Array.isArray(parts) && parts[0]?.type ? 'ai-sdk' : 'gemini';

@@ -9,6 +9,8 @@ export type PartKind = 'system' | 'user' | 'assistant' | 'thinking' | 'call' | '
 export interface Media {
   readonly label: 'image' | 'document' | 'audio' | 'file';
   readonly tokens: number;
+  /** A document that is plain text is counted, and recalled, as that text. */
+  readonly text?: string;
 }
 
 /** One block of a message, as the model sees it. */

@@ -52,6 +52,9 @@ export function jsonAt(value: unknown, path: string, replacer?: (key: string, va
   }
 }
 
+/** Copies by spreading, which keeps the symbol that ties a parsed object to its source text. */
 export function without(object: Json, ...keys: readonly string[]): Json {
-  return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
+  const copy = { ...object };
+  for (const key of keys) delete copy[key];
+  return copy;
 }

@@ -1,0 +1,62 @@
+import { countTranscript } from './counting/count-request.ts';
+import { createCounter } from './counting/counter.ts';
+import { ContextfoldError } from './errors.ts';
+import { fold } from './fold/fold.ts';
+import { createJob } from './fold/job.ts';
+import { reduceByAge } from './fold/reduce.ts';
+import { resultOf } from './fold/result.ts';
+import { readTranscript } from './formats/read.ts';
+import { type CompactOptions, checkCompactOptions, type RecallOptions } from './options.ts';
+import { recallFrom } from './recall/recall.ts';
+import type { Compacted, MessageScore, Recalled, RequestCount } from './report.ts';
+import { scoreMessages } from './salience/score.ts';
+import type { EngineName, Tokenizer } from './tokens/tokenizer.ts';
+
+export interface Api {
+  /**
+   * Returns a request that fits `budget` and extends the previous one wherever it can. The input is never changed.
+   *
+   * @example
+   * const { body, report } = compact(request, { budget: 32_000 });
+   */
+  compact<Request>(request: Request, options?: CompactOptions): Compacted<Request>;
+  /** Runs every pass once, by age alone. It rewrites old messages, so it suits a prompt cache that has gone cold. */
+  reduce<Request>(request: Request, options?: CompactOptions): Compacted<Request>;
+  /** The salience of each message, with its signals and its protection. */
+  score(request: unknown, options?: CompactOptions): MessageScore[];
+  /** The exact original behind a reference, or the passages that best match a query, from the uncompacted history. */
+  recall(history: unknown, referenceOrQuery: string, options?: RecallOptions): Recalled;
+  /** Where a request's tokens are. */
+  countRequest(request: unknown, options?: CompactOptions): RequestCount;
+  /** The o200k_base tokens of a text. Special tokens count as ordinary text. */
+  countTokens(text: string, options?: { engine?: EngineName }): number;
+}
+
+/** The library on one tokenizer: the exact one, or the estimator of `contextfold/lite`. */
+export function createApi(tokenizer: Tokenizer): Api {
+  return {
+    compact<Request>(request: Request, options?: CompactOptions): Compacted<Request> {
+      const job = createJob(tokenizer, request, options);
+      return resultOf(job, fold(job)) as Compacted<Request>;
+    },
+    reduce<Request>(request: Request, options?: CompactOptions): Compacted<Request> {
+      const job = createJob(tokenizer, request, options);
+      return resultOf(job, reduceByAge(job)) as Compacted<Request>;
+    },
+    score: (request, options) => scoreMessages(createJob(tokenizer, request, options)),
+    recall: (history, referenceOrQuery, options) => recallFrom(tokenizer, history, referenceOrQuery, options),
+    countRequest(request, rawOptions) {
+      const options = checkCompactOptions(rawOptions);
+      const transcript = readTranscript(request, options.format);
+      return countTranscript(transcript, createCounter(tokenizer, transcript, options));
+    },
+    countTokens(text, options) {
+      if (typeof text !== 'string') {
+        throw new ContextfoldError('invalid_request', 'expected a string; countRequest counts a request', {
+          path: 'text',
+        });
+      }
+      return tokenizer.count(text, options && checkCompactOptions(options).engine);
+    },
+  };
+}

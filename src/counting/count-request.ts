@@ -1,0 +1,32 @@
+import type { PartKind, Transcript } from '../formats/format.ts';
+import type { RequestCount, TokenBreakdown } from '../report.ts';
+import { type Counter, countHead, FRAME_TOKENS, firstRead, isExact } from './counter.ts';
+
+const COLUMNS: Readonly<Record<PartKind, keyof TokenBreakdown>> = {
+  system: 'system',
+  user: 'user',
+  assistant: 'assistant',
+  thinking: 'thinking',
+  call: 'arguments',
+  result: 'results',
+  media: 'media',
+  other: 'other',
+};
+
+export function countTranscript(transcript: Transcript, counter: Counter): RequestCount {
+  const { system, tools } = countHead(transcript, counter);
+  const messages = transcript.messages.slice(firstRead(transcript));
+  const other = FRAME_TOKENS * (messages.length + 1);
+  const breakdown = { system, tools, user: 0, assistant: 0, thinking: 0, arguments: 0, results: 0, media: 0, other };
+  for (const part of messages.flatMap((message) => message.parts)) {
+    breakdown[COLUMNS[part.kind]] += counter.text(part.text) + counter.extra(part);
+    breakdown.media += counter.media(part.media);
+  }
+  return {
+    format: transcript.format.name,
+    messages: transcript.messages.length,
+    total: Object.values(breakdown).reduce((sum, tokens) => sum + tokens, 0),
+    exact: isExact(transcript, counter),
+    breakdown,
+  };
+}

@@ -1,0 +1,26 @@
+import { excerptJson, isJson } from './json.ts';
+import { excerptLines } from './lines.ts';
+import { isFailure, isVerdict } from './rank-lines.ts';
+import { shapeOf } from './shape.ts';
+
+/** The part of a result that says most, within about `room` characters. */
+export function excerpt(text: string, room: number, failed = false): string {
+  if (isJson(text)) return excerptJson(text, room);
+  const lines = text.split('\n');
+  return excerptLines(lines, failed ? 'log' : shapeOf(lines), room);
+}
+
+/** How many lines at each end of a result are searched for how it ended. */
+const END_LINES = 12;
+const END_CHARACTERS = 1500;
+
+/** The one line of a result that best says how the call ended: the tool's own summary, or else a failure. */
+export function outcomeLine(text: string, failed = false): string | undefined {
+  const isLong = text.length > 2 * END_CHARACTERS;
+  const head = (isLong ? text.slice(0, text.lastIndexOf('\n', END_CHARACTERS) + 1) : text).split('\n');
+  const tail = isLong ? text.slice(-END_CHARACTERS).split('\n').slice(1) : head;
+  const lines = [...head.slice(0, END_LINES), ...tail.slice(-END_LINES)].filter((line) => line.trim());
+  const verdict = lines.findLast(isVerdict);
+  if (verdict || !failed) return verdict;
+  return lines.find(isFailure) ?? lines[0];
+}

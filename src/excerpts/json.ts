@@ -1,0 +1,104 @@
+// Excerpts of JSON are cut from its source text, so that numbers and escapes stay exactly as the tool wrote them.
+import { gap } from '../text/markers.ts';
+import { excerptLines } from './lines.ts';
+import { shapeOf } from './shape.ts';
+
+const MAX_DEPTH = 6;
+/** Below this many characters, a value is not worth showing in part. */
+const LEAST_ROOM = 40;
+
+export function isJson(text: string): boolean {
+  if (!/^\s*[[{]/.test(text)) return false;
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function endOfString(source: string, quote: number): number {
+  let at = quote + 1;
+  while (source[at] !== '"') at += source[at] === '\\' ? 2 : 1;
+  return at + 1;
+}
+
+/** The items of an array, or the members of an object, each with the white space around it. */
+function childrenOf(source: string): string[] {
+  const children: string[] = [];
+  let start = 1;
+  for (let at = 1, depth = 0; at < source.length - 1; ) {
+    const char = source[at];
+    if (char === '"') {
+      at = endOfString(source, at);
+      continue;
+    }
+    if (char === '[' || char === '{') depth++;
+    else if (char === ']' || char === '}') depth--;
+    else if (char === ',' && depth === 0) {
+      children.push(source.slice(start, at));
+      start = at + 1;
+    }
+    at++;
+  }
+  return [...children, source.slice(start, -1)];
+}
+
+function excerptString(source: string, room: number): string {
+  // An escaped backslash is matched first, so that the `n` after one is not taken for a line break.
+  const lines = source
+    .slice(1, -1)
+    .replace(/\\[\\n]/g, (pair) => (pair === '\\n' ? '\n' : pair))
+    .split('\n');
+  return `"${excerptLines(lines, shapeOf(lines), room, lines.length > 1 ? '\\n' : ' ')}"`;
+}
+
+function excerptArray(items: readonly string[], room: number, depth: number): string {
+  const kept: string[] = [];
+  let left = room;
+  for (const item of items) {
+    left -= item.length + 1;
+    if (left < 0) break;
+    kept.push(item);
+  }
+  if (!kept.length) kept.push(excerptValue(items[0].trim(), room, depth + 1));
+  if (kept.length < items.length)
+    kept.push(`\n${gap(`${items.length - kept.length} of ${items.length} items omitted`)}\n`);
+  return `[${kept.join(',')}]`;
+}
+
+/** Short members, such as a status or a total, stay whole, and the long ones share what is left. */
+function excerptObject(members: readonly string[], room: number, depth: number): string {
+  const shortestFirst = [...members.keys()].sort((a, b) => members[a].length - members[b].length);
+  const shown: (string | undefined)[] = members.map(() => undefined);
+  let left = room;
+  for (const [done, i] of shortestFirst.entries()) {
+    const member = members[i];
+    const share = Math.max(left / (members.length - done), Math.min(left, 3 * LEAST_ROOM));
+    if (member.length > share && share < LEAST_ROOM) break;
+    const value = member.indexOf(':', endOfString(member, member.indexOf('"'))) + 1;
+    const text =
+      member.length <= share
+        ? member
+        : member.slice(0, value) + excerptValue(member.slice(value).trim(), share, depth + 1);
+    shown[i] = text;
+    left -= text.length + 1;
+  }
+  const kept = shown.filter((text) => text !== undefined);
+  const missing = members.length - kept.length;
+  if (missing) kept.push(`\n${gap(`${missing} of ${members.length} fields omitted`)}\n`);
+  return `{${kept.join(',')}}`;
+}
+
+function excerptValue(source: string, room: number, depth: number): string {
+  if (source.length <= room + LEAST_ROOM) return source;
+  if (source[0] === '"') return excerptString(source, room);
+  const children = depth < MAX_DEPTH && '[{'.includes(source[0]) ? childrenOf(source) : [''];
+  if (!children[0].trim()) return gap(`${source.length} characters omitted`);
+  return source[0] === '[' ? excerptArray(children, room, depth) : excerptObject(children, room, depth);
+}
+
+/** Valid JSON within about `room` characters. It loses whole items and fields, and says how many. */
+export function excerptJson(text: string, room: number): string {
+  return excerptValue(text.trim(), room, 0);
+}

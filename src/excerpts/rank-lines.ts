@@ -1,0 +1,79 @@
+// The order in which an excerpt takes a text's lines. A line may be named more than once.
+import { GUTTER, HEADING, HIT, type Shape } from './shape.ts';
+
+/** Patterns see only a line's start, so that a huge line costs no more than a short one. */
+const WIDTH = 240;
+
+const FAILURE =
+  /(?<![\w./-])(error|fatal|fail(ed|ure|ing)?|panic|exception|traceback|denied|cannot|not found|not ok)(?![\w/-]|\.\w)|\w(Error|Exception)\b|ERR!|[✗✖×]|错误|失败|失敗|エラー/i;
+const NO_FAILURE = /\b(0|no) (errors?|fail)|^\s*(✓|✔|ok\b|PASS)/i;
+const GRAVE = /fatal|panic|traceback|segmentation|\bFAIL|(Error|Exception):/;
+const VERDICT =
+  /\b\d+ (tests? )?(passed|failed|passing|failing|errors?)\b|\bexit(ed)?( with)?[ _](code|status)\b|\breturn ?code\b|^(Ran \d+ tests?|test result:|BUILD (SUCCESS|FAIL))/i;
+const DECLARATION =
+  /^\s{0,4}(export |pub |public |private |protected |static |async |default )*(def|class|func|fn|function|interface|type|struct|enum|trait|impl|module|const)\b|^#{1,6} \S/;
+
+export const isFailure = (line: string): boolean => {
+  const start = line.slice(0, WIDTH);
+  return FAILURE.test(start) && !NO_FAILURE.test(start);
+};
+export const isVerdict = (line: string): boolean => VERDICT.test(line.slice(0, WIDTH));
+
+function indicesOf(lines: readonly string[], test: (line: string) => boolean): number[] {
+  const found: number[] = [];
+  for (let i = 0; i < lines.length; i++) if (test(lines[i].slice(0, WIDTH))) found.push(i);
+  return found;
+}
+
+function span(from: number, to: number): number[] {
+  return Array.from({ length: Math.abs(to - from) }, (_, i) => (to > from ? from + i : from - 1 - i));
+}
+
+/** From both ends inwards. */
+function* ends(indices: readonly number[]): Generator<number> {
+  for (let low = 0, high = indices.length - 1; low <= high; low++, high--) yield* [indices[low], indices[high]];
+}
+
+function* logOrder(lines: readonly string[]): Generator<number> {
+  const count = lines.length;
+  const failures = indicesOf(lines, isFailure);
+  const grave = failures.filter((i) => GRAVE.test(lines[i].slice(0, WIDTH)));
+  yield* indicesOf(lines, isVerdict).slice(-3).reverse();
+  yield* ends(grave.length > 6 ? [...grave.slice(0, 3), ...grave.slice(-3)] : grave);
+  yield* [...failures.slice(0, 1), 0, count - 1, count - 2];
+  for (const i of ends(failures)) yield* [i, i + 1, i - 1, i + 2];
+}
+
+function* diffOrder(lines: readonly string[]): Generator<number> {
+  yield 0;
+  yield* indicesOf(lines, (line) => line.startsWith('+++ '));
+  // In order, so that no changed line is shown without the header of its hunk.
+  yield* indicesOf(lines, (line) => /^([+-]|@@ )/.test(line));
+}
+
+function* hitOrder(lines: readonly string[]): Generator<number> {
+  const files = new Set<string | undefined>();
+  yield* [0, lines.length - 1];
+  yield* indicesOf(lines, (line) => files.size < files.add(HIT.exec(line)?.[1]).size);
+}
+
+function* sourceOrder(lines: readonly string[]): Generator<number> {
+  yield* [0, 1, lines.length - 1];
+  yield* indicesOf(lines.slice(0, 8), isVerdict);
+  yield* indicesOf(lines, (line) => DECLARATION.test(line.replace(GUTTER, '')));
+}
+
+function* pageOrder(lines: readonly string[]): Generator<number> {
+  const headings = indicesOf(lines, (line) => HEADING.test(line));
+  yield* [0, 1, 2];
+  yield* indicesOf(lines, (line) => GRAVE.test(line)).slice(0, 2);
+  yield* headings;
+  for (const i of headings) yield lines[i + 1]?.trim() ? i + 1 : i + 2;
+}
+
+const ORDERS = { log: logOrder, diff: diffOrder, hits: hitOrder, source: sourceOrder, page: pageOrder };
+
+export function* rankLines(lines: readonly string[], shape: Shape): Generator<number> {
+  yield* ORDERS[shape](lines);
+  yield* shape === 'log' ? ends(span(0, lines.length)) : span(0, lines.length);
+}

@@ -1,0 +1,76 @@
+import { age } from '../passes/ageing.ts';
+import { referRepeats } from '../passes/exact-repeats.ts';
+import { removeAttachment } from '../passes/old-media.ts';
+import { shortenNarration } from '../passes/old-narration.ts';
+import { leaveSupersededLines } from '../passes/superseded-lines.ts';
+import { tidyOldText } from '../passes/tidy.ts';
+import {
+  type Block,
+  type Cause,
+  isEditableResult,
+  isModelTurn,
+  isRequest,
+  isResult,
+  LINE,
+  type Span,
+} from './block.ts';
+import type { Job } from './job.ts';
+import { placeNote } from './note.ts';
+import type { Plan } from './plan.ts';
+import { isAttachment } from './protect.ts';
+import { recentFrom } from './turns.ts';
+import { blocksOf, measure, omit, removeFrom, type Window } from './window.ts';
+
+const EXCHANGE: Cause = { pass: 'whole-exchanges', reason: 'an old call leaves with its result', lossless: false };
+const TURN: Cause = { pass: 'old-turns', reason: 'an old request leaves with its answer', lossless: false };
+const AGED: Cause = { pass: 'ageing', reason: 'an old result steps down', lossless: false };
+const REPETITIVE: Cause = { pass: 'repetitive-tools', reason: 'an old result of a much-called tool', lossless: false };
+
+function markLeft(block: Block): void {
+  for (const topic of (block.call ?? block).topics ?? []) topic.hasLeft = true;
+}
+
+function removeUnplanned(window: Window, span: Span, plan: Plan): void {
+  const count = span.blocks.length;
+  removeFrom(window, span, (block) => {
+    if (isRequest(block, span)) return plan.requests.has(block) ? undefined : TURN;
+    if (!isModelTurn(span) || plan.spans.has(span)) return undefined;
+    markLeft(block);
+    return span.unit.kind === 'exchange' ? EXCHANGE : TURN;
+  });
+  if (span.blocks.length < count) omit(window, span);
+}
+
+/** Makes the window what the plan says, and then settles all that depends on what is left. The ledger is not placed. */
+export function applyPlan(job: Job, window: Window, plan: Plan): void {
+  const { context } = job;
+  const results = blocksOf(window).filter(isResult);
+  const before = results.map((block) => block.own);
+  for (const span of window.spans) {
+    removeUnplanned(window, span, plan);
+    const isShortened = isModelTurn(span) && plan.spans.has(span) && !plan.narrated.has(span);
+    if (isShortened && context.runs('old-narration')) shortenNarration(window, span, plan.opening);
+    for (const block of span.blocks) {
+      const level = plan.levelOf(block);
+      if (level >= block.own.level) continue;
+      if (isAttachment(block)) removeAttachment(block, context);
+      else age(block, level, plan.repetitive.has(block) ? REPETITIVE : AGED, context);
+      markLeft(block);
+    }
+  }
+  window.spans = window.spans.filter((span) => span.blocks.length);
+
+  // What an earlier compaction left to a later result may just have gone from there.
+  const kept = new Set(blocksOf(window));
+  const changed = results.findLastIndex((block, at) => !kept.has(block) || block.own !== before[at]);
+  for (const block of results.slice(0, Math.max(0, changed))) {
+    if (block.leansOnLater && isEditableResult(block)) age(block, LINE, AGED, context);
+  }
+
+  const start = recentFrom(window, context.recent);
+  tidyOldText(window, start, context);
+  referRepeats(window, context);
+  if (context.runs('superseded-lines')) leaveSupersededLines(window, (block) => block.message < start, context);
+  placeNote(job, window);
+  measure(window);
+}

@@ -1,0 +1,109 @@
+// The fold's state after a request, kept so that the next request of that conversation only has to walk its new
+// messages. A state is reused only if its settings and every part of its history are equal, so it cannot change output.
+import type { Message, Part } from '../formats/format.ts';
+import { emptyWindow, NO_PART } from './arrive.ts';
+import type { Job } from './job.ts';
+import { blocksOf, type Window } from './window.ts';
+
+const MAX_ENTRIES = 32;
+const MAX_CHARACTERS = 4_000_000;
+/** What a part is reckoned to hold besides its text. */
+const PART_CHARACTERS = 200;
+
+interface Seen {
+  readonly role: Message['role'];
+  readonly parts: readonly Part[];
+  readonly pins: string;
+}
+
+interface Entry {
+  readonly tokenizer: unknown;
+  readonly key: string;
+  readonly history: readonly Seen[];
+  readonly units: number;
+  readonly characters: number;
+  readonly window: Window;
+}
+
+/** Oldest first. */
+let entries: Entry[] = [];
+
+export function clearCache(): void {
+  entries = [];
+}
+
+/** A caller's own counter may answer differently next time, so what it counted is never kept. */
+function keyOf({ context, options, transcript, headTokens, units }: Job): string | undefined {
+  if (typeof options.counter === 'function') return undefined;
+  const { counter: _, kernels, ...settings } = context;
+  const model = options.model ?? transcript.model;
+  return JSON.stringify([
+    settings,
+    kernels.name,
+    options.counter,
+    model,
+    transcript.format.name,
+    headTokens,
+    units[0]?.start,
+  ]);
+}
+
+const pinsOf = ({ pinned }: Job, { parts }: Message): string =>
+  pinned.size ? parts.flatMap((part, i) => (pinned.has(part) ? i : [])).join() : '';
+
+function isSamePart(a: Part, b: Part): boolean {
+  return (
+    a.kind === b.kind &&
+    a.text === b.text &&
+    a.id === b.id &&
+    a.tool === b.tool &&
+    typeof a.input === typeof b.input &&
+    a.failed === b.failed &&
+    a.running === b.running &&
+    a.fixed === b.fixed &&
+    a.signed === b.signed &&
+    a.anchors === b.anchors &&
+    a.hiddenTokens === b.hiddenTokens &&
+    (a.media === b.media || JSON.stringify(a.media) === JSON.stringify(b.media))
+  );
+}
+
+function leadsTo({ history }: Entry, job: Job): boolean {
+  const { messages } = job.transcript;
+  // The state is that of a request point, and it is one in this history only if the model spoke next.
+  if (messages.length !== history.length && messages[history.length]?.role !== 'model') return false;
+  // Conversations differ most at their ends.
+  return !history.findLast(({ role, parts, pins }, index) => {
+    const message = messages[index];
+    const isSame = role === message.role && parts.length === message.parts.length && pins === pinsOf(job, message);
+    return !isSame || parts.some((part, i) => !isSamePart(part, message.parts[i]));
+  });
+}
+
+/** The state to start from, and the first unit that it has not seen. A state that is taken leaves the cache. */
+export function resume(job: Job, mayReuse: boolean): { window: Window; next: number } {
+  const key = mayReuse ? keyOf(job) : undefined;
+  const entry = entries.findLast((each) => each.key === key && each.tokenizer === job.tokenizer && leadsTo(each, job));
+  if (!entry) return { window: emptyWindow(job.context), next: 0 };
+  entries = entries.filter((each) => each !== entry);
+  // The caller may since have changed the objects that the old parts point into.
+  for (const block of blocksOf(entry.window))
+    block.part = job.transcript.messages[block.message].parts[block.index] ?? NO_PART;
+  return { window: entry.window, next: entry.units };
+}
+
+export function remember(job: Job, window: Window): void {
+  const { messages } = job.transcript;
+  const key = keyOf(job);
+  if (key === undefined || !messages.length || messages.at(-1)?.role === 'model') return;
+  let characters = 0;
+  const history = messages.map((message) => {
+    for (const { text, media } of message.parts)
+      characters += text.length + (media?.[0].text?.length ?? 0) + PART_CHARACTERS;
+    return { role: message.role, parts: message.parts, pins: pinsOf(job, message) };
+  });
+  if (characters > MAX_CHARACTERS) return;
+  entries.push({ tokenizer: job.tokenizer, key, history, units: job.units.length, characters, window });
+  let total = entries.reduce((sum, entry) => sum + entry.characters, 0);
+  while (entries.length > MAX_ENTRIES || total > MAX_CHARACTERS) total -= entries.shift()?.characters ?? 0;
+}

@@ -1,0 +1,74 @@
+import { createCounter } from '../counting/counter.ts';
+import type { Transcript } from '../formats/format.ts';
+import { bindsThinking } from '../formats/thinking.ts';
+import { kernelsFor } from '../kernels/engines.ts';
+import type { CompactOptions } from '../options.ts';
+import type { PassName } from '../report.ts';
+import type { Instruments } from '../text/text.ts';
+import type { Tokenizer } from '../tokens/tokenizer.ts';
+
+export interface Weights {
+  readonly recency: number;
+  readonly relevance: number;
+  readonly utility: number;
+  readonly redundancy: number;
+}
+
+/** All that steers a fold besides the messages, as plain data: equal settings and messages give equal output. */
+export interface Settings {
+  readonly budget: number | undefined;
+  readonly since: number;
+  readonly everyRequest: boolean;
+  readonly goal: string | undefined;
+  readonly notices: readonly string[];
+  readonly disable: readonly PassName[];
+  readonly keep: number;
+  readonly ledgerShare: number;
+  readonly recent: number;
+  readonly halfLife: number;
+  readonly duplicateThreshold: number;
+  readonly weights: Weights;
+  readonly bindsThinking: boolean;
+  readonly serverHeld: boolean;
+  readonly canRecall: boolean;
+}
+
+export interface Context extends Instruments, Settings {
+  runs(pass: PassName): boolean;
+}
+
+/** Messages without a model's name are taken to be for a current Claude if they hold its signed thinking. */
+function binds({ format, messages }: Transcript, model: string | undefined): boolean {
+  if (model !== undefined) return bindsThinking(model);
+  return format.name === 'anthropic' && messages.some(({ parts }) => parts.some((part) => part.signed));
+}
+
+export function settingsFor(transcript: Transcript, options: CompactOptions, canRecall: boolean): Settings {
+  const { recency = 1, relevance = 0.5, utility = 0.5, redundancy = 1 } = options.weights ?? {};
+  return {
+    budget: options.budget,
+    since: options.since ?? 0,
+    everyRequest: options.everyRequest ?? false,
+    goal: options.goal,
+    notices: options.notices ?? [],
+    disable: options.disable ?? [],
+    keep: options.keep ?? 0.4,
+    ledgerShare: options.ledgerShare ?? 0.5,
+    recent: options.recent ?? 3,
+    halfLife: options.halfLife ?? 12,
+    duplicateThreshold: options.duplicateThreshold ?? 0.8,
+    weights: { recency, relevance, utility, redundancy },
+    bindsThinking: binds(transcript, options.model ?? transcript.model),
+    serverHeld: transcript.serverHeld,
+    canRecall,
+  };
+}
+
+export function instrumentsFor(tokenizer: Tokenizer, transcript: Transcript, options: CompactOptions): Instruments {
+  return { counter: createCounter(tokenizer, transcript, options), kernels: kernelsFor(options.engine) };
+}
+
+export function createContext(instruments: Instruments, settings: Settings): Context {
+  const { disable } = settings;
+  return { ...instruments, ...settings, runs: (pass) => !disable.includes(pass) };
+}

@@ -1,0 +1,34 @@
+import { placeLedger } from '../ledger/host.ts';
+import { removeBoundThinking } from '../passes/bound-thinking.ts';
+import { removeRepeatedMessages } from '../passes/repeated-messages.ts';
+import { applyPlan } from './apply.ts';
+import type { Job } from './job.ts';
+import { cutUnseen } from './last-resort.ts';
+import { planCut, planFloor } from './plan-cut.ts';
+import type { Window } from './window.ts';
+
+/** The edits that every cut begins with, whatever it goes on to keep. */
+export function beginCut({ context }: Job, window: Window): void {
+  window.ledger = undefined;
+  if (context.bindsThinking) removeBoundThinking(window);
+  if (context.runs('repeated-messages')) removeRepeatedMessages(window, context);
+  window.spans = window.spans.filter((span) => span.blocks.length);
+}
+
+/** Brings the window to well under `room`, or else as low as it goes. `head` is what the budget holds besides. */
+export function cut(job: Job, window: Window, room: number, head: number): void {
+  const { context } = job;
+  if (context.serverHeld) {
+    cutUnseen(window, room, 0, context);
+    return;
+  }
+  const spare = (room + head) / 2 - job.headTokens;
+  beginCut(job, window);
+  const { plan, target, ledgerTokens } = planCut(window, room, spare, context);
+  applyPlan(job, window, plan);
+  if (window.tokens > room) applyPlan(job, window, planFloor(window, spare, context));
+  if (window.tokens > room) cutUnseen(window, room, ledgerTokens, context);
+  // The ledger has its share, and whatever else the plan left unused. It never takes the last of the room.
+  const wanted = ledgerTokens && Math.max(ledgerTokens, Math.min(target - window.tokens, 1.25 * ledgerTokens));
+  placeLedger(window, Math.min(wanted, 0.75 * (room - window.tokens)), context);
+}

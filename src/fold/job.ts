@@ -1,0 +1,42 @@
+import { countHead, FRAME_TOKENS, firstRead, type HeadCount } from '../counting/counter.ts';
+import type { Part, Transcript } from '../formats/format.ts';
+import { readTranscript } from '../formats/read.ts';
+import { type CompactOptions, checkCompactOptions } from '../options.ts';
+import { RECALL_TOOL } from '../text/markers.ts';
+import type { Tokenizer } from '../tokens/tokenizer.ts';
+import { type Context, createContext, instrumentsFor, settingsFor } from './context.ts';
+import { pinnedParts } from './pins.ts';
+import { type Grouping, groupMessages } from './units.ts';
+
+/** One request, read and checked, with all that is fixed for the length of a call. */
+export interface Job extends Grouping {
+  readonly request: unknown;
+  readonly tokenizer: Tokenizer;
+  readonly options: CompactOptions;
+  readonly transcript: Transcript;
+  readonly context: Context;
+  readonly pinned: ReadonlySet<Part>;
+  readonly head: HeadCount;
+  /** System text, tools and the request's own frame. */
+  readonly headTokens: number;
+}
+
+export function createJob(tokenizer: Tokenizer, request: unknown, rawOptions: unknown): Job {
+  const options = checkCompactOptions(rawOptions);
+  const transcript = readTranscript(request, options.format);
+  const instruments = instrumentsFor(tokenizer, transcript, options);
+  const head = countHead(transcript, instruments.counter);
+  const grouping = groupMessages(transcript.messages, firstRead(transcript));
+  const settings = settingsFor(transcript, options, head.toolsText.includes(`"${RECALL_TOOL}"`));
+  return {
+    ...grouping,
+    request,
+    tokenizer,
+    options,
+    transcript,
+    context: createContext(instruments, settings),
+    pinned: pinnedParts(transcript.messages, grouping, options),
+    head,
+    headTokens: head.system + head.tools + FRAME_TOKENS,
+  };
+}

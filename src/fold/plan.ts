@@ -1,0 +1,130 @@
+import { FRAME_TOKENS } from '../counting/counter.ts';
+import { excerptTokens, LINE_TOKENS } from '../passes/ageing.ts';
+import { MIN_REPEAT } from '../passes/exact-repeats.ts';
+import { narrationOf, narrationSaving } from '../passes/old-narration.ts';
+import {
+  type Block,
+  EXCERPT,
+  isEditableResult,
+  isRequest,
+  isResult,
+  type Level,
+  LINE,
+  type Span,
+  WHOLE,
+} from './block.ts';
+import type { Context } from './context.ts';
+
+/** What a cut keeps. It starts empty and grows, and prices each addition by estimate. What it lacks, leaves. */
+export class Plan {
+  tokens = 0;
+  /** The spans that stay, each at its least unless raised. */
+  readonly spans = new Set<Span>();
+  readonly requests = new Set<Block>();
+  /** The spans whose narration stays whole. */
+  readonly narrated = new Set<Span>();
+  /** The results that yield because their tool is called over and over. */
+  repetitive: ReadonlySet<Block> = new Set();
+  /** How many characters the opening of shortened narration may have. */
+  readonly opening: number;
+  readonly #levels = new Map<Block, Level>();
+  /** The digests of results that stay whole. A further copy costs only its back-reference. */
+  readonly #whole = new Set<bigint>();
+  readonly #context: Context;
+
+  constructor(context: Context, opening: number) {
+    this.#context = context;
+    this.opening = opening;
+  }
+
+  #mayRepeat(block: Block): boolean {
+    return isEditableResult(block) && block.own.text.value.length >= MIN_REPEAT && this.#context.runs('exact-repeats');
+  }
+
+  /** What a result or an attachment would cost at a level. */
+  priceAt(block: Block, level: Level): number {
+    const { own } = block;
+    if (level >= own.level) {
+      const isCopy = this.#mayRepeat(block) && this.#whole.has(own.text.digest);
+      return isCopy ? own.tokens - own.text.tokens + LINE_TOKENS : own.tokens;
+    }
+    const media = this.#context.runs('old-media') ? 0 : own.tokens - own.text.tokens;
+    return Math.min(own.tokens, media + LINE_TOKENS + (level === EXCERPT ? excerptTokens(block) : 0));
+  }
+
+  #least(block: Block): Level {
+    const canShrink = isResult(block)
+      ? isEditableResult(block) && this.#context.runs('ageing')
+      : block.part.kind === 'media' && !block.fromModel && !block.pinned && this.#context.runs('old-media');
+    return canShrink && this.priceAt(block, LINE) < block.own.tokens ? LINE : block.own.level;
+  }
+
+  levelOf(block: Block): Level {
+    return this.#levels.get(block) ?? this.#least(block);
+  }
+
+  /** What keeping a span's narration whole would add. */
+  narrationPrice(span: Span): number {
+    if (this.narrated.has(span) || !this.#context.runs('old-narration')) return 0;
+    return narrationSaving(narrationOf(span), this.opening);
+  }
+
+  #leastPrice(blocks: readonly Block[]): number {
+    let tokens = 0;
+    let message = -1;
+    for (const block of blocks) {
+      tokens += this.priceAt(block, this.levelOf(block)) + block.extra + (block.message === message ? 0 : FRAME_TOKENS);
+      message = block.message;
+    }
+    return tokens;
+  }
+
+  /** What keeping a span at its least would add. */
+  spanPrice(span: Span): number {
+    if (this.spans.has(span)) return 0;
+    return this.#leastPrice(span.blocks.filter((block) => !isRequest(block, span))) - this.narrationPrice(span);
+  }
+
+  requestPrice(blocks: readonly Block[]): number {
+    return this.#leastPrice(blocks);
+  }
+
+  raisePrice(block: Block, level: Level): number {
+    const current = this.levelOf(block);
+    return level > current ? Math.max(0, this.priceAt(block, level) - this.priceAt(block, current)) : 0;
+  }
+
+  /** What keeping a span untouched would add. */
+  wholePrice(span: Span): number {
+    const results = span.blocks.reduce((sum, block) => sum + (isResult(block) ? this.raisePrice(block, WHOLE) : 0), 0);
+    return this.spanPrice(span) + this.narrationPrice(span) + results;
+  }
+
+  keepSpan(span: Span): void {
+    this.tokens += this.spanPrice(span);
+    this.spans.add(span);
+  }
+
+  keepRequest(blocks: readonly Block[]): void {
+    this.tokens += this.requestPrice(blocks);
+    for (const block of blocks) this.requests.add(block);
+  }
+
+  keepNarration(span: Span): void {
+    this.keepSpan(span);
+    this.tokens += this.narrationPrice(span);
+    this.narrated.add(span);
+  }
+
+  raise(block: Block, level: Level): void {
+    if (level <= this.levelOf(block)) return;
+    this.tokens += this.raisePrice(block, level);
+    this.#levels.set(block, level);
+    if (level === WHOLE && this.#mayRepeat(block)) this.#whole.add(block.own.text.digest);
+  }
+
+  keepWhole(span: Span): void {
+    this.keepNarration(span);
+    for (const block of span.blocks) if (isResult(block)) this.raise(block, WHOLE);
+  }
+}

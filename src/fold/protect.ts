@@ -1,0 +1,48 @@
+// What a cut keeps whatever its salience.
+import { type Block, isModelTurn, isResult, type Span, WHOLE } from './block.ts';
+import type { Context } from './context.ts';
+import type { Plan } from './plan.ts';
+import type { Turn } from './turns.ts';
+import type { Window } from './window.ts';
+
+/** Keeps a request with the opening of each answer, and with the exchanges that cannot leave. */
+export function keepTurn(plan: Plan, turn: Turn, context: Context): void {
+  plan.keepRequest(turn.request);
+  for (const span of turn.spans) if (mustStay(span, context)) plan.keepSpan(span);
+}
+
+export function turnPrice(plan: Plan, turn: Turn, context: Context): number {
+  const spans = turn.spans.reduce((sum, span) => sum + (mustStay(span, context) ? plan.spanPrice(span) : 0), 0);
+  return plan.requestPrice(turn.request) + spans;
+}
+
+function mustStay({ unit, blocks }: Span, context: Context): boolean {
+  return (
+    unit.kind === 'reply' || unit.anchored || !context.runs('whole-exchanges') || blocks.some((block) => block.pinned)
+  );
+}
+
+export function keepSystem(plan: Plan, window: Window): void {
+  for (const span of window.spans) if (!isModelTurn(span) && !span.isNote) plan.keepSpan(span);
+}
+
+/** Keeps all that the model has not been sent yet. Its own latest words it has seen, so they may still be shortened. */
+export function keepUnseen(plan: Plan, window: Window): void {
+  for (const span of window.spans) {
+    if (span.unit.end <= window.unseenFrom) continue;
+    if (span.unit.kind === 'exchange' || span === window.spans.at(-1)) plan.keepSpan(span);
+    if (span === window.spans.at(-1) && window.spans.at(-1)?.blocks.at(-1)?.fromModel) plan.keepNarration(span);
+    for (const block of span.blocks) if (isResult(block) || isAttachment(block)) plan.raise(block, WHOLE);
+  }
+}
+
+export const isAttachment = (block: Block): boolean => block.part.kind === 'media' && !block.fromModel;
+
+/**
+ * Without interleaved thinking, only the first step of a tool round is signed, and older Claude models expect the round
+ * to open with it.
+ */
+export function openingStep({ spans }: Turn): Span | undefined {
+  const signed = spans.filter(({ blocks }) => blocks.some(({ part }) => part.kind === 'thinking' && part.signed));
+  return signed.length === 1 && signed[0] === spans[0] && spans[0].unit.kind === 'exchange' ? spans[0] : undefined;
+}

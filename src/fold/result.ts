@@ -1,0 +1,35 @@
+import { isExact } from '../counting/counter.ts';
+import type { Compacted } from '../report.ts';
+import { listEdits } from './edits.ts';
+import { floorOf } from './floor.ts';
+import type { Job } from './job.ts';
+import { render } from './render.ts';
+import type { Window } from './window.ts';
+
+export function resultOf(job: Job, window: Window): Compacted<unknown> {
+  const { context, transcript, headTokens } = job;
+  const budget = context.budget ?? Number.POSITIVE_INFINITY;
+  const tokensBefore = window.tokensIn + headTokens;
+  // Cutting that saves nothing would only lose text and break the cache.
+  const edits = window.tokens < window.tokensIn ? listEdits(job, window) : [];
+  const rendered = edits.length ? render(job, window) : undefined;
+  const tokensAfter = rendered ? window.tokens + headTokens : tokensBefore;
+  const fits = tokensAfter <= budget;
+  return {
+    body: rendered ? transcript.withMessages(rendered.messages) : job.request,
+    report: {
+      format: transcript.format.name,
+      engine: context.kernels.name,
+      fits,
+      ...(!fits && { floor: floorOf(job, window, tokensAfter) }),
+      tokensBefore,
+      tokensAfter,
+      exact: isExact(transcript, context.counter),
+      edits,
+      cuts: rendered ? [...window.cuts] : [],
+      sources: rendered?.sources ?? [...transcript.messages.keys()],
+      bindsThinking: context.bindsThinking,
+      unanswered: job.unanswered,
+    },
+  };
+}

@@ -1,0 +1,23 @@
+import { arriveAll } from '../fold/arrive.ts';
+import { createJob } from '../fold/job.ts';
+import { blocksOf } from '../fold/window.ts';
+import type { CompactOptions } from '../options.ts';
+import { recordBlocks } from '../salience/salience.ts';
+import type { Tokenizer } from '../tokens/tokenizer.ts';
+import { rankEntries } from './rank.ts';
+import { writeNotes } from './write.ts';
+
+/** The ledger's notes on a whole request or list of messages, as if all of it had left, within `maxTokens`. */
+export function notesFor(tokenizer: Tokenizer, request: unknown, maxTokens: number, options?: CompactOptions): string {
+  const job = createJob(tokenizer, request, options);
+  const window = arriveAll(job);
+  recordBlocks(window);
+  for (const block of blocksOf(window)) for (const topic of block.topics ?? []) topic.hasLeft = true;
+  const ranking = rankEntries(window.usage, [], job.transcript.messages.length, 8 * maxTokens);
+  for (let room = maxTokens; ; ) {
+    const notes = writeNotes(ranking, room);
+    const tokens = job.context.counter.text(notes);
+    if (!notes || tokens <= maxTokens) return notes;
+    room *= (0.95 * maxTokens) / tokens;
+  }
+}

@@ -1,0 +1,86 @@
+// A result that equals an earlier one becomes a back-reference to it. Near-duplicates never do: the difference between
+// two reads of a file is what the agent is looking for.
+import { type Block, type Cause, edited, isEditableResult, isResult, WHOLE } from '../fold/block.ts';
+import type { Context } from '../fold/context.ts';
+import { blocksOf, type Window } from '../fold/window.ts';
+import { clipLine } from '../text/clip.ts';
+import { seal } from '../text/markers.ts';
+import { letters } from '../text/references.ts';
+import type { Text } from '../text/text.ts';
+
+export const MIN_REPEAT = 600;
+
+const REPEAT: Cause = { pass: 'exact-repeats', reason: 'equal to an earlier result', lossless: true };
+const RESTORED: Cause = { pass: 'exact-repeats', reason: 'given back the text that it referred to', lossless: true };
+const SAYS = /^This call ran\. Its output equals that of the tool result (\d+) back.* \(([a-z]+)\)$/;
+
+/** The results of a window, in order, and which of them a later one may refer to. */
+export class Repeats {
+  #results: Block[] = [];
+  /** For each digest, the place of the result that shows that text. */
+  readonly #places = new Map<bigint, number>();
+  readonly #referents = new Set<Block>();
+
+  /** Whether a back-reference needs this block's text. */
+  isReferent(block: Block): boolean {
+    return this.#referents.has(block);
+  }
+
+  clear(): void {
+    this.#results = [];
+    this.#places.clear();
+    this.#referents.clear();
+  }
+
+  #find(text: Text): number | undefined {
+    const place = this.#places.get(text.digest);
+    return place !== undefined && this.#results[place].shown.text.value === text.value ? place : undefined;
+  }
+
+  /** Takes the next result, and turns it into a back-reference if it may be edited and repeats an earlier one. */
+  add(block: Block, mayEdit: boolean, context: Context): void {
+    const { own, arrived } = block;
+    if (
+      own.text.value.length >= MIN_REPEAT &&
+      block.shown === own &&
+      own.level === WHOLE &&
+      context.runs('exact-repeats')
+    ) {
+      const place = this.#find(own.text) ?? (own === arrived ? undefined : this.#find(arrived.text));
+      if (place === undefined) this.#places.set(own.text.digest, this.#results.length);
+      else if (mayEdit) this.#refer(block, place, context);
+    }
+    this.#results.push(block);
+  }
+
+  /** Ids recur and a model may never see them, so the marker also counts results back. Only a cut changes that count. */
+  #refer(block: Block, place: number, { kernels }: Context): void {
+    const referent = this.#results[place];
+    const name = clipLine([referent.call?.part.tool, referent.part.id].filter(Boolean).join(' '), 120);
+    const distance = this.#results.length - place;
+    const check = letters(referent.own.text.digest, 3);
+    const says = `This call ran. Its output equals that of the tool result ${distance} back, ${name} (${check})`;
+    const view = edited(block.own, seal({ body: '', says }, block.part.id ?? '', kernels), REPEAT);
+    if (view.tokens >= block.own.tokens) return;
+    block.shown = view;
+    this.#referents.add(referent);
+  }
+
+  /** Ties a back-reference from an earlier compaction to its text, so that it gets it back if the referent leaves. */
+  adopt(block: Block, says: string): void {
+    const [, distance, check] = SAYS.exec(says) ?? [];
+    const referent = this.#results[this.#results.length - Number(distance)];
+    if (!referent || letters(referent.own.text.digest, 3) !== check) return;
+    block.own = block.restored = edited(block.arrived, referent.own.text.value, RESTORED);
+    this.#referents.add(referent);
+  }
+}
+
+/** After a cut: the first copy of each text that is left shows it, and the others refer to that one. */
+export function referRepeats(window: Window, context: Context): void {
+  window.repeats.clear();
+  for (const block of blocksOf(window)) {
+    block.shown = block.own;
+    if (isResult(block)) window.repeats.add(block, isEditableResult(block) || block.restored !== undefined, context);
+  }
+}

@@ -1,0 +1,19 @@
+import { type Block, edited, LINE, referenceTo, stepDown } from '../fold/block.ts';
+import type { Context } from '../fold/context.ts';
+import type { Part } from '../formats/format.ts';
+import { plural } from '../text/clip.ts';
+import { citation, seal } from '../text/markers.ts';
+
+/** Such as "2 images and 1 document". */
+export function mediaNames({ media = [] }: Part): string {
+  const labels = [...new Set(media.map(({ label }) => label))];
+  return labels.map((label) => plural(media.filter((entry) => entry.label === label).length, label)).join(' and ');
+}
+
+/** Puts a marker in the place of an attachment in a user's message. */
+export function removeAttachment(block: Block, context: Context): void {
+  const reference = referenceTo(block);
+  const says = `${mediaNames(block.part)} omitted; ${citation(reference, context.canRecall && Boolean(block.part.media?.[0].text))}`;
+  const cause = { pass: 'old-media', reason: 'an old attachment', lossless: false, reference } as const;
+  stepDown(block, edited(block.own, seal({ body: '', says }, '', context.kernels), cause, LINE, false));
+}

@@ -1,0 +1,66 @@
+// Long, old assistant text keeps its opening. It gets no marker, because a model copies what it seems to have written.
+import { type Block, type Cause, edited, LINE, type Span, stepDown } from '../fold/block.ts';
+import { omit, removeFrom, type Window } from '../fold/window.ts';
+import { boundary } from '../text/clip.ts';
+
+/** How many characters an opening may have: as a rule, and when room is short. */
+export const OPENING = 240;
+export const BRIEF_OPENING = 100;
+const LEAST_OPENING = 48;
+
+const NARRATION: Cause = { pass: 'old-narration', reason: 'an old reply keeps its opening', lossless: false };
+const REASONING: Cause = { pass: 'old-narration', reason: 'an old reply keeps only text', lossless: false };
+const SENTENCE_END = /[.!?](?=\s)|[。！？]|[^\s:](?=[ \t]*\r?\n)/g;
+
+/** The first sentences of a text, within `length` characters. It stops short of a code block. */
+export function openingOf(text: string, length: number): string {
+  const start = text.length - text.trimStart().length;
+  if (text.length - start <= length) return text;
+  const fence = text.slice(0, start + length).indexOf('\n```', start + LEAST_OPENING);
+  const head = text.slice(0, fence < 0 ? start + length + 1 : fence + 1);
+  let end = 0;
+  for (const found of head.matchAll(SENTENCE_END)) if (found.index < start + length) end = found.index + 1;
+  if (end < start + LEAST_OPENING) end = Math.max(head.lastIndexOf(' '), head.lastIndexOf('\n'));
+  return text.slice(0, end < start + LEAST_OPENING ? boundary(text, start + length) : end);
+}
+
+/**
+ * The model's blocks that shortening a turn would change. A signed exchange stays as it is. A reply can do without its
+ * reasoning: what was signed then leaves whole, and plain text stands for it.
+ */
+export function narrationOf({ unit, blocks }: Span): Block[] {
+  if (unit.anchored || blocks.some((block) => block.pinned)) return [];
+  const said = blocks.filter(({ part }) => part.kind === 'assistant' && part.text.trim());
+  if (unit.kind === 'reply') return said.length ? blocks : [];
+  return blocks.some(({ part }) => part.signed) ? [] : said;
+}
+
+/** About how many tokens shortening would save. */
+export function narrationSaving(blocks: readonly Block[], length: number): number {
+  let saving = 0;
+  for (const { part, own, extra } of blocks) {
+    const size = own.text.value.length;
+    if (part.kind !== 'assistant') saving += own.tokens + extra;
+    else if (size > length) saving += own.tokens * (1 - (0.8 * length) / size);
+  }
+  return saving;
+}
+
+export function shortenNarration(window: Window, span: Span, length: number): void {
+  const blocks = new Set(narrationOf(span));
+  const before = [...blocks].map((block) => block.own);
+  for (const block of blocks) {
+    const base = block.full ?? block.own;
+    const opening = openingOf(base.text.value, length);
+    if (block.part.kind === 'assistant' && opening !== base.text.value) {
+      stepDown(block, edited(base, opening, NARRATION, LINE));
+    }
+  }
+  const count = span.blocks.length;
+  removeFrom(window, span, (block) => {
+    return blocks.has(block) && (block.part.kind !== 'assistant' || !block.part.text.trim()) ? REASONING : undefined;
+  });
+  const lostReasoning = span.blocks.length < count;
+  if (lostReasoning) for (const block of span.blocks) block.detached = true;
+  if (lostReasoning || [...blocks].some((block, i) => block.own !== before[i])) omit(window, span);
+}

@@ -1,0 +1,28 @@
+import type { Shape } from '../excerpts/shape.ts';
+import { type Cause, edited, type View } from '../fold/block.ts';
+
+const WHITESPACE: Cause = { pass: 'whitespace', reason: 'trailing spaces and runs of blank lines', lossless: true };
+const UNTIDY = /[ \t]\r?\n|\n\r?\n\r?\n/;
+
+/** Prose or a log without trailing spaces and runs of blank lines. Indentation and fenced code stay as they are. */
+export function tidy(text: string, shape: Shape): string {
+  if ((shape !== 'log' && shape !== 'page') || !UNTIDY.test(text)) return text;
+  const lines: string[] = [];
+  let isFenced = false;
+  for (const line of text.split('\n')) {
+    if (/^ {0,3}(```|~~~)/.test(line)) isFenced = !isFenced;
+    const trimmed = line.trimEnd();
+    // An indented line may be code, and a line that ends in a tab may be a row with an empty cell.
+    const isExact = isFenced || (trimmed !== '' && (/^\s/.test(line) || line.includes('\t')));
+    if (isExact) lines.push(line);
+    else if (trimmed || lines.at(-1)?.trim() !== '') lines.push(line.endsWith('\r') ? `${trimmed}\r` : trimmed);
+  }
+  return lines.join('\n');
+}
+
+export function tidied(view: View, shape: Shape): View {
+  const text = tidy(view.text.value, shape);
+  if (text === view.text.value || !text.trim()) return view;
+  const cleaned = edited(view, text, WHITESPACE);
+  return cleaned.tokens < view.tokens ? cleaned : view;
+}

@@ -1,0 +1,29 @@
+import type { Block } from '../fold/block.ts';
+import type { Context } from '../fold/context.ts';
+
+/** Shorter texts cost too little to be worth a signature. */
+const MIN_CHARACTERS = 200;
+/** A block is compared with this many earlier ones of about its size, which keeps the work linear. */
+const NEIGHBOURS = 8;
+/** Texts are grouped by length in steps of this ratio. Lengths further apart than a step cannot be very similar. */
+const SIZE_STEP = Math.log(1.3);
+
+/** Records on each block its greatest similarity to a later one. Blocks that have been compared are not compared again. */
+export function compareBlocks(blocks: readonly Block[], { kernels }: Context): void {
+  const bySize = new Map<number, Block[]>();
+  for (const block of blocks) {
+    const { text } = block.full ?? block.own;
+    const isNew = block.similarity === undefined;
+    block.similarity ??= 0;
+    if (text.value.length < MIN_CHARACTERS || block.part.kind === 'thinking') continue;
+    const size = Math.floor(Math.log(text.value.length) / SIZE_STEP);
+    for (let near = size - 1; isNew && near <= size + 1; near++) {
+      for (const earlier of bySize.get(near) ?? []) {
+        if (earlier.part.kind !== block.part.kind) continue;
+        const similarity = kernels.jaccard((earlier.full ?? earlier.own).text.signature, text.signature);
+        earlier.similarity = Math.max(earlier.similarity ?? 0, similarity);
+      }
+    }
+    bySize.set(size, [...(bySize.get(size) ?? []).slice(1 - NEIGHBOURS), block]);
+  }
+}
