@@ -1,0 +1,112 @@
+import { countTranscript } from '../../counting/count-request.ts';
+import type { Counter } from '../../counting/counter.ts';
+import { ContextfoldError } from '../../errors.ts';
+import type { Json } from '../../formats/format.ts';
+import { notesFor } from '../../ledger/notes-for.ts';
+import type { Floor } from '../../report.ts';
+import { RECALL_TOOL } from '../../text/markers.ts';
+import type { Replacement } from '../log/events.ts';
+import { extractiveSummariser } from '../summarisers/extractive.ts';
+import type { Summary } from '../summarisers/summariser.ts';
+import { bodyOf, loadBase, type Surface } from '../view.ts';
+import { coreOptions, type Job, messageTokens, type Plan, pinnedPositions, type Snapshot } from './job.ts';
+import { summaryNote } from './note.ts';
+import { selectRange } from './select-range.ts';
+
+/** The summary's share of the room above what must stay, and its bounds in tokens. */
+const SUMMARY_SHARE = 0.15;
+const SMALLEST_SUMMARY = 60;
+const USEFUL_SUMMARY = 300;
+const LARGEST_SUMMARY = 6000;
+/** The most that a summary must come to before it counts as more than a stub. */
+const STUB_TOKENS = 30;
+/** What a function returns when it catches its own failure. */
+const ERROR_TEXT = /^\W{0,3}(\w*error|\w*exception|traceback)(\W{0,2}:| (generating|while|occurred|code|\(|\d{3}\b))/i;
+
+function rejected(why: string): ContextfoldError {
+  return new ContextfoldError('summary', `the summary was rejected because it ${why}; the conversation is unchanged`);
+}
+
+function acceptedText(summary: Summary, counter: Counter, least: number): string {
+  const { text, complete } = typeof summary === 'string' ? { text: summary, complete: true } : (summary ?? {});
+  if (typeof text !== 'string' || !text.trim()) throw rejected('is empty');
+  if (!complete) throw rejected('was cut off');
+  if (ERROR_TEXT.test(text.trim())) throw rejected('is an error message');
+  if (counter.text(text) < least) throw rejected('is too short to stand for its range');
+  // A provider refuses half a surrogate pair, on this request and on every later one.
+  return text.trim().toWellFormed();
+}
+
+/** The view up to the end of the range. */
+function upTo(view: Surface, end: number): Surface {
+  const after = view.messages.findIndex(({ index }) => index >= end);
+  return { ...view, messages: view.messages.slice(0, after < 0 ? undefined : after) };
+}
+
+/** Plans a summary that is sure to save `leastGain` tokens, or to make the view fit. Otherwise there is no plan. */
+export async function planSummary(
+  job: Job,
+  { state, view, counter, tokens }: Snapshot,
+  leastGain: number,
+): Promise<{ plan?: Plan; floor: Floor }> {
+  const { budget, summariser = extractiveSummariser } = job;
+  const base = await loadBase(job.log, state, view);
+  const pins = new Set(pinnedPositions(job, state, base).map((position) => base.messages[position].index));
+  const { end, range, entries, noteAt, floor, tokens: keptTokens } = selectRange(base, counter, budget, pins);
+  const earlier = base.replacement;
+  // Summarising a summary again only wears it away, unless a smaller budget calls for it.
+  const isNew = end > (earlier?.end ?? 0) || (end > 0 && tokens > budget && budget < (earlier?.budget ?? 0));
+  if (!isNew || view.serverHeld) return { floor };
+
+  const { format } = base;
+  const shownWhole = entries.filter((entry) => typeof entry === 'number');
+  const firstGap = shownWhole.findIndex((index, position) => index !== position);
+  const first = firstGap < 0 ? shownWhole.length : firstGap;
+  const canRecall = JSON.stringify(base.tools ?? '').includes(`"${RECALL_TOOL}"`);
+  const noteFor = (text: string): Json => format.textMessage('user', summaryNote(text, first, end - 1, canRecall));
+  const sizeWith = (note: Json): number => keptTokens + messageTokens(format.readMessage(note, ''), counter);
+
+  const frame = sizeWith(noteFor(''));
+  const share = Math.max((budget - floor.tokens) * SUMMARY_SHARE, Math.min(USEFUL_SUMMARY, (budget - frame) * 0.8));
+  const wanted = Math.min(Math.max(share, SMALLEST_SUMMARY), LARGEST_SUMMARY);
+  const maxTokens = Math.floor(Math.min(wanted, (tokens - frame) * 0.75));
+  const expected = frame + maxTokens;
+  const isWorthIt = tokens - expected >= leastGain || (tokens > budget && expected <= budget);
+  if (maxTokens < SMALLEST_SUMMARY || !isWorthIt) return { floor };
+
+  async function produce(signal: AbortSignal): Promise<Replacement> {
+    const scores = job.api.score(bodyOf(base), coreOptions(job, base));
+    const scoreOf = new Map(scores.map(({ message, score }) => [base.messages[message], score]));
+    const leaving = range.flatMap(({ message, stays }) => (stays ? [] : message.raw));
+    const seen = upTo(view, end);
+    const written = await summariser({
+      messages: range.map(({ message, stays, opening }) => {
+        const { role, parts, raw, index } = message;
+        return { role, parts, raw, index, stays, opening, score: scoreOf.get(message) ?? 0 };
+      }),
+      previous: earlier?.summary,
+      request: bodyOf(seen),
+      requestTokens: countTranscript(seen, counter).total,
+      format: format.name,
+      maxTokens,
+      countTokens: counter.text,
+      notes: (room) => notesFor(job.tokenizer, leaving, room, { ...coreOptions(job, base), model: base.model }),
+      signal,
+    });
+    // The extractive summariser is only ever short when there is little to quote.
+    const least = summariser === extractiveSummariser ? 0 : Math.min(STUB_TOKENS, maxTokens / 10);
+    const summary = acceptedText(written, counter, least);
+    const message = noteFor(summary);
+    const tokensAfter = sizeWith(message);
+    if (tokensAfter >= tokens) throw rejected('is not smaller than what it replaces');
+    return {
+      end,
+      budget,
+      tokensBefore: tokens,
+      tokensAfter,
+      summary,
+      entries: entries.toSpliced(noteAt, 0, { message }),
+    };
+  }
+  return { floor, plan: { method: 'summary', state, end, base: null, produce } };
+}

@@ -1,0 +1,101 @@
+// Automatic compaction. Each step runs at most once, and only if its plan shows a real gain, so it cannot loop:
+// where what must stay is itself over the threshold, nothing is written and no summariser is called.
+import { ContextfoldError } from '../../errors.ts';
+import type { Floor } from '../../report.ts';
+import type { Method } from '../log/events.ts';
+import { isLive } from '../log/lease.ts';
+import { mustExist } from '../log/state.ts';
+import { extractiveSummariser } from '../summarisers/extractive.ts';
+import { pause } from './abort.ts';
+import { type Job, type Plan, type Snapshot, takeSnapshot } from './job.ts';
+import { planFold } from './plan-fold.ts';
+import { planSummary } from './plan-summary.ts';
+import { checkNotCancelled, closeAbandoned, transact } from './transaction.ts';
+
+const THRESHOLD = 0.85;
+/** The fold is enough if it gets the view down to this share of the threshold. */
+const FOLD_TARGET = 0.7;
+/** A compaction costs the whole cache, so one that does not make the view fit must save this share of the budget. */
+const LEAST_GAIN = 0.1;
+/** How often to start over after losing a race to another compaction, a rewind or an undo. */
+const ATTEMPTS = 3;
+const POLL_MS = 100;
+
+export interface Relief {
+  readonly snapshot: Snapshot;
+  readonly compactions: readonly Method[];
+  readonly floor?: Floor;
+  readonly error?: ContextfoldError;
+}
+
+/** The current view. One that is over budget cannot be sent, so it waits for any compaction that is under way. */
+async function look(job: Job): Promise<Snapshot> {
+  const { log, signal } = job;
+  for (;;) {
+    await log.update((state) => closeAbandoned(log, state));
+    const snapshot = await log.read((state) => takeSnapshot(job, mustExist(state)));
+    if (snapshot.tokens <= job.budget || !snapshot.state.compaction) return snapshot;
+    do {
+      await pause(POLL_MS, signal).catch(() => checkNotCancelled(signal));
+    } while (isLive(log, (await log.state()).compaction));
+  }
+}
+
+/** Brings the view under the threshold if it can, trying the gentlest means first. */
+export async function relieve(job: Job): Promise<Relief> {
+  const { budget, threshold = THRESHOLD } = job;
+  const leastGain = budget * LEAST_GAIN;
+  const compactions: Method[] = [];
+  let floor: Floor | undefined;
+  let error: ContextfoldError | undefined;
+  checkNotCancelled(job.signal);
+  let snapshot = await look(job);
+  const isOver = (share: number): boolean => snapshot.tokens > budget * share && !snapshot.view.serverHeld;
+
+  async function run(plan: Plan): Promise<void> {
+    await transact(job, plan);
+    compactions.push(plan.method);
+    snapshot = await look(job);
+  }
+
+  /** Shrinks old results and narration in place. What would have to leave altogether is a summary's business. */
+  async function shrink(): Promise<void> {
+    const target = Math.ceil(budget * threshold * FOLD_TARGET);
+    const { plan, report } = await planFold(job, snapshot, target, ['whole-exchanges', 'old-turns']);
+    if (report.fits && report.edits.every(({ pass }) => pass !== 'last-resort')) await run(plan);
+  }
+
+  async function summarise(summariser = job.summariser): Promise<void> {
+    const planned = await planSummary({ ...job, summariser }, snapshot, leastGain);
+    floor = planned.floor;
+    try {
+      if (planned.plan) await run(planned.plan);
+    } catch (failure) {
+      if (!ContextfoldError.is(failure) || failure.code !== 'summary') throw failure;
+      error ??= failure;
+      snapshot = await look(job);
+    }
+  }
+
+  async function lastResort(): Promise<void> {
+    const { plan, report } = await planFold(job, snapshot, budget, ['old-turns']);
+    floor = report.floor ?? floor;
+    if (report.fits || snapshot.tokens - report.tokensAfter >= leastGain) await run(plan);
+  }
+
+  for (let attempt = 1; isOver(threshold) && !snapshot.state.compaction; attempt++) {
+    try {
+      await shrink();
+      // A summariser that has just failed is not asked again on every request, only once the view no longer fits.
+      if (isOver(snapshot.state.summaryFailed ? 1 : threshold)) await summarise();
+      if (error && isOver(1)) await summarise(extractiveSummariser);
+      if (isOver(1)) await lastResort();
+      break;
+    } catch (failure) {
+      const lostRace = ContextfoldError.is(failure) && (failure.code === 'busy' || failure.code === 'changed');
+      if (!lostRace || attempt === ATTEMPTS) throw failure;
+      snapshot = await look(job);
+    }
+  }
+  return { snapshot, compactions, floor, error };
+}

@@ -1,0 +1,216 @@
+import { type Api, createApi } from '../api.ts';
+import { ContextfoldError } from '../errors.ts';
+import type { Json } from '../formats/format.ts';
+import type { RecallOptions } from '../options.ts';
+import type { Recalled } from '../report.ts';
+import type { Tokenizer } from '../tokens/tokenizer.ts';
+import { type Appended, append } from './append.ts';
+import { type CompactionResult, compactNow } from './compaction/compact.ts';
+import type { Job } from './compaction/job.ts';
+import { relieve } from './compaction/relieve.ts';
+import { importLog } from './import-log.ts';
+import { plainJson } from './log/codec.ts';
+import type { ConversationEvent, Owner } from './log/events.ts';
+import { isLive } from './log/lease.ts';
+import { Log } from './log/log.ts';
+import { mustExist, revisionOf, type State } from './log/state.ts';
+import {
+  type AppendOptions,
+  type CompactionOptions,
+  type ConversationOptions,
+  checkAppendOptions,
+  checkCompactionOptions,
+  checkConversationOptions,
+  checkHistoryOptions,
+  checkLogOptions,
+  checkPosition,
+  type HistoryOptions,
+  type LogOptions,
+} from './options.ts';
+import { recallFrom } from './recall.ts';
+import type { LogPage, Prepared, Status, View } from './results.ts';
+import { rewind, setPin, undo } from './revise.ts';
+import { type OpenTurn, runTurn } from './turn.ts';
+import { bodyOf, loadView, type Surface } from './view.ts';
+
+const LEASE_MS = 30_000;
+const PAGE_EVENTS = 1000;
+
+/** An append-only log of one conversation, and the view of it that the model sees. Make one with `openConversation`. */
+export class Conversation {
+  readonly #log: Log;
+  readonly #api: Api;
+  readonly #tokenizer: Tokenizer;
+  readonly #options: ConversationOptions;
+  readonly #leaseMs: number;
+  #turn: OpenTurn | undefined;
+  /** The view that the caller last had, which is what a reply follows from even if a compaction came in between. */
+  #revision: string | undefined;
+
+  constructor(tokenizer: Tokenizer, options: ConversationOptions) {
+    this.#options = checkConversationOptions(options);
+    this.#log = new Log(this.#options.store, this.#options.json ?? plainJson);
+    this.#api = createApi(tokenizer);
+    this.#tokenizer = tokenizer;
+    this.#leaseMs = this.#options.leaseMs ?? LEASE_MS;
+  }
+
+  /** Appends an array of messages, or a request body, whose other fields are kept for the view. All or nothing. */
+  async append(messages: object, options?: AppendOptions): Promise<Appended> {
+    const { key, revision = this.#revision, format = this.#options.format } = checkAppendOptions(options);
+    return append(this.#log, messages, { key, revision, format });
+  }
+
+  /** What the model sees, as it stands. */
+  async view(): Promise<View> {
+    return this.#log.read(async (state) => this.#handOut(state, await loadView(this.#log, mustExist(state))));
+  }
+
+  /** The view, compacted first if it is near the budget. Call it before each request to the model. */
+  async prepare(options?: CompactionOptions): Promise<Prepared> {
+    const turn = this.#turn;
+    const job = this.#job(options, { kind: 'turn', turn: turn?.id ?? null });
+    const signals = [job.signal ?? [], turn?.signal ?? []].flat();
+    const { snapshot, compactions, floor, error } = await relieve({ ...job, signal: AbortSignal.any(signals) });
+    const { state, view, tokens } = snapshot;
+    const fits = tokens <= job.budget;
+    return {
+      ...this.#handOut(state, view),
+      tokens,
+      fits,
+      compactions,
+      ...(!fits && { floor }),
+      ...(error && { error }),
+    };
+  }
+
+  /** Replaces the head of the view with a summary, as one transaction. The conversation must be idle. */
+  async compact(options?: CompactionOptions): Promise<CompactionResult> {
+    const job = this.#job(options, { kind: 'manual' });
+    await this.#rememberRevision();
+    return compactNow(job);
+  }
+
+  /** Runs `work` as an open turn. Meanwhile manual compactions get `busy`, and those of `prepare` end with the turn. */
+  async turn<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+    return runTurn(this.#log, this.#leaseMs, async (turn) => {
+      this.#turn = turn;
+      try {
+        return await work();
+      } finally {
+        if (this.#turn === turn) this.#turn = undefined;
+      }
+    });
+  }
+
+  /** Takes back the latest compaction. Messages that came after it stay. */
+  async undo(): Promise<Status> {
+    await this.#rememberRevision();
+    return this.#statusOf(await undo(this.#log));
+  }
+
+  /** Keeps the first `length` messages, and the compactions that stand for none of the rest. The log keeps all. */
+  async rewind(length: number): Promise<Status> {
+    checkPosition('length', length);
+    return this.#statusOf(await rewind(this.#log, length));
+  }
+
+  /** Keeps a message word for word through every compaction. */
+  async pin(index: number): Promise<Status> {
+    checkPosition('index', index);
+    return this.#statusOf(await setPin(this.#log, index, true));
+  }
+
+  async unpin(index: number): Promise<Status> {
+    checkPosition('index', index);
+    return this.#statusOf(await setPin(this.#log, index, false));
+  }
+
+  /** The original behind a reference such as `m12`, or the passages that best match some words. */
+  async recall(referenceOrQuery: string, options?: RecallOptions): Promise<Recalled> {
+    return this.#log.read((state) => recallFrom(this.#log, this.#api, mustExist(state), referenceOrQuery, options));
+  }
+
+  /** The original messages, compacted or not. */
+  async history(options?: HistoryOptions): Promise<Json[]> {
+    const { from = 0, to = Number.POSITIVE_INFINITY } = checkHistoryOptions(options);
+    const stored = await this.#log.read((state) => this.#log.history(state, from, Math.min(to, state.length)));
+    return stored.map(({ message }) => message);
+  }
+
+  /** One small read, so it is cheap to ask again after an await whether a compaction is running. */
+  async status(): Promise<Status> {
+    return this.#statusOf(await this.#log.state());
+  }
+
+  async log(options?: LogOptions): Promise<LogPage> {
+    const { from = 0, limit = PAGE_EVENTS } = checkLogOptions(options);
+    return this.#log.read(async (state) => {
+      const events = await this.#log.events(from, Math.min(from + limit, mustExist(state).events));
+      const next = from + events.length;
+      return { version: state.version, events, ...(next < state.events && { next }) };
+    });
+  }
+
+  /** Appends the events of a page of another conversation's log, to restore it or move it to this store. */
+  async importLog(events: readonly ConversationEvent[]): Promise<void> {
+    await importLog(this.#log, events);
+  }
+
+  /** Removes the log and every message in it, for good. */
+  async delete(): Promise<void> {
+    this.#revision = undefined;
+    await this.#log.clear();
+  }
+
+  #job(options: CompactionOptions | undefined, owner: Owner): Job {
+    const given = Object.entries(checkCompactionOptions(options)).filter(([, value]) => value !== undefined);
+    const { budget, ...rest }: CompactionOptions = { ...this.#options, ...Object.fromEntries(given) };
+    if (budget === undefined) {
+      throw new ContextfoldError('invalid_option', 'missing; a compaction needs a number of tokens', {
+        path: 'budget',
+      });
+    }
+    return {
+      ...rest,
+      budget,
+      owner,
+      log: this.#log,
+      api: this.#api,
+      tokenizer: this.#tokenizer,
+      leaseMs: this.#leaseMs,
+    };
+  }
+
+  /** Until the caller has seen the new view, whatever it appends follows from the old one. */
+  async #rememberRevision(): Promise<void> {
+    const state = await this.#log.state();
+    if (state.events > 0) this.#revision ??= revisionOf(state);
+  }
+
+  #handOut(state: State, view: Surface): View {
+    const revision = revisionOf(state);
+    this.#revision = revision;
+    const sources = view.messages.map(({ index }) => index);
+    const summary = view.replacement?.summary;
+    return { body: bodyOf(view), format: state.format, sources, revision, ...(summary !== undefined && { summary }) };
+  }
+
+  #statusOf({ events, length, pins, replacement, compaction, turn }: State): Status {
+    const open = compaction && {
+      id: compaction.id,
+      owner: compaction.owner,
+      requestedBy: compaction.requestedBy,
+      abandoned: !isLive(this.#log, compaction),
+    };
+    return {
+      exists: events > 0,
+      length,
+      events,
+      pins,
+      compacted: replacement !== null,
+      ...(open && { compaction: open }),
+      ...(turn && isLive(this.#log, turn) && { turn: turn.id }),
+    };
+  }
+}

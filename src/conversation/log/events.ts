@@ -1,0 +1,107 @@
+// The stored format. Every release must open what an earlier one wrote, so a field here never changes its meaning.
+// Events record outcomes, down to the bytes of a summary's note, and never the policy that led to them: the view that
+// is derived from a log stays the same when the policy improves.
+import type { ErrorCode } from '../../errors.ts';
+import type { FormatName, Json } from '../../formats/format.ts';
+
+export const FORMAT_VERSION = 1;
+
+/** A message of the view: the index of an original, or a message that stands in. One without `index` is a note. */
+export type Entry = number | { readonly message: Json; readonly index?: number };
+
+/** Points to the `compaction/replace` event that shapes the view. It stands for the first `end` messages. */
+export interface ReplacementRef {
+  readonly seq: number;
+  readonly id: string;
+  readonly end: number;
+}
+
+/** `turn` is null for a `prepare` that ran outside `turn`, and so was a turn of its own. */
+export type Owner = { readonly kind: 'turn'; readonly turn: string | null } | { readonly kind: 'manual' };
+export type Stability = 'selected-span' | 'whole-surface';
+export type Method = 'summary' | 'fold';
+
+/** A claim that lapses at `until`, in milliseconds since 1970, unless it is renewed. */
+export interface Lease {
+  readonly id: string;
+  readonly until: number;
+  /** Names the only process that had the store open, where the store has such a thing. */
+  readonly process?: string;
+}
+
+export interface Replacement {
+  /** What the model sees in the place of the first `end` messages. */
+  readonly entries: readonly Entry[];
+  readonly end: number;
+  readonly budget: number;
+  readonly tokensBefore: number;
+  readonly tokensAfter: number;
+  /** What the summariser wrote. A fold repeats that of the summary that it was made from. */
+  readonly summary?: string;
+}
+
+export interface ReplaceEvent extends Replacement {
+  readonly type: 'compaction/replace';
+  readonly id: string;
+  readonly method: Method;
+  /** What an undo goes back to. */
+  readonly previous: ReplacementRef | null;
+  /** For a fold, the `seq` of the summary that it was made from. */
+  readonly base: number | null;
+}
+
+export interface MessageEvent {
+  readonly type: 'message';
+  /** Its place in the history. A rewind frees places, so they recur. */
+  readonly index: number;
+  /** Its place among all messages ever appended. */
+  readonly id: number;
+  /** The view that it follows from. Thinking that is bound to its prefix is valid in that view alone. */
+  readonly revision: string;
+  /** On the first message of an append with an idempotency key: the key, and how many messages came with it. */
+  readonly key?: string;
+  readonly count?: number;
+  readonly message: Json;
+}
+
+export interface RequestEvent {
+  readonly type: 'conversation/request';
+  /** Everything in a request but its messages. */
+  readonly fields: Json;
+  /** The model, the system text or the tools changed, and with them the prefix. */
+  readonly newPrefix: boolean;
+}
+
+export interface StartEvent extends Lease {
+  readonly type: 'compaction/start';
+  readonly method: Method;
+  readonly owner: Owner;
+  readonly requestedBy: string;
+  readonly stability: Stability;
+  readonly end: number;
+}
+
+export interface EndEvent {
+  readonly type: 'compaction/end';
+  readonly id: string;
+  readonly outcome: 'committed' | 'failed' | 'abandoned';
+  readonly code?: ErrorCode;
+}
+
+export type EventBody =
+  | { readonly type: 'conversation/create'; readonly version: number; readonly id: string }
+  | { readonly type: 'conversation/format'; readonly format: FormatName; readonly settled: boolean }
+  | RequestEvent
+  | MessageEvent
+  | { readonly type: 'message/pin'; readonly index: number; readonly pinned: boolean }
+  | { readonly type: 'history/rewind'; readonly length: number; readonly replacement: ReplacementRef | null }
+  | ({ readonly type: 'turn/start' } & Lease)
+  | { readonly type: 'turn/end'; readonly id: string }
+  | { readonly type: 'lease/renew'; readonly id: string; readonly until: number }
+  | StartEvent
+  | ReplaceEvent
+  | EndEvent
+  | { readonly type: 'compaction/undo'; readonly id: string; readonly replacement: ReplacementRef | null };
+
+/** `seq` counts from 0 with no gaps. `at` is in milliseconds since 1970. */
+export type ConversationEvent = EventBody & { readonly seq: number; readonly at: number };

@@ -1,0 +1,87 @@
+import * as v from 'valibot';
+import { checkOptions, dataOptions, type PinCandidate } from '../options.ts';
+import type { JsonCodec } from './log/codec.ts';
+import type { ConversationStore } from './stores/store.ts';
+import type { Summariser } from './summarisers/summariser.ts';
+
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+const described = <Schema extends v.GenericSchema>(schema: Schema, text: string) =>
+  v.optional(v.pipe(schema, v.description(text)));
+const label = v.pipe(v.string(), v.nonEmpty(), v.maxLength(200));
+const callback = <Callback>() => v.custom<Callback>((value) => typeof value === 'function', 'expected a function');
+const having = <Shape>(method: keyof Shape & string, name: string) =>
+  v.custom<Shape>((value) => typeof (value as Shape | undefined)?.[method] === 'function', `expected ${name}`);
+
+export const whole = (least: number) => v.pipe(v.number(), v.safeInteger(), v.minValue(least));
+export const milliseconds = v.pipe(whole(1), v.maxValue(LONGEST_TIMER));
+
+/** The options of a compaction that are plain data, and so can travel over HTTP. */
+export const compactionDataOptions = {
+  budget: described(whole(1), 'Tokens for the whole input. A compaction leaves the view well under it.'),
+  counter: dataOptions.counter,
+  engine: dataOptions.engine,
+  pinTools: dataOptions.pinTools,
+  threshold: described(
+    v.pipe(v.number(), v.minValue(0.1), v.maxValue(1)),
+    'The share of the budget from which `prepare` compacts.',
+  ),
+  stability: described(
+    v.picklist(['selected-span', 'whole-surface']),
+    'What must not change while the summary is written: the range, or anything in the view.',
+  ),
+  flush: described(v.boolean(), 'Wait until the commit is durable.'),
+  requestedBy: described(label, 'What asked for the compaction, for the log.'),
+};
+
+const compactionEntries = {
+  ...compactionDataOptions,
+  counter: v.optional(v.union([v.picklist(['model', 'o200k']), callback<(text: string) => number>()])),
+  pin: v.optional(callback<(candidate: PinCandidate) => boolean>()),
+  summariser: v.optional(callback<Summariser>()),
+  timeoutMs: v.optional(milliseconds),
+};
+
+export const appendOptions = {
+  key: described(label, 'An idempotency key. A second append with it adds nothing.'),
+  revision: described(label, 'The revision of the view that the model was sent, for messages with signed thinking.'),
+  format: dataOptions.format,
+};
+
+export const logOptions = {
+  from: described(whole(0), 'The `seq` of the first event.'),
+  limit: described(v.pipe(whole(1), v.maxValue(10_000)), 'The most events in a page. 1,000 by default.'),
+};
+
+const compactionSchema = v.strictObject({
+  ...compactionEntries,
+  signal: v.optional(having<AbortSignal>('throwIfAborted', 'an AbortSignal')),
+});
+const conversationSchema = v.strictObject({
+  ...compactionEntries,
+  store: having<ConversationStore>('write', 'a store, such as memoryStore()'),
+  format: dataOptions.format,
+  leaseMs: v.optional(milliseconds),
+  json: v.optional(having<JsonCodec>('parse', 'an object with parse and stringify')),
+});
+const appendSchema = v.strictObject(appendOptions);
+const logSchema = v.strictObject(logOptions);
+const historySchema = v.strictObject({ from: v.optional(whole(0)), to: v.optional(whole(0)) });
+
+export type CompactionOptions = v.InferInput<typeof compactionSchema>;
+/** Any option of a compaction given here is the default for each. */
+export type ConversationOptions = v.InferInput<typeof conversationSchema>;
+export type AppendOptions = v.InferInput<typeof appendSchema>;
+export type LogOptions = v.InferInput<typeof logSchema>;
+export type HistoryOptions = v.InferInput<typeof historySchema>;
+
+export const checkConversationOptions = (input: unknown): ConversationOptions =>
+  checkOptions(conversationSchema, input);
+export const checkCompactionOptions = (input: unknown = {}): CompactionOptions => checkOptions(compactionSchema, input);
+export const checkAppendOptions = (input: unknown = {}): AppendOptions => checkOptions(appendSchema, input);
+export const checkLogOptions = (input: unknown = {}): LogOptions => checkOptions(logSchema, input);
+export const checkHistoryOptions = (input: unknown = {}): HistoryOptions => checkOptions(historySchema, input);
+
+export function checkPosition(name: string, value: unknown): void {
+  checkOptions(v.object({ [name]: whole(0) }), { [name]: value });
+}

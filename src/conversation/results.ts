@@ -1,0 +1,55 @@
+import type { ContextfoldError } from '../errors.ts';
+import type { FormatName, Json } from '../formats/format.ts';
+import type { Floor } from '../report.ts';
+import type { ConversationEvent, Method, Owner } from './log/events.ts';
+
+export interface View {
+  /** The request to send: the stored fields, and the messages under the format's own name for them. */
+  readonly body: Json;
+  readonly format: FormatName;
+  /** For each message of the body, its index in the history, or -1 for a note such as the summary. */
+  readonly sources: readonly number[];
+  readonly summary?: string;
+  /** While this stays the same, each view extends the one before. */
+  readonly revision: string;
+}
+
+export interface Prepared extends View {
+  readonly tokens: number;
+  readonly fits: boolean;
+  /** Present when `fits` is false. */
+  readonly floor?: Floor;
+  /** What this call committed, in order. */
+  readonly compactions: readonly Method[];
+  /** The summariser failed. If the view had to shrink, that was done without it. */
+  readonly error?: ContextfoldError;
+}
+
+/** A `compaction/start` with no end. */
+export interface OpenCompaction {
+  readonly id: string;
+  readonly owner: Owner;
+  readonly requestedBy: string;
+  /** Its lease has lapsed, and the next compaction will close it. */
+  readonly abandoned: boolean;
+}
+
+export interface Status {
+  readonly exists: boolean;
+  /** How many messages the history holds, and how many events the log. */
+  readonly length: number;
+  readonly events: number;
+  readonly pins: readonly number[];
+  /** Whether there is a compaction to undo. */
+  readonly compacted: boolean;
+  readonly compaction?: OpenCompaction;
+  /** The id of the open turn. */
+  readonly turn?: string;
+}
+
+export interface LogPage {
+  readonly version: number;
+  readonly events: readonly ConversationEvent[];
+  /** The `from` of the next page, if there is one. */
+  readonly next?: number;
+}

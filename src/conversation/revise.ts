@@ -1,0 +1,45 @@
+// Undo, rewind and pins. Each appends one event, and takes nothing out of the log.
+import { ContextfoldError } from '../errors.ts';
+import type { ReplaceEvent } from './log/events.ts';
+import type { Log } from './log/log.ts';
+import { mustExist, type State } from './log/state.ts';
+
+function beyondHistory(path: string, { length }: State): ContextfoldError {
+  return new ContextfoldError('invalid_option', `is past the end of a history of ${length} messages`, { path });
+}
+
+export function undo(log: Log): Promise<State> {
+  return log.update(async (state) => {
+    const { replacement } = mustExist(state);
+    if (!replacement) throw new ContextfoldError('conflict', 'there is no compaction to undo');
+    const { previous } = await log.event<ReplaceEvent>(replacement.seq);
+    return [{ type: 'compaction/undo', id: replacement.id, replacement: previous }];
+  });
+}
+
+export function rewind(log: Log, length: number): Promise<State> {
+  return log.update(async (state) => {
+    if (length > mustExist(state).length) throw beyondHistory('length', state);
+    if (length === state.length) return [];
+    // A compaction that stands for a message that goes would keep speaking of it.
+    let { replacement } = state;
+    while (replacement && replacement.end > length) {
+      replacement = (await log.event<ReplaceEvent>(replacement.seq)).previous;
+    }
+    return [{ type: 'history/rewind', length, replacement }];
+  });
+}
+
+export function setPin(log: Log, index: number, pinned: boolean): Promise<State> {
+  return log.update(async (state) => {
+    const { length, pins, replacement } = mustExist(state);
+    if (index >= length) throw beyondHistory('index', state);
+    if (pins.includes(index) === pinned) return [];
+    if (pinned && replacement && index < replacement.end) {
+      const { entries } = await log.event<ReplaceEvent>(replacement.seq);
+      const message = 'that message has been compacted; undo the compaction, then pin it';
+      if (!entries.includes(index)) throw new ContextfoldError('conflict', message, { path: 'index' });
+    }
+    return [{ type: 'message/pin', index, pinned }];
+  });
+}

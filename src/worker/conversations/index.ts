@@ -1,0 +1,3 @@
+export { ConversationObject } from './object.ts';
+export { conversationRoutes } from './routes.ts';
+export type { ConversationBindings } from './settings.ts';

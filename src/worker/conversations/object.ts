@@ -1,0 +1,50 @@
+import { Hono } from 'hono';
+import { type Conversation, type JsonCodec, openConversation } from '../../conversation/index.ts';
+import { durableObjectStore, type SqliteStorage } from '../../conversation/stores/durable-object.ts';
+import { parseJson } from '../../json/parse.ts';
+import { stringifyJson } from '../../json/stringify.ts';
+import { sendJson } from '../body.ts';
+import type { AppEnv, Env } from '../env.ts';
+import { handleError } from '../errors.ts';
+import { OPERATIONS } from './operations.ts';
+
+/** Carries the object's share of a request's line in the log back to the Worker, which writes it. */
+export const LOG_HEADER = 'x-contextfold-log';
+
+const exactJson: JsonCodec = {
+  // A record was within the limits when it came in, and lies a little deeper inside its event.
+  parse: (text) => parseJson(text, { maxDepth: Number.POSITIVE_INFINITY }),
+  stringify: stringifyJson,
+  // Nothing else holds a parsed body, and a copy of the largest would not fit the isolate.
+  copy: (value) => value,
+};
+
+function appFor(conversation: Conversation): Hono<AppEnv> {
+  const app = new Hono<AppEnv>().onError(handleError);
+  app.use(async (c, next) => {
+    c.set('log', {});
+    await next();
+    c.header(LOG_HEADER, encodeURIComponent(JSON.stringify(c.var.log)));
+  });
+  for (const { method, path, run } of OPERATIONS) {
+    app.on(method, path || '/', async (c) => sendJson(c, await run(conversation, c)));
+  }
+  return app;
+}
+
+/** One conversation, in a SQLite Durable Object of its own. Bind the class as `CONVERSATIONS`. */
+export class ConversationObject {
+  readonly #app: Hono<AppEnv>;
+  readonly #env: Env;
+
+  constructor({ storage }: { readonly storage: SqliteStorage & { deleteAll(): Promise<void> } }, env: Env) {
+    // Only `deleteAll` makes the platform forget the object, and stop charging for it.
+    const store = { ...durableObjectStore(storage), clear: () => storage.deleteAll() };
+    this.#app = appFor(openConversation({ store, json: exactJson, requestedBy: 'http' }));
+    this.#env = env;
+  }
+
+  async fetch(request: Request): Promise<Response> {
+    return this.#app.fetch(request, this.#env);
+  }
+}
