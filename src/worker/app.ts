@@ -9,6 +9,7 @@ import type { AppEnv } from './env.ts';
 import { errorBody, handleError } from './errors.ts';
 import { logRequest } from './log.ts';
 import { openApiDocument } from './openapi.ts';
+import { proxyRoutes, UPSTREAMS } from './proxy.ts';
 
 export interface AppOptions {
   /** Your own sign-in, in place of the keys in `CONTEXTFOLD_KEYS`. */
@@ -34,11 +35,13 @@ export function createApp({ authenticate = authenticateByKey }: AppOptions = {})
 
   // Only our own paths are guarded, so that a host app's routes beside them are left alone.
   const stateless = new Set(compactionRoutes.routes.map(({ path }) => `/v1${path}`));
-  for (const path of [...stateless, '/v1/conversations/*']) {
+  const proxied = Object.keys(UPSTREAMS).map((provider) => `/${provider}/*`);
+  for (const path of [...stateless, '/v1/conversations/*', ...proxied]) {
     app.use(path, logRequest, allowOrigins, admit(authenticate));
   }
   app.route('/v1', compactionRoutes);
   app.route('/v1/conversations', conversationRoutes);
+  app.route('/', proxyRoutes());
 
   const wrongMethod = errorBody(new ContextfoldError('invalid_request', 'this route takes a POST with a JSON body'));
   for (const path of stateless) app.all(path, (c) => c.json(wrongMethod, 405, { allow: 'POST' }));

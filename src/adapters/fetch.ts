@@ -1,0 +1,51 @@
+import { endpointOf } from './endpoints.ts';
+import { sendOverHttp } from './http.ts';
+import { Lessons } from './lessons.ts';
+import { type AdapterOptions, checkCallback, splitOptions } from './options.ts';
+
+export type { AdapterReport } from './options.ts';
+
+export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
+
+export type CompactingFetchOptions = AdapterOptions & {
+  /** What sends the request. The global `fetch` by default. */
+  readonly fetch?: Fetch;
+};
+
+/** Only the path and origin are read, so any base will do for a relative URL. */
+const ANY_BASE = 'http://localhost';
+
+/**
+ * A `fetch` that compacts Anthropic, OpenAI and Gemini generation requests, and passes all others on untouched. Make
+ * one and keep it: it remembers what providers have refused.
+ *
+ * @example
+ * const client = new Anthropic({ fetch: compactingFetch({ budget: 100_000 }) });
+ */
+export function compactingFetch({ fetch: given, ...rest }: CompactingFetchOptions = {}): Fetch {
+  checkCallback('fetch', given);
+  const { options, hooks } = splitOptions(rest);
+  // Taken now, so that the result can itself be installed as the global.
+  const send = given ?? globalThis.fetch;
+  const lessons = new Lessons();
+
+  return async (input, init) => {
+    const request = typeof input === 'object' && 'url' in input ? input : undefined;
+    const url = new URL(request?.url ?? String(input), ANY_BASE);
+    const headers = new Headers(init?.headers ?? request?.headers);
+    const endpoint = endpointOf(init?.method ?? request?.method ?? 'GET', url, headers);
+    const body = init?.body ?? request?.body;
+    // A form gets its content type from the body, and is no generation request.
+    if (!endpoint || !body || body instanceof FormData || body instanceof URLSearchParams) return send(input, init);
+    return sendOverHttp({
+      ...hooks,
+      endpoint,
+      headers,
+      payload: typeof body === 'string' ? body : new Uint8Array(await new Response(body).arrayBuffer()),
+      options,
+      lessons,
+      scope: url.origin,
+      send: (payload, headers) => send(input, { ...init, headers, body: payload }),
+    });
+  };
+}

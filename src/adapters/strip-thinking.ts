@@ -1,0 +1,41 @@
+import type { Json } from '../formats/format.ts';
+import { readTranscript } from '../formats/read.ts';
+import { countRequest } from '../index.ts';
+import type { CompactOptions } from '../options.ts';
+import type { Compacted, Edit } from '../report.ts';
+
+/**
+ * Removes what thinking is left of the input's first `end` messages. It runs after the fold, so that it moves no cut:
+ * what precedes the newer thinking stays as it was when that thinking was signed.
+ */
+export function stripThinking(compacted: Compacted<Json>, end: number, options: CompactOptions): Compacted<Json> {
+  const { body, report } = compacted;
+  const { messages, format, listKey, withMessages } = readTranscript(body, report.format);
+  const kept: Json[] = [];
+  const sources: number[] = [];
+  let first: number | undefined;
+  for (const [index, message] of messages.entries()) {
+    const source = report.sources[index];
+    const changes = message.parts.flatMap((part) => (part.kind === 'thinking' && source < end ? [{ part }] : []));
+    if (changes.length) first ??= source;
+    if (changes.length && changes.length === message.parts.length) continue;
+    kept.push(changes.length ? format.rewrite(message, changes) : message.raw);
+    sources.push(source);
+  }
+  if (first === undefined) return compacted;
+
+  const stripped = withMessages(kept) as Json;
+  const tokensAfter = countRequest(stripped, options).total;
+  const edit: Edit = {
+    message: first,
+    path: `${listKey}[${first}]`,
+    action: 'removed',
+    pass: 'bound-thinking',
+    reason: 'from here on, thinking that was signed for a different history',
+    tokensSaved: report.tokensAfter - tokensAfter,
+    lossless: false,
+  };
+  const fits = tokensAfter <= (options.budget ?? Number.POSITIVE_INFINITY);
+  const floor = fits ? undefined : report.floor;
+  return { body: stripped, report: { ...report, fits, floor, tokensAfter, sources, edits: [...report.edits, edit] } };
+}

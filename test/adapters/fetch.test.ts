@@ -1,0 +1,122 @@
+import { readFileSync } from 'node:fs';
+import { afterAll, beforeEach, expect, test, vi } from 'vitest';
+import { compactingFetch } from '../../src/adapters/fetch.ts';
+import { anthropicAgent, chatAgent, geminiAgent, responsesAgent } from './agents.ts';
+import { adapterPromises } from './promises.ts';
+import { startProvider } from './provider/server.ts';
+
+const provider = await startProvider();
+beforeEach(() => provider.reset());
+afterAll(() => provider.close());
+
+function connect(options) {
+  const reports = [];
+  const fetch = compactingFetch({ ...options, onReport: (report) => reports.push(report) });
+  return { baseUrl: () => provider.url, fetch, reports };
+}
+
+adapterPromises(provider, connect, {
+  claude: anthropicAgent,
+  chat: chatAgent,
+  responses: responsesAgent,
+  gemini: geminiAgent,
+});
+
+const sample = readFileSync(new URL('../../examples/conversation.json', import.meta.url), 'utf8');
+const post = { method: 'POST', body: sample };
+const messagesUrl = `${provider.url}/v1/messages`;
+
+test.each([
+  ['/v1/messages/count_tokens', post],
+  ['/v1/messages/batches', post],
+  ['/v1/threads/thread_1/messages', post],
+  ['/v1/responses/input_tokens', post],
+  ['/v1/responses/compact', post],
+  ['/v1beta/models/gemini-3-pro:countTokens', post],
+  ['/v1/publishers/anthropic/models/count-tokens:rawPredict', post],
+  ['/v1/chat/completions', undefined],
+  ['/v1/messages', { ...post, headers: { authorization: 'AWS4-HMAC-SHA256 Signature=abc' } }],
+])('%s is passed on with the very same arguments', async (path, init) => {
+  const fetch = vi.fn(async () => new Response());
+  await compactingFetch({ budget: 2000, fetch })(provider.url + path, init);
+  expect(fetch.mock.calls[0][0]).toBe(provider.url + path);
+  expect(fetch.mock.calls[0][1]).toBe(init);
+});
+
+test('a body is compacted whether it comes as text, bytes, a stream or a Request', async () => {
+  const { fetch } = connect({ budget: 2000 });
+  const headers = { 'content-length': String(Buffer.byteLength(sample)), 'x-api-key': 'provider-key' };
+  await fetch(messagesUrl, { ...post, headers });
+  await fetch(new URL(messagesUrl), { method: 'post', headers, body: Buffer.from(sample) });
+  await fetch(messagesUrl, { ...post, headers, body: new Blob([sample]).stream(), duplex: 'half' });
+  await fetch(new Request(messagesUrl, { ...post, headers }));
+  expect(provider.refusals()).toEqual([]);
+  expect(provider.seen[0].text.length).toBeLessThan(sample.length / 2);
+  expect(provider.seen.map((seen) => [seen.text, seen.headers['x-api-key']])).toEqual(
+    Array(4).fill([provider.seen[0].text, 'provider-key']),
+  );
+});
+
+test('a request with nothing to do keeps its bytes', async () => {
+  const body =
+    '\n{ "model": "gpt-5", "seed": 9007199254740993, "messages": [{"role": "user", "content": "\\u0048i"}] }\n';
+  await connect({ budget: 2000 }).fetch(`${provider.url}/v1/chat/completions`, { method: 'POST', body });
+  expect(provider.seen[0].text).toBe(body);
+});
+
+test("the caller's own betas and choice of binding stand", async () => {
+  const { fetch } = connect({ model: 'claude-opus-5-5' });
+  const send = (thinking) =>
+    fetch(messagesUrl, {
+      method: 'POST',
+      headers: { 'anthropic-beta': 'their-beta' },
+      body: JSON.stringify({ thinking, messages: [{ role: 'user', content: 'Hi' }] }),
+    });
+  await send({ type: 'enabled', budget_tokens: 2000 });
+  await send({ type: 'adaptive', block_binding: { prefix_mismatch_behavior: 'error' } });
+  const [added, kept] = provider.seen;
+  expect(added.headers['anthropic-beta']).toBe('their-beta,thinking-binding-controls-2026-08-01');
+  expect(kept.body.thinking.block_binding.prefix_mismatch_behavior).toBe('error');
+  // The second is refused for lacking the beta, which is the caller's own doing, and is not retried.
+  expect(provider.seen).toHaveLength(2);
+});
+
+test('the model is read from the URL where the body has none', async () => {
+  const onReport = vi.fn();
+  const url = `${provider.url}/v1/projects/p/locations/l/publishers/anthropic/models/claude-opus-5-5:streamRawPredict`;
+  await compactingFetch({ onReport })(url, { method: 'POST', body: '{"messages":[{"role":"user","content":"Hi"}]}' });
+  expect(onReport.mock.calls[0][0]).toMatchObject({ format: 'anthropic', bindsThinking: true });
+});
+
+test.each([
+  ['{"messages": [', 'invalid_json'],
+  ['{"messages": [{"role": "narrator"}]}', 'invalid_request'],
+])('the unreadable %s goes out as it came, and the caller is told', async (body, code) => {
+  const onSkip = vi.fn();
+  const response = await compactingFetch({ budget: 10, onSkip })(messagesUrl, { method: 'POST', body });
+  expect([response.status, provider.seen[0].text, onSkip.mock.calls[0][0].code]).toEqual([400, body, code]);
+});
+
+test('a hook that throws does not cost the caller the reply', async () => {
+  const printed = vi.spyOn(console, 'error').mockImplementation(() => {});
+  const response = await compactingFetch({ onReport: () => JSON.parse('{') })(messagesUrl, post);
+  expect(response.status).toBe(200);
+  await vi.waitFor(() => expect(printed).toHaveBeenCalledOnce());
+  printed.mockRestore();
+});
+
+test('an abort reaches the provider', async () => {
+  const controller = new AbortController();
+  const closed = vi.fn();
+  provider.answer = (response) => {
+    response.on('close', closed);
+    controller.abort();
+  };
+  await expect(connect({}).fetch(messagesUrl, { ...post, signal: controller.signal })).rejects.toThrow('aborted');
+  await vi.waitFor(() => expect(closed).toHaveBeenCalled());
+});
+
+test.each([{ budget: -1 }, { bugdet: 1 }, { fetch: 'yes' }, { onReport: true }])('%j is refused at once', (options) => {
+  const path = Object.keys(options)[0];
+  expect(() => compactingFetch(options)).toThrow(expect.objectContaining({ code: 'invalid_option', path }));
+});
