@@ -1,16 +1,36 @@
-// Writes the site that the Worker serves, to build/web/.
-import { build } from 'esbuild';
+// Bundles what runs in a browser, once the library is in dist/: the site that the Worker serves, into build/web/, and
+// the self-contained modules that need no bundler, into dist/browser/.
+import { type BuildOptions, build } from 'esbuild';
 
-await build({
-  bundle: true,
-  format: 'esm',
-  minify: true,
-  target: 'es2023',
-  logLevel: 'warning',
-  loader: { '.html': 'copy', '': 'copy' },
+const shared: BuildOptions = { bundle: true, format: 'esm', minify: true, target: 'es2023', logLevel: 'warning' };
+
+const site = build({
+  ...shared,
   outdir: 'build/web',
-  entryPoints: [
-    { in: 'web/playground/index.html', out: 'index' },
-    { in: 'examples/chat/index.html', out: 'chat/index' },
-  ],
+  loader: { '.html': 'copy', '.svg': 'copy', '': 'copy' },
+  entryPoints: {
+    _headers: 'web/_headers',
+    icon: 'web/icon.svg',
+    index: 'web/playground/index.html',
+    style: 'web/playground/style.css',
+    main: 'web/playground/main.ts',
+    worker: 'web/playground/worker.ts',
+    'chat/index': 'examples/chat/index.html',
+    'chat/style': 'examples/chat/style.css',
+    'chat/main': 'examples/chat/main.ts',
+  },
 });
+
+const modules = build({
+  ...shared,
+  outdir: 'dist/browser',
+  entryPoints: {
+    contextfold: 'dist/index.js',
+    'contextfold-lite': 'dist/lite.js',
+    'contextfold-kernels': 'dist/kernels/index.js',
+    'contextfold-conversation-lite': 'dist/conversation/lite.js',
+  },
+});
+
+// esbuild has already printed what went wrong.
+await Promise.all([site, modules]).catch(() => process.exit(1));
