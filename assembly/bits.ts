@@ -35,6 +35,16 @@ export function mask64(a: v128, b: v128, c: v128, d: v128): u64 {
   return <u64>low | (<u64>high << 32);
 }
 
+@inline
+export function maskOf(a: v128, b: v128, c: v128, d: v128, value: i8): u64 {
+  return mask64(equalTo(a, value), equalTo(b, value), equalTo(c, value), equalTo(d, value));
+}
+
+@inline
+export function rangeOf(a: v128, b: v128, c: v128, d: v128, low: i32, high: i32): u64 {
+  return mask64(within(a, low, high), within(b, low, high), within(c, low, high), within(d, low, high));
+}
+
 /** The bits below `count`, which may be 64 or more. */
 @inline
 export function below(count: usize): u64 {

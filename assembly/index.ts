@@ -2,6 +2,7 @@
 export { dedupLines } from './dedup-lines';
 export { RESULTS, TEXT, VOCABULARY } from './layout';
 export { agreeing, minhash } from './minhash';
+export { scan } from './scan/scan';
 export { sharedRuns } from './shared-runs';
 export { countTokens, forgetPieces, loadVocabulary } from './tokens/count';
 export { hash } from './xxh64';

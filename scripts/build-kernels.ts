@@ -1,27 +1,32 @@
 // Compiles assembly/ and packs the vocabulary into dist/kernels/load/, where `#wasm` and `#vocabulary` point.
+// The estimator's sketch goes to src/tokens/generated/, for tsc to compile with the rest.
 import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import asc from 'assemblyscript/asc';
 import { VOCABULARY_BYTES } from '../src/tokens/layout.ts';
 import { writeClasses } from './kernels/classes.ts';
 import { writeMerges } from './kernels/merges.ts';
+import { sketchOf } from './kernels/sketch.ts';
+import { readTokens } from './kernels/tokens.ts';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const OUT = `${ROOT}dist/kernels/load`;
 
 /** Renames into place, so that a running dev server never reads half a file. */
-async function write(name: string, contents: string | Uint8Array): Promise<void> {
-  const draft = `${OUT}/${name}.${process.pid}.tmp`;
+async function write(path: string, contents: string | Uint8Array): Promise<void> {
+  const draft = `${path}.${process.pid}.tmp`;
+  await mkdir(dirname(path), { recursive: true });
   await writeFile(draft, contents);
-  await rename(draft, `${OUT}/${name}`);
+  await rename(draft, path);
 }
 
 /** Workers import the binary itself, as they may not compile bytes. Elsewhere it is inlined, which needs no set-up. */
 async function writeAsset(name: string, binary: string, bytes: Uint8Array, imported: string): Promise<void> {
-  await write(binary, bytes);
-  await write(`${name}.workerd.js`, `export { default } from './${binary}';\n`);
-  await write(`${name}.default.js`, `export default '${Buffer.from(bytes).toString('base64')}';\n`);
-  await write(`${name}.default.d.ts`, `declare const asset: string | ${imported};\nexport default asset;\n`);
+  await write(`${OUT}/${binary}`, bytes);
+  await write(`${OUT}/${name}.workerd.js`, `export { default } from './${binary}';\n`);
+  await write(`${OUT}/${name}.default.js`, `export default '${Buffer.from(bytes).toString('base64')}';\n`);
+  await write(`${OUT}/${name}.default.d.ts`, `declare const asset: string | ${imported};\nexport default asset;\n`);
 }
 
 async function compile(): Promise<Uint8Array> {
@@ -36,16 +41,20 @@ async function compile(): Promise<Uint8Array> {
   return binary;
 }
 
-async function packVocabulary(): Promise<Uint8Array> {
+async function packVocabulary(tokens: string[]): Promise<Uint8Array> {
   const file = Buffer.alloc(VOCABULARY_BYTES);
   await writeClasses(file);
-  writeMerges(file);
+  writeMerges(file, tokens);
   return file;
 }
 
 const wasm = await compile();
-const vocabulary = await packVocabulary();
-await mkdir(OUT, { recursive: true });
+const tokens = readTokens();
+const vocabulary = await packVocabulary(tokens);
+await write(
+  `${ROOT}src/tokens/generated/sketch.ts`,
+  `export default '${sketchOf(tokens).toString('base64')}' as string;\n`,
+);
 await writeAsset('vocabulary', 'o200k.bin', vocabulary, 'ArrayBuffer');
 await writeAsset('wasm', 'kernels.wasm', wasm, 'WebAssembly.Module');
 console.log(`kernels: ${wasm.length} bytes of WASM, ${vocabulary.length} bytes of vocabulary`);

@@ -1,18 +1,8 @@
 // The pre-tokenizer for ASCII, 64 bytes at a time. Each character class is a 64-bit mask, and the pattern becomes
 // shifts and additions. A loop over characters mispredicts a branch at nearly every piece; this does not.
 // Bit n is byte n, so `mask << 1` reads "the byte before is in mask".
-import { below, equalTo, mask64, within } from '../bits';
+import { below, mask64, maskOf, rangeOf } from '../bits';
 import { contractionLength } from './pieces';
-
-@inline
-function maskOf(a: v128, b: v128, c: v128, d: v128, value: i8): u64 {
-  return mask64(equalTo(a, value), equalTo(b, value), equalTo(c, value), equalTo(d, value));
-}
-
-@inline
-function rangeOf(a: v128, b: v128, c: v128, d: v128, low: i32, high: i32): u64 {
-  return mask64(within(a, low, high), within(b, low, high), within(c, low, high), within(d, low, high));
-}
 
 @inline
 function firsts(runs: u64): u64 {

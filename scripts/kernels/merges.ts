@@ -2,16 +2,7 @@
 //
 // Wherever a token forms, the merges inside its span run in the same order as they do for its bytes alone. So it only
 // ever forms from one pair, and those pairs are the whole vocabulary: no token's bytes need shipping or comparing.
-import { createRequire } from 'node:module';
-import { BYTE_JOINS, CHAR_JOINS, HIGHS, joinBit, LEFTS, MERGES, RIGHTS } from '../../src/tokens/layout.ts';
-
-/** Tokens in rank order, each as a string with one character per byte. */
-function readTokens(): string[] {
-  const ranks: string = createRequire(import.meta.url)('tiktoken/encoders/o200k_base.json').bpe_ranks;
-  const [, , ...encoded] = ranks.trim().split(' ');
-  if (encoded.length !== 256 + MERGES) throw new Error(`Expected ${256 + MERGES} tokens, found ${encoded.length}.`);
-  return encoded.map((token) => Buffer.from(token, 'base64').toString('latin1'));
-}
+import { BYTE_JOINS, CHAR_JOINS, HIGHS, joinBit, LEFTS, RIGHTS } from '../../src/tokens/layout.ts';
 
 function lastMerge(token: string, ranks: Map<string, number>): string[] {
   const parts = token.split('');
@@ -48,8 +39,7 @@ function noteJoin(file: Uint8Array, left: string, right: string): void {
   file[bit >> 3] |= 1 << (bit & 7);
 }
 
-export function writeMerges(file: Buffer): void {
-  const tokens = readTokens();
+export function writeMerges(file: Buffer, tokens: string[]): void {
   const ranks = new Map(tokens.map((token, rank) => [token, rank]));
   const idOf = (token: string): number => (token.length === 1 ? token.charCodeAt(0) : (ranks.get(token) as number));
   tokens.slice(256).forEach((token, merge) => {

@@ -4,7 +4,7 @@ import type { Kernels } from './kernels.ts';
 import { wasmLoads } from './wasm/instance.ts';
 import { wasmKernels } from './wasm/kernels.ts';
 
-export type { Deduped, DedupOptions, Kernels, SharedRun } from './kernels.ts';
+export type { Deduped, DedupOptions, Kernels, Scan, SharedRun } from './kernels.ts';
 
 /** The kernels of an engine. Where WASM cannot load, its JS twins take over. */
 export function kernelsFor(engine: EngineName = 'wasm'): Kernels {

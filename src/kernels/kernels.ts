@@ -28,6 +28,18 @@ export interface SharedRun {
   readonly laterLine: number;
 }
 
+/** A text's lines, words and names. Offsets are UTF-16 offsets. Hashes have 30 bits, to stay small integers in V8. */
+export interface Scan {
+  /** For each line, the hash of its content: the line without number gutter and outer white space. 0 when blank. */
+  readonly lines: Int32Array;
+  /** For each line, where it starts after its gutter, and where its content ends. */
+  readonly lineSpans: Int32Array;
+  /** For each distinct word, its hash and its count. ASCII case is folded, and CJK text gives overlapping pairs. */
+  readonly words: Int32Array;
+  /** For each distinct name, in order of first use: its hash, and the start and end of that use. */
+  readonly names: Int32Array;
+}
+
 /** What each engine provides. The two give identical results, and neither checks its arguments. */
 export interface Kernels {
   /** The engine that really runs: `js` when WASM was asked for but cannot load. */
@@ -36,7 +48,20 @@ export interface Kernels {
   hash(text: string): bigint;
   minhash(text: string): Uint32Array;
   jaccard(a: Uint32Array, b: Uint32Array): number;
+  scan(text: string): Scan;
   dedupLines(text: string, options?: DedupOptions): Deduped;
   /** Runs in order of text, then line. Hash 0 is a blank line: it extends a run, but neither starts one nor counts. */
   sharedRuns(lineHashes: readonly Int32Array[], minLines: number): SharedRun[];
+}
+
+/** Splits one array into the four of a scan, which is far cheaper than allocating each. */
+export function splitScan(values: Int32Array, lineCount: number, wordValues: number): Scan {
+  const { buffer } = values;
+  const namesAt = 3 * lineCount + wordValues;
+  return {
+    lines: new Int32Array(buffer, 0, lineCount),
+    lineSpans: new Int32Array(buffer, 4 * lineCount, 2 * lineCount),
+    words: new Int32Array(buffer, 12 * lineCount, wordValues),
+    names: new Int32Array(buffer, 4 * namesAt, values.length - namesAt),
+  };
 }

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { kernelsFor } from '../../src/kernels/engines.ts';
 import { activeEngine, dedupLines, hash, jaccard, minhash, sharedRuns } from '../../src/kernels/index.ts';
 import { o200k } from '../../src/tokens/o200k.ts';
-import { seeded, terminalText, trickyText } from './generators.ts';
+import { seeded, sourceText, terminalText, trickyText } from './generators.ts';
 
 /** Each `run` throws if its promise is broken. */
 export const checks: { name: string; run: () => void }[] = [];
@@ -150,6 +150,26 @@ for (const engine of ['wasm', 'js'] as const) {
     }),
   );
 
+  check(`${engine}: scans a line's content, whatever its number and indentation`, () => {
+    const text = '  9→\t😀 go \r\n10:😀 go\n  \n12:30 go';
+    const { lines, lineSpans } = kernelsFor(engine).scan(text);
+    same([lines[0] === lines[1], lines[2], lines[3] === lines[0]], [true, 0, false]);
+    same(
+      [...lines.keys()].map((line) => text.slice(lineSpans[2 * line], lineSpans[2 * line + 1])),
+      ['\t😀 go', '😀 go', '  ', '12:30 go'],
+    );
+  });
+  check(`${engine}: scans words without case, CJK in pairs, and specific names in order`, () => {
+    const { scan } = kernelsFor(engine);
+    const counts = (text) => [...scan(text).words.filter((_, at) => at % 2)];
+    same(counts('100|Cache, cache_key of CACHE'), [3, 1]);
+    same(counts('日本語と日本'), [2, 1, 1, 1]);
+    const text = 'é Plain src/app.ts. getUser --dry-run a...b1234 getUser v2 x_y_z';
+    const { names } = scan(text);
+    const found = Array.from({ length: names.length / 3 }, (_, at) => text.slice(names[3 * at + 1], names[3 * at + 2]));
+    same(found, ['app.ts', 'getUser', 'dry-run', 'b1234', 'x_y_z']);
+  });
+
   check(`${engine}: finds the runs that a later text repeats, in the latest one`, () => {
     const texts = ['x\na\nb\n\nc\ny\n', 'a\nb\n\nc\n', 'z\r\nz\r\na\r\nb\r\n\r\nc'];
     same(sharedRuns(texts, options), [
@@ -176,12 +196,17 @@ const everything = (text, engine) => ({
   count: o200k.count(text, engine),
   hash: hash(text, { engine }),
   minhash: minhash(text, { engine }).join(),
+  scan: Object.values(kernelsFor(engine).scan(text)).map((values) => values.join()),
   deduped: dedupLines(text, { engine }),
   foldedOnly: dedupLines(text, { engine, strip: false }),
 });
 const agree = (text) => same(everything(text, 'wasm'), everything(text, 'js'));
 
 check('the engines agree on any text', () => forAll(trickyText, agree));
+check('the engines agree on numbered source code', () => forAll(sourceText, agree));
+check('the engines agree on a text with 60,000 distinct words and names', () =>
+  agree(Array.from({ length: 60_000 }, (_, number) => `v${number}`).join(' ')),
+);
 check('the engines agree on terminal output', () => forAll(terminalText, agree));
 check('the engines agree on words and runs longer than a block', () => {
   for (const unit of ['a', 'é', '中', '😀', ' ', '\n', '-', '7', 'ab ']) {

@@ -35,6 +35,51 @@ export const terminalText = fc.oneof(
   joined([...TERMINAL_PARTS, '\x1b', '\x1b[', '\x1b]', `\ud800${LINE}\n`.repeat(2), `\ud801${LINE}\n`], 40),
 );
 
+const SOURCE_PARTS = [
+  ...[
+    'a',
+    'get',
+    'The',
+    'User',
+    'ID',
+    '7',
+    '120',
+    '12345678',
+    '_',
+    '.',
+    '-',
+    '..',
+    '/',
+    ':',
+    '|',
+    '→',
+    '│',
+    'x'.repeat(58),
+  ],
+  ...[
+    ' ',
+    ' ',
+    ' '.repeat(17),
+    '\t',
+    '\n',
+    '\n',
+    '\r\n',
+    '\n  12',
+    'é',
+    '×',
+    '°',
+    'дом',
+    '中',
+    '文字',
+    '。',
+    '😀',
+    '\ud83d',
+  ],
+];
+
+/** Numbered lines, identifiers and paths, as a file viewer prints them. */
+export const sourceText = fc.oneof(joined(SOURCE_PARTS, 100), joined(SOURCE_PARTS.slice(0, 13), 100));
+
 /** A small seeded generator, for inputs too large for fast-check. Returns whole numbers below `limit`. */
 export function seeded(seed: number) {
   let state = seed;

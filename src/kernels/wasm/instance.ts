@@ -9,6 +9,7 @@ interface Exports {
   readonly VOCABULARY: WebAssembly.Global;
   hash(length: number): bigint;
   minhash(length: number): void;
+  scan(length: number, isAscii: boolean): number;
   agreeing(): number;
   dedupLines(length: number, strip: boolean, fold: boolean): number;
   sharedRuns(texts: number, longest: number, minLines: number): number;

@@ -1,5 +1,13 @@
 import { dedupLines as dedupLinesInJs } from '../js/dedup-lines.ts';
-import { type Deduped, type DedupOptions, type Kernels, type SharedRun, SIGNATURE_LENGTH } from '../kernels.ts';
+import {
+  type Deduped,
+  type DedupOptions,
+  type Kernels,
+  type Scan,
+  type SharedRun,
+  SIGNATURE_LENGTH,
+  splitScan,
+} from '../kernels.ts';
 import { instance } from './instance.ts';
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
@@ -23,6 +31,15 @@ function jaccard(a: Uint32Array, b: Uint32Array): number {
   wasm.words.set(a, wasm.textAt / 4);
   wasm.words.set(b, wasm.textAt / 4 + SIGNATURE_LENGTH);
   return wasm.exports.agreeing() / SIGNATURE_LENGTH;
+}
+
+function scan(text: string): Scan {
+  const wasm = instance();
+  const length = wasm.write(text);
+  const output = wasm.exports.scan(length, length === text.length) / 4;
+  const { words } = wasm;
+  const at = wasm.resultsAt / 4;
+  return splitScan(words.slice(output, output + words[at + 2]), words[at], words[at + 1]);
 }
 
 function dedupLines(text: string, { strip = true, fold = true }: DedupOptions = {}): Deduped {
@@ -76,4 +93,4 @@ function sharedRuns(texts: readonly Int32Array[], minLines: number): SharedRun[]
   return runs.sort((a, b) => a.text - b.text);
 }
 
-export const wasmKernels: Kernels = { name: 'wasm', hash, minhash, jaccard, dedupLines, sharedRuns };
+export const wasmKernels: Kernels = { name: 'wasm', hash, minhash, jaccard, scan, dedupLines, sharedRuns };
