@@ -1,0 +1,76 @@
+// The promises that hold of any one call, whatever was asked of it. Each function returns those that are broken.
+import { compact, countRequest } from '../../src/index.ts';
+import { infidelities, saysTheSame } from './faithful.ts';
+import { distanceIn, splitLedger } from './markers.ts';
+import { violations } from './validate.ts';
+import { canonical, deepFreeze, messagesOf, ofKind, read, withMessages } from './wire.ts';
+
+function* reportFaults(request, options, { body, report }) {
+  const { fits, floor, edits, tokensBefore, tokensAfter } = report;
+  const count = (each) => countRequest(each, options).total;
+  if (count(request) !== tokensBefore) yield 'tokensBefore is not the count of the request';
+  if (count(body) !== tokensAfter) yield 'tokensAfter is not the count of the result';
+  if (edits.reduce((sum, edit) => sum + edit.tokensSaved, 0) !== tokensBefore - tokensAfter) {
+    yield 'the edits do not sum to the saving';
+  }
+  if (tokensAfter > tokensBefore) yield 'the request grew';
+  if (fits !== tokensAfter <= (options.budget ?? Number.POSITIVE_INFINITY)) yield '`fits` is wrong';
+  if (fits ? floor : !(floor?.tokens > options.budget && floor.cause)) yield 'the floor is wrong';
+  if ((body === request) !== !edits.length) yield 'the same object is not returned exactly when nothing was done';
+  if (canonical(withMessages(body, [])) !== canonical(withMessages(request, []))) yield 'the head changed';
+  if (edits.some(({ pass }) => options.disable?.includes(pass))) yield 'a disabled pass ran';
+
+  const edited = new Set(edits.map(({ message }) => message));
+  const [before, after] = [messagesOf(request), messagesOf(body)];
+  for (const [at, message] of before.entries()) {
+    const kept = after[report.sources.indexOf(at)];
+    if (kept !== message && !edited.has(at) && canonical(kept) !== canonical(message)) yield 'an edit is not listed';
+  }
+}
+
+function* protectionFaults(format, request, { pins = [] }, { body, report }) {
+  const [before, after] = [read(format, request), read(format, body)];
+  const keptOf = (at) => after[report.sources.indexOf(at)];
+  for (const at of pins.filter((pin) => pin < before.length)) {
+    const isThinking = ({ kind }) => report.bindsThinking && kind === 'thinking';
+    const lasting = (message) =>
+      canonical(message?.items.filter((item) => !isThinking(item)).map(({ raw }) => raw) ?? []);
+    if (lasting(keptOf(at)) !== lasting(before[at])) yield 'a pinned message changed';
+  }
+  const lossy = new Set(report.edits.filter((edit) => !edit.lossless).map(({ message }) => message));
+  const lastResort = new Set(report.edits.filter(({ pass }) => pass === 'last-resort').map(({ message }) => message));
+  const lastModel = before.findLastIndex(({ role }) => role === 'model');
+  for (const [at, message] of before.entries()) {
+    const shown = keptOf(at) ? ofKind('result', keptOf(at)) : [];
+    for (const [k, { text }] of ofKind('result', message).entries()) {
+      const [own, was] = [shown[k] && splitLedger(shown[k].text).own, splitLedger(text).own];
+      const isRepeat = own !== undefined && (distanceIn(own) !== undefined || distanceIn(was) !== undefined);
+      if (isRepeat || (own !== undefined && saysTheSame(own, was))) continue;
+      if (!lossy.has(at)) yield 'an edit that lost text is called lossless';
+      if (at > lastModel && !lastResort.has(at)) yield 'an unseen result was cut, and not as the last resort';
+    }
+  }
+}
+
+/** `history` and `origins` say what `request` came from, when it is earlier output with new messages. */
+export function brokenPromises(format, request, options, outcome, { history = request, origins } = {}) {
+  const { body, report } = outcome;
+  const known = violations(format, request);
+  const sources = report.sources.map((source) => (source < 0 || !origins ? source : origins[source]));
+  return [
+    ...new Set([
+      ...violations(format, body).filter((rule) => !known.includes(rule)),
+      ...reportFaults(request, options, outcome),
+      ...protectionFaults(format, request, options, outcome),
+      ...infidelities(format, history, body, sources),
+    ]),
+  ];
+}
+
+/** Compacts a frozen request, and throws if a promise is broken. */
+export function checked(format, request, options = {}, run = compact) {
+  const outcome = run(deepFreeze(request), { format, ...options });
+  const broken = brokenPromises(format, request, { format, ...options }, outcome);
+  if (broken.length) throw new Error(`${format}, ${JSON.stringify(options)}: ${broken.join('; ')}`);
+  return outcome;
+}

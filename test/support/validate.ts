@@ -1,0 +1,134 @@
+// Why a provider would refuse a request. Each function returns the rules that are broken.
+import { cacheMarkersOf, canonical, messagesOf, ofKind, read } from './wire.ts';
+
+/** Neighbours from one side, as the single turn that a provider makes of them. */
+function merged(messages) {
+  const turns = [];
+  for (const { role, items } of messages) {
+    if (turns.at(-1)?.role === role) turns.at(-1).items.push(...items);
+    else turns.push({ role, items: [...items] });
+  }
+  return turns;
+}
+
+/** Results open the turn after their calls, one for each. A call that is still running may be answered again later. */
+function* pairing(messages) {
+  const running = [];
+  let open = [];
+  for (const turn of merged(messages)) {
+    for (const [i, { kind, id, running: goesOn }] of turn.items.entries()) {
+      if (kind !== 'result') continue;
+      if (i > 0 && turn.items[i - 1].kind !== 'result') yield 'a result follows other content';
+      const list = open.includes(id) ? open : running;
+      if (list.includes(id)) list.splice(list.indexOf(id), 1);
+      else yield 'a result has no call';
+      if (goesOn) running.push(id);
+    }
+    if (open.length) yield 'a call has no result';
+    open = ofKind('call', turn).map(({ id }) => id);
+  }
+}
+
+function* anthropic(messages, body) {
+  const turns = merged(messages);
+  if (turns[0].role !== 'user' && turns[0].items[0]?.raw.type !== 'compaction') yield 'it does not open with the user';
+  for (const [i, { role }] of turns.entries()) {
+    const isPlaced = turns[i - 1]?.role === 'user' && (turns[i + 1]?.role ?? 'model') === 'model';
+    if (role === 'system' && !isPlaced) yield 'a system message is not between a user turn and a model turn';
+  }
+  for (const { items } of messages) {
+    if (items.length && items.every(({ kind }) => kind === 'thinking')) yield 'a message holds only thinking';
+    const blocks = items.flatMap(({ raw }) => [raw, ...(Array.isArray(raw.content) ? raw.content : [])]);
+    if (blocks.some(({ type, text }) => type === 'text' && !text.trim())) yield 'a text block is blank';
+    if (items.some(({ kind, raw }) => kind === 'thinking' && raw.cache_control)) yield 'thinking has a cache marker';
+    const searches = (type) => blocks.filter((block) => block.type === type).length;
+    if (searches('server_tool_use') !== searches('web_search_tool_result')) yield 'a server tool lost its other half';
+  }
+  const lifetimes = cacheMarkersOf(body).map(({ ttl = '5m' }) => ttl);
+  if (lifetimes.length > 4) yield 'more than four cache markers';
+  if (lifetimes.join().includes('5m,1h')) yield 'a one-hour cache marker follows a shorter one';
+}
+
+function* chat(messages) {
+  for (const [i, message] of messages.entries()) {
+    const { role, content, tool_calls: calls } = message.raw;
+    if (role === 'assistant' && !content?.length && !calls?.length) yield 'an assistant message is empty';
+    if (calls && messages[i + 1] && messages[i + 1].raw.role !== 'tool') yield 'calls are not answered at once';
+    if (role === 'tool' && Array.isArray(content) && content.some(({ type }) => type !== 'text')) {
+      yield 'a tool message holds more than text';
+    }
+  }
+}
+
+function* responses(messages) {
+  const items = messages.map(({ raw }) => raw);
+  for (const [i, { type, id, role, content }] of items.entries()) {
+    if (type === 'reasoning' && !items[i + 1]?.id?.endsWith(`_${id}`)) yield 'reasoning lacks its following item';
+    const needs = /_(rs_\d+)$/.exec(id)?.[1];
+    if (needs && !items.some((item) => item.id === needs)) yield 'an item lacks its reasoning';
+    const wrong = role === 'assistant' ? 'input_text' : 'output_text';
+    if (Array.isArray(content) && content.some((block) => block.type === wrong || block.type === 'text')) {
+      yield 'text has the wrong type for its role';
+    }
+  }
+}
+
+function* gemini(messages) {
+  for (const [i, message] of messages.entries()) {
+    const [calls, answers] = [ofKind('call', message), ofKind('result', message)];
+    if (calls.length && messages[i - 1]?.role !== 'user') yield 'a call turn does not follow a user turn';
+    if (calls.length && messages[i + 1] && ofKind('result', messages[i + 1]).length !== calls.length) {
+      yield 'responses and calls differ in number';
+    }
+    if (answers.length && answers.length < message.items.length) yield 'a response turn holds other parts';
+    if (answers.some(({ raw }) => typeof raw.functionResponse.response !== 'object')) yield 'a response is no object';
+  }
+}
+
+function* aiSdk(messages) {
+  for (const { raw, items } of messages) {
+    if (raw.role === 'system' && typeof raw.content !== 'string') yield 'system content is not a string';
+    if (raw.role === 'tool' && items.some(({ kind }) => kind !== 'result')) yield 'a tool message holds other parts';
+  }
+}
+
+const RULES = { anthropic, 'openai-chat': chat, 'openai-responses': responses, gemini, 'ai-sdk': aiSdk };
+
+/** The provider's rules that a request breaks. A call at the very end counts as waiting, not as unanswered. */
+export function violations(format, body) {
+  const messages = read(format, body);
+  if (!messages.length) return ['there are no messages'];
+  const broken = [...pairing(messages), ...RULES[format](messages, body)];
+  if (messages.some(({ items }) => !items.length)) broken.push('a message is empty');
+  // JSON.stringify escapes a surrogate only when it stands alone.
+  if (/(?<!\\)\\ud[89a-f]/.test(JSON.stringify(body))) broken.push('half of a surrogate pair');
+  return [...new Set(broken)];
+}
+
+const thinkingIn = (message) => JSON.stringify(message).match(/sig-\d+-/g) ?? [];
+
+/** A provider whose signatures cover all that stood before them in the request that produced them. */
+export class BindingProvider {
+  #prefixes = new Map();
+
+  /** Records that the thinking in `reply`, a list of messages, was produced in answer to `body`. */
+  answer(body, reply) {
+    const all = [...messagesOf(body), ...reply];
+    for (let at = all.length - reply.length; at < all.length; at++) {
+      for (const signature of thinkingIn(all[at])) this.#prefixes.set(signature, canonical(all.slice(0, at)));
+    }
+  }
+
+  /** The signatures in `body` that stand behind another prefix than their own. */
+  unbound(body) {
+    const list = messagesOf(body);
+    return list.flatMap((message, at) =>
+      thinkingIn(message).filter((signature) => this.#prefixes.get(signature) !== canonical(list.slice(0, at))),
+    );
+  }
+
+  /** How many signatures a request holds. */
+  static count(body) {
+    return thinkingIn(messagesOf(body)).length;
+  }
+}
