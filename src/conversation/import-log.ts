@@ -9,7 +9,7 @@ import { whole } from './options.ts';
 const count = whole(0);
 const id = v.string();
 const json = v.looseObject({});
-const pointer = v.nullable(v.object({ seq: count, id, end: count }));
+const pointer = v.nullable(v.object({ seq: count, id, end: count, lastId: count }));
 
 /** What the state and the view are derived from. Other fields only inform. */
 const FIELDS: Readonly<Record<EventBody['type'], v.ObjectEntries>> = {

@@ -1,11 +1,30 @@
 // Undo, rewind and pins. Each appends one event, and takes nothing out of the log.
 import { ContextfoldError } from '../errors.ts';
-import type { ReplaceEvent } from './log/events.ts';
+import type { ReplaceEvent, ReplacementRef } from './log/events.ts';
 import type { Log } from './log/log.ts';
-import { mustExist, type State } from './log/state.ts';
+import { leastLength, messageId, mustExist, type State } from './log/state.ts';
 
 function beyondHistory(path: string, { length }: State): ContextfoldError {
   return new ContextfoldError('invalid_option', `is past the end of a history of ${length} messages`, { path });
+}
+
+/**
+ * The latest compaction, from `latest` back, that stands only for messages among the history's first `length`.
+ * One that stands for a message that was rewound would bring it back.
+ */
+async function stillValid(
+  log: Log,
+  state: State,
+  latest: ReplacementRef | null,
+  length: number,
+): Promise<ReplacementRef | null> {
+  for (let candidate = latest; candidate; ) {
+    const { method, previous } = await log.event<ReplaceEvent>(candidate.seq);
+    const isIntact = messageId(state, candidate.end - 1) === candidate.lastId;
+    if (isIntact && length >= leastLength(method, candidate.end)) return candidate;
+    candidate = previous;
+  }
+  return null;
 }
 
 export function undo(log: Log): Promise<State> {
@@ -13,7 +32,13 @@ export function undo(log: Log): Promise<State> {
     const { replacement } = mustExist(state);
     if (!replacement) throw new ContextfoldError('conflict', 'there is no compaction to undo');
     const { previous } = await log.event<ReplaceEvent>(replacement.seq);
-    return [{ type: 'compaction/undo', id: replacement.id, replacement: previous }];
+    return [
+      {
+        type: 'compaction/undo',
+        id: replacement.id,
+        replacement: await stillValid(log, state, previous, state.length),
+      },
+    ];
   });
 }
 
@@ -21,11 +46,7 @@ export function rewind(log: Log, length: number): Promise<State> {
   return log.update(async (state) => {
     if (length > mustExist(state).length) throw beyondHistory('length', state);
     if (length === state.length) return [];
-    // A compaction that stands for a message that goes would keep speaking of it.
-    let { replacement } = state;
-    while (replacement && replacement.end > length) {
-      replacement = (await log.event<ReplaceEvent>(replacement.seq)).previous;
-    }
+    const replacement = await stillValid(log, state, state.replacement, length);
     return [{ type: 'history/rewind', length, replacement }];
   });
 }

@@ -50,13 +50,16 @@ export async function planSummary(
   leastGain: number,
 ): Promise<{ plan?: Plan; floor: Floor }> {
   const { budget, summariser = extractiveSummariser } = job;
+  if (view.serverHeld) {
+    return { floor: { tokens, cause: 'server-held', message: 'the provider holds or edits this history' } };
+  }
   const base = await loadBase(job.log, state, view);
   const pins = new Set(pinnedPositions(job, state, base).map((position) => base.messages[position].index));
   const { end, range, entries, noteAt, floor, tokens: keptTokens } = selectRange(base, counter, budget, pins);
   const earlier = base.replacement;
   // Summarising a summary again only wears it away, unless a smaller budget calls for it.
   const isNew = end > (earlier?.end ?? 0) || (end > 0 && tokens > budget && budget < (earlier?.budget ?? 0));
-  if (!isNew || view.serverHeld) return { floor };
+  if (!isNew) return { floor };
 
   const { format } = base;
   const shownWhole = entries.filter((entry) => typeof entry === 'number');
@@ -67,7 +70,10 @@ export async function planSummary(
   const sizeWith = (note: Json): number => keptTokens + messageTokens(format.readMessage(note, ''), counter);
 
   const frame = sizeWith(noteFor(''));
-  const share = Math.max((budget - floor.tokens) * SUMMARY_SHARE, Math.min(USEFUL_SUMMARY, (budget - frame) * 0.8));
+  // A summary is squeezed below a useful size only if that makes the view fit.
+  const squeezed =
+    budget - frame < SMALLEST_SUMMARY ? USEFUL_SUMMARY : Math.min(USEFUL_SUMMARY, (budget - frame) * 0.8);
+  const share = Math.max((budget - floor.tokens) * SUMMARY_SHARE, squeezed);
   const wanted = Math.min(Math.max(share, SMALLEST_SUMMARY), LARGEST_SUMMARY);
   const maxTokens = Math.floor(Math.min(wanted, (tokens - frame) * 0.75));
   const expected = frame + maxTokens;

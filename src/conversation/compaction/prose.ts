@@ -1,6 +1,6 @@
 const SENTENCE_BREAK = /(?<=[.!?])\s+|(?<=[。！？])/;
 const RULE =
-  /\b(never|always|must|don['’]t|do not|avoid|remember|from now on|make sure|only use|prefer)\b|不要|不能|禁止|必须|必須|务必|记住|必ず|ないで|絶対/i;
+  /\b(never|always|must|don['’]t|do not|avoid|remember|from now on|make sure|only use|prefer)(?![\w-])|不要|不能|禁止|必须|必須|务必|记住|必ず|ないで|絶対/i;
 
 /** Whether what a user wrote reads like a standing instruction. It only ranks, so a miss loses no protection. */
 export function soundsLikeRule(text: string): boolean {

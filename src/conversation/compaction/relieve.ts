@@ -12,7 +12,7 @@ import { planFold } from './plan-fold.ts';
 import { planSummary } from './plan-summary.ts';
 import { checkNotCancelled, closeAbandoned, transact } from './transaction.ts';
 
-const THRESHOLD = 0.85;
+const THRESHOLD = 0.9;
 /** The fold is enough if it gets the view down to this share of the threshold. */
 const FOLD_TARGET = 0.7;
 /** A compaction costs the whole cache, so one that does not make the view fit must save this share of the budget. */
@@ -50,7 +50,7 @@ export async function relieve(job: Job): Promise<Relief> {
   let error: ContextfoldError | undefined;
   checkNotCancelled(job.signal);
   let snapshot = await look(job);
-  const isOver = (share: number): boolean => snapshot.tokens > budget * share && !snapshot.view.serverHeld;
+  const isOver = (share: number): boolean => snapshot.tokens > budget * share;
 
   async function run(plan: Plan): Promise<void> {
     await transact(job, plan);
@@ -85,11 +85,12 @@ export async function relieve(job: Job): Promise<Relief> {
 
   for (let attempt = 1; isOver(threshold) && !snapshot.state.compaction; attempt++) {
     try {
-      await shrink();
+      const canFold = !snapshot.view.serverHeld;
+      if (canFold) await shrink();
       // A summariser that has just failed is not asked again on every request, only once the view no longer fits.
       if (isOver(snapshot.state.summaryFailed ? 1 : threshold)) await summarise();
       if (error && isOver(1)) await summarise(extractiveSummariser);
-      if (isOver(1)) await lastResort();
+      if (canFold && isOver(1)) await lastResort();
       break;
     } catch (failure) {
       const lostRace = ContextfoldError.is(failure) && (failure.code === 'busy' || failure.code === 'changed');

@@ -8,9 +8,9 @@ import { hasSignedThinking, type Shown, type Surface } from '../view.ts';
 import { headTokens, messageTokens } from './job.ts';
 import { soundsLikeRule } from './prose.ts';
 
-/** Shares of the room above what must stay. With the summary's they leave a third of it free, so cuts are rare. */
-const TAIL_SHARE = 0.25;
-const REQUESTS_SHARE = 0.25;
+/** Shares of the room above what must stay. With the summary's they leave half of it free, so cuts are rare. */
+const TAIL_SHARE = 0.2;
+const REQUESTS_SHARE = 0.15;
 /** A reply of up to this many tokens is not worth shortening. */
 const SHORT_REPLY = 120;
 

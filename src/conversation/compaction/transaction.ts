@@ -4,19 +4,19 @@ import { ContextfoldError } from '../../errors.ts';
 import type { EventBody, Replacement, Stability } from '../log/events.ts';
 import { isLive, keepAlive, newLease } from '../log/lease.ts';
 import type { Log } from '../log/log.ts';
-import { messageId, type State } from '../log/state.ts';
+import { leastLength, messageId, type State } from '../log/state.ts';
 import { withDeadline } from './abort.ts';
 import type { Job, Plan } from './job.ts';
 
 const TIMEOUT_MS = 300_000;
 
 /** Whether what a plan was made from still holds. */
-function isStable({ state: before, end }: Plan, now: State, stability: Stability): boolean {
+function isStable({ state: before, method, end }: Plan, now: State, stability: Stability): boolean {
   const upTo = stability === 'whole-surface' ? Math.max(before.length, now.length) : end;
   return (
     now.id === before.id &&
     now.replacement?.seq === before.replacement?.seq &&
-    Math.min(before.length, now.length) >= upTo &&
+    Math.min(before.length, now.length) >= Math.max(upTo, leastLength(method, end)) &&
     messageId(now, upTo - 1) === messageId(before, upTo - 1) &&
     now.pins.every((index) => index >= upTo || before.pins.includes(index)) &&
     (stability === 'selected-span' || now.request === before.request)

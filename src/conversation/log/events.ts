@@ -14,6 +14,8 @@ export interface ReplacementRef {
   readonly seq: number;
   readonly id: string;
   readonly end: number;
+  /** The id of the last of them, which tells whether the history still begins with those messages. */
+  readonly lastId: number;
 }
 
 /** `turn` is null for a `prepare` that ran outside `turn`, and so was a turn of its own. */

@@ -5,6 +5,7 @@ import {
   type EventBody,
   FORMAT_VERSION,
   type Lease,
+  type Method,
   type ReplacementRef,
   type StartEvent,
 } from './events.ts';
@@ -77,6 +78,11 @@ export function messageId({ runs }: State, index: number): number {
   return id + index - first;
 }
 
+/** The shortest history that a compaction may stand in. A summary never holds the message that is to be answered. */
+export function leastLength(method: Method, end: number): number {
+  return method === 'summary' ? end + 1 : end;
+}
+
 /** Names all that decides how the history is shown. Within one revision the view only ever grows at its end. */
 export function revisionOf(state: State): string {
   return `${state.replacement?.seq ?? 0}.${state.prefix}`;
@@ -118,7 +124,7 @@ function changeFor(state: State, event: ConversationEvent): Partial<State> {
     case 'compaction/start':
       return { compaction: event };
     case 'compaction/replace':
-      return { replacement: { seq: event.seq, id: event.id, end: event.end } };
+      return { replacement: { seq: event.seq, id: event.id, end: event.end, lastId: messageId(state, event.end - 1) } };
     case 'compaction/end': {
       const wasSummary = state.compaction?.method === 'summary';
       return { compaction: null, summaryFailed: wasSummary ? event.code === 'summary' : state.summaryFailed };

@@ -25,19 +25,22 @@ interface Sentence {
   readonly value: number;
 }
 
-/** What only the user could have said is worth most: a rule, then a statement, then a question. */
+/** What only the user could have said is worth most: a rule, then a statement. Pasted output is worth least. */
 function worth(speaker: string, text: string): number {
+  const isProse = text.replace(/[\p{L}\s,.，。、]/gu, '').length < text.length / 4;
   const exact = EXACT_VALUE.test(text) ? 0.5 : 0;
-  if (speaker === 'assistant') return 0.5 + exact;
-  return exact + (soundsLikeRule(text) ? 8 : /[?？]$/.test(text) ? 1 : 2.5);
+  if (speaker === 'assistant' || !isProse) return 0.5 + exact;
+  return exact + (soundsLikeRule(text) ? 8 : /[?？]$/.test(text) ? 0.4 : 2);
 }
 
 function sentencesIn({ index, parts, score, opening = '' }: RangeMessage): Sentence[] {
+  // What a model says beside a call announces the next step. What it says without one reports a result.
+  const standing = Math.min(Math.max(score, 0), 2) / 2 + (parts.some(({ kind }) => kind === 'call') ? 0 : 0.3);
   return parts.flatMap(({ kind: speaker, text }) => {
     if (speaker !== 'user' && speaker !== 'assistant') return [];
     const sentences = sentencesOf(text).filter((sentence) => /\p{L}/u.test(sentence) && !opening.includes(sentence));
     return sentences.map((sentence, position) => {
-      const value = worth(speaker, sentence) + (position ? 0 : 0.3) + Math.min(Math.max(score, 0), 2) / 2;
+      const value = worth(speaker, sentence) + standing + (position ? 0 : 0.3);
       return { index, speaker, text: clipLine(sentence, SENTENCE_LENGTH), value };
     });
   });
@@ -52,7 +55,7 @@ function readBack(previous = ''): { sentences: Sentence[]; notes: string[] } {
   const sentences = quoted.map((line) => {
     const [, index = -1, speaker = 'earlier', text = line.replace(/^earlier: /, '')] = SAID_LINE.exec(line) ?? [];
     // It has earned its place once, which stands in for the salience that it no longer has.
-    return { index: Number(index), speaker, text, value: worth(speaker, text) + 0.5 };
+    return { index: Number(index), speaker, text, value: worth(speaker, text) + 0.6 };
   });
   return { sentences, notes: lines.slice(notesAt + 1) };
 }
@@ -69,9 +72,9 @@ function pickSentences(sentences: readonly Sentence[], room: number, count: Coun
     .map((sentence) => {
       const rank = sentence.index < 0 ? 0 : (taken.get(sentence.index) ?? 0);
       taken.set(sentence.index, rank + 1);
-      return { sentence, value: sentence.value / (1 + rank / 2) };
+      return { sentence, value: sentence.value / (1 + rank / 4) };
     })
-    .sort((a, b) => b.value - a.value);
+    .sort((a, b) => b.value - a.value || b.sentence.index - a.sentence.index);
   const picked = new Map<string, Sentence>();
   let left = room;
   for (const { sentence } of ranked) {
