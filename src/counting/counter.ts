@@ -12,6 +12,8 @@ export const FRAME_TOKENS = 4;
 export interface Counter {
   /** Whether text is counted exactly, with nothing estimated on top. */
   readonly exact: boolean;
+  /** About how many of its tokens an o200k token is. */
+  readonly scale: number;
   text(text: string): number;
   /** What a part costs besides its text and media. */
   extra(part: Part): number;
@@ -60,6 +62,7 @@ export function createCounter(tokenizer: Tokenizer, transcript: Transcript, opti
   const mediaTokens = (media: Media): number => (media.text ? text(media.text) : visibleOnly ? 0 : media.tokens);
   return {
     exact: visibleOnly && tokenizer.exact,
+    scale,
     text,
     extra: ({ kind, hiddenTokens = 0 }) =>
       visibleOnly ? 0 : hiddenTokens + (kind === 'call' || kind === 'result' ? toolFrame : 0),

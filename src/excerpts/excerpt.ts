@@ -1,6 +1,6 @@
 import { excerptJson, isJson } from './json.ts';
 import { excerptLines } from './lines.ts';
-import { isFailure, isVerdict } from './rank-lines.ts';
+import { isFailure, isGrave, isVerdict } from './rank-lines.ts';
 import { shapeOf } from './shape.ts';
 
 /** The part of a result that says most, within about `room` characters. */
@@ -21,6 +21,11 @@ export function outcomeLine(text: string, failed = false): string | undefined {
   const tail = isLong ? text.slice(-END_CHARACTERS).split('\n').slice(1) : head;
   const lines = [...head.slice(0, END_LINES), ...tail.slice(-END_LINES)].filter((line) => line.trim());
   const verdict = lines.findLast(isVerdict);
-  if (verdict || !failed) return verdict;
+  if (verdict || !failed) return verdict ?? lines.findLast(isGrave);
   return lines.find(isFailure) ?? lines[0];
+}
+
+export function lastLine(text: string): string {
+  const trimmed = text.trimEnd();
+  return trimmed.slice(trimmed.lastIndexOf('\n') + 1);
 }

@@ -17,6 +17,9 @@ export const isFailure = (line: string): boolean => {
   const start = line.slice(0, WIDTH);
   return FAILURE.test(start) && !NO_FAILURE.test(start);
 };
+/** A line that opens with a failure, as no line of code that merely handles one does. */
+export const isGrave = (line: string): boolean =>
+  /^(--- )?(FAIL|fatal|panic|Traceback|[\w.]*(Error|Exception|error):)/.test(line);
 export const isVerdict = (line: string): boolean => VERDICT.test(line.slice(0, WIDTH));
 
 function indicesOf(lines: readonly string[], test: (line: string) => boolean): number[] {

@@ -2,6 +2,7 @@ import { age } from '../passes/ageing.ts';
 import { referRepeats } from '../passes/exact-repeats.ts';
 import { removeAttachment } from '../passes/old-media.ts';
 import { shortenNarration } from '../passes/old-narration.ts';
+import { removeEchoes } from '../passes/repeated-messages.ts';
 import { leaveSupersededLines } from '../passes/superseded-lines.ts';
 import { tidyOldText } from '../passes/tidy.ts';
 import {
@@ -24,6 +25,7 @@ import { blocksOf, measure, omit, removeFrom, type Window } from './window.ts';
 const EXCHANGE: Cause = { pass: 'whole-exchanges', reason: 'an old call leaves with its result', lossless: false };
 const TURN: Cause = { pass: 'old-turns', reason: 'an old request leaves with its answer', lossless: false };
 const AGED: Cause = { pass: 'ageing', reason: 'an old result steps down', lossless: false };
+const OUTLIVED: Cause = { pass: 'superseded-lines', reason: 'the result that repeated it has gone', lossless: false };
 const REPETITIVE: Cause = { pass: 'repetitive-tools', reason: 'an old result of a much-called tool', lossless: false };
 
 function markLeft(block: Block): void {
@@ -50,6 +52,7 @@ export function applyPlan(job: Job, window: Window, plan: Plan): void {
     removeUnplanned(window, span, plan);
     const isShortened = isModelTurn(span) && plan.spans.has(span) && !plan.narrated.has(span);
     if (isShortened && context.runs('old-narration')) shortenNarration(window, span, plan.opening);
+    if (isShortened && context.runs('repeated-messages')) removeEchoes(window, span);
     for (const block of span.blocks) {
       const level = plan.levelOf(block);
       if (level >= block.own.level) continue;
@@ -64,7 +67,7 @@ export function applyPlan(job: Job, window: Window, plan: Plan): void {
   const kept = new Set(blocksOf(window));
   const changed = results.findLastIndex((block, at) => !kept.has(block) || block.own !== before[at]);
   for (const block of results.slice(0, Math.max(0, changed))) {
-    if (block.leansOnLater && isEditableResult(block)) age(block, LINE, AGED, context);
+    if (block.leansOnLater && isEditableResult(block)) age(block, LINE, OUTLIVED, context);
   }
 
   const start = recentFrom(window, context.recent);

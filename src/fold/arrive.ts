@@ -28,10 +28,11 @@ import { removeFrom, tokensOf, type Window } from './window.ts';
 
 /** Stands in for the parts of a message that has none, so that the message is counted and kept. */
 export const NO_PART: Part = { kind: 'other', text: '', slot: -1, anchors: true };
+const NO_LINES: readonly number[] = [];
 /** What a request is reckoned to need beside its own text: its frame and the opening of its answer. */
 const ANSWER_TOKENS = 40;
 
-export function emptyWindow(context: Context): Window {
+export function emptyWindow(): Window {
   return {
     spans: [],
     tokens: 0,
@@ -48,7 +49,7 @@ export function emptyWindow(context: Context): Window {
     protectedTokensSent: 0,
     callCounts: new Map(),
     repeats: new Repeats(),
-    usage: new Usage(context),
+    usage: new Usage(),
   };
 }
 
@@ -72,6 +73,7 @@ function createBlock(job: Job, window: Window, message: number, index: number, c
     part,
     arrived,
     extra,
+    carried: whole.tokens - text.tokens,
     tokensIn: whole.tokens + mediaTokens + extra,
     call,
     pinned: job.pinned.has(part) || Boolean(call?.pinned),
@@ -84,12 +86,13 @@ function createBlock(job: Job, window: Window, message: number, index: number, c
     isTidy: false,
     detached: false,
     topics: undefined,
-    facts: undefined,
+    replaces: NO_LINES,
+    scans: undefined,
     similarity: undefined,
   };
   if (marker !== undefined && !inherited) window.repeats.adopt(block, marker);
   if (carried) {
-    window.ledger = { host: block, text: carried.ledger, tokens: whole.tokens - text.tokens };
+    window.ledger = { host: block, text: carried.ledger, tokens: block.carried };
     window.tokens += window.ledger.tokens;
     carryLedger(carried.ledger, window.usage, message, context);
   }
@@ -133,7 +136,7 @@ export function arrive(job: Job, window: Window, unit: Unit): void {
 
 /** A window with the whole history in it, and no cut. */
 export function arriveAll(job: Job): Window {
-  const window = emptyWindow(job.context);
+  const window = emptyWindow();
   for (const unit of job.units) arrive(job, window, unit);
   window.unseenFrom = window.spans.findLast(isModelTurn)?.unit.start ?? 0;
   return window;

@@ -1,6 +1,7 @@
 import type { Part } from '../formats/format.ts';
+import type { Scan } from '../kernels/engines.ts';
 import type { Edit } from '../report.ts';
-import type { Fact, Topic } from '../salience/usage.ts';
+import type { Topic } from '../salience/topics.ts';
 import { letters, placeName } from '../text/references.ts';
 import type { Text } from '../text/text.ts';
 import type { Unit } from './units.ts';
@@ -33,7 +34,9 @@ export interface Block {
   /** As it came, less any ledger that it carried. */
   readonly arrived: View;
   /** What it costs in any form. */
-  readonly extra: number;
+  extra: number;
+  /** What the ledger that it came with cost. */
+  readonly carried: number;
   /** What it cost in the input. */
   readonly tokensIn: number;
   /** For a result, its call. */
@@ -57,8 +60,10 @@ export interface Block {
   detached: boolean;
   /** For a call, what it is about. */
   topics: readonly Topic[] | undefined;
-  /** Its names and lines, once they are on record. */
-  facts: readonly Fact[] | undefined;
+  /** For a call, the hashes of the lines that it takes out of a file. */
+  replaces: readonly number[];
+  /** Its words, names and lines, once they are on record. A call's are those of its decoded arguments. */
+  scans: readonly Scan[] | undefined;
   /** Its greatest similarity to a later block, once it has been compared. */
   similarity: number | undefined;
 }
@@ -71,6 +76,7 @@ export interface Span {
   readonly isNote: boolean;
 }
 
+export const isSigned = (block: Block): boolean => Boolean(block.part.signed) && !block.detached;
 export const isResult = (block: Block): boolean => block.part.kind === 'result';
 export const isEditableResult = (block: Block): boolean => isResult(block) && !block.part.fixed && !block.pinned;
 export const isModelTurn = ({ unit }: Span): boolean => unit.kind === 'exchange' || unit.kind === 'reply';

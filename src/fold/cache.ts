@@ -84,7 +84,7 @@ function leadsTo({ history }: Entry, job: Job): boolean {
 export function resume(job: Job, mayReuse: boolean): { window: Window; next: number } {
   const key = mayReuse ? keyOf(job) : undefined;
   const entry = entries.findLast((each) => each.key === key && each.tokenizer === job.tokenizer && leadsTo(each, job));
-  if (!entry) return { window: emptyWindow(job.context), next: 0 };
+  if (!entry) return { window: emptyWindow(), next: 0 };
   entries = entries.filter((each) => each !== entry);
   // The caller may since have changed the objects that the old parts point into.
   for (const block of blocksOf(entry.window))

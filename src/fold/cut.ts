@@ -7,6 +7,11 @@ import { cutUnseen } from './last-resort.ts';
 import { planCut, planFloor } from './plan-cut.ts';
 import type { Window } from './window.ts';
 
+const T = (globalThis as any).T ?? {};
+const LEAST_LEDGER_SHARE = T.ll ?? 1;
+/** The ledger never takes the last of the room, or the next request would be cut again. */
+const MOST_OF_THE_REST = T.most ?? 0.75;
+
 /** The edits that every cut begins with, whatever it goes on to keep. */
 export function beginCut({ context }: Job, window: Window): void {
   window.ledger = undefined;
@@ -28,7 +33,7 @@ export function cut(job: Job, window: Window, room: number, head: number): void 
   applyPlan(job, window, plan);
   if (window.tokens > room) applyPlan(job, window, planFloor(window, spare, context));
   if (window.tokens > room) cutUnseen(window, room, ledgerTokens, context);
-  // The ledger has its share, and whatever else the plan left unused. It never takes the last of the room.
-  const wanted = ledgerTokens && Math.max(ledgerTokens, Math.min(target - window.tokens, 1.25 * ledgerTokens));
-  placeLedger(window, Math.min(wanted, 0.75 * (room - window.tokens)), context);
+  // The ledger has what the plan left for it. If protected turns took that, it still gets a part of its share.
+  const wanted = Math.min(ledgerTokens, Math.max(LEAST_LEDGER_SHARE * ledgerTokens, target - window.tokens));
+  placeLedger(window, wanted, MOST_OF_THE_REST * (room - window.tokens), context);
 }

@@ -18,7 +18,12 @@ function blockEdits(job: Job, window: Window, block: Block, into: Edit[]): void 
     into.push({ ...place, action: after > tokens ? 'added' : 'shortened', ...cause, tokensSaved: tokens - after });
     tokens = after;
   }
-  const carried = block.tokensIn - block.extra - block.arrived.tokens;
+  const { carried } = block;
+  const unsigned = block.tokensIn - carried - block.arrived.tokens - block.extra;
+  if (block.detached && (unsigned || !block.shown.steps.length)) {
+    const reason = 'loses the id or signature that tied it to its reasoning';
+    into.push({ ...place, action: 'shortened', pass: 'old-narration', reason, tokensSaved: unsigned, lossless: true });
+  }
   if (window.ledger?.host === block) {
     const tokensSaved = carried - window.ledger.tokens;
     into.push({ ...place, action: 'added', pass: 'ledger', reason: 'notes on what left', tokensSaved, lossless: true });

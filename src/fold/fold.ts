@@ -54,8 +54,10 @@ export function fold(job: Job, observe?: (point: RequestPoint) => void): Window 
     const waits = window.spans.length > LARGE_WINDOW && window.tokens < window.stuckAt * RETRY_GROWTH;
     const isDue = unit.end > since && !waits;
     const before = window.tokens;
-    if (isOver && (isDue || isLast)) {
-      isFinalOnly = !isDue;
+    // A request for the provider's own summary replays earlier edits and adds none.
+    const isExempt = isLast && job.transcript.asksForSummary === true;
+    if (isLast) isFinalOnly = isExempt || (isOver && !isDue);
+    if (isOver && !isExempt && (isDue || isLast)) {
       const removed = window.removed.length;
       cut(job, window, budget - head, head);
       if (window.tokens !== before || window.removed.length !== removed) window.cuts.push(unit.end);

@@ -36,6 +36,8 @@ export function placeNote({ transcript: { messages }, context }: Job, window: Wi
   for (const span of window.spans) {
     if (!span.isNote) continue;
     window.omitted.first = Math.min(window.omitted.first, span.unit.start);
+    // Where the earlier note's range ended cannot be told from here, only that it was before what is new.
+    window.omitted.last = Math.max(window.omitted.last, window.unseenFrom);
     removeFrom(window, span, () => REPLACED);
   }
   window.spans = window.spans.filter((span) => span.blocks.length);

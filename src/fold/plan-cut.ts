@@ -1,5 +1,5 @@
 // A cut keeps what is protected, then what is recent, then what is most salient for its size, until it has kept enough.
-import { canHost } from '../ledger/host.ts';
+import { canHost, ledgerDemand } from '../ledger/host.ts';
 import { BRIEF_OPENING, OPENING } from '../passes/old-narration.ts';
 import { repetitiveResults } from '../passes/repetitive-tools.ts';
 import { type Salience, saliences } from '../salience/salience.ts';
@@ -71,7 +71,7 @@ function offersOf(plan: Plan, window: Window, salience: ReadonlyMap<Block, Salie
     const offer = (score: number, tokens: number, level: Level, block?: Block): void =>
       void offers.push({ worth: score / (base + tokens + 1) ** SIZE_EXPONENT, span, block, level });
     if (isModelTurn(span))
-      offer(own * (span.unit.kind === 'reply' ? (T.reply ?? 1) : (T.narr ?? 0.2)), plan.narrationPrice(span), WHOLE);
+      offer(own * (span.unit.kind === 'reply' ? (T.reply ?? 1) : (T.narr ?? 0.3)), plan.narrationPrice(span), WHOLE);
     for (const block of span.blocks) {
       if (!isResult(block) && !isAttachment(block)) continue;
       const yields = plan.repetitive.has(block) && (salience.get(block)?.utility ?? 0) < IN_USE;
@@ -94,7 +94,8 @@ function offersOf(plan: Plan, window: Window, salience: ReadonlyMap<Block, Salie
 function takeOffers(plan: Plan, offers: readonly Offer[], inKeptTurn: (span: Span) => boolean, limit: number): void {
   for (const { span, block, level } of offers) {
     if (block && isAttachment(block) ? !plan.requests.has(block) : !inKeptTurn(span)) continue;
-    const needsSpan = !block || isResult(block);
+    if (!block && !plan.spans.has(span)) continue;
+    const needsSpan = block !== undefined && isResult(block);
     const price =
       (needsSpan ? plan.spanPrice(span) : 0) + (block ? plan.raisePrice(block, level) : plan.narrationPrice(span));
     if (price > 0 && plan.tokens + price > limit) continue;
@@ -111,8 +112,8 @@ export function planCut(window: Window, room: number, spare: number, context: Co
   if (plan.tokens > room * BRIEF_FROM) [plan, waiting] = protect(window, turns, crowded, BRIEF_OPENING, context);
   const free = Math.max(0, room - plan.tokens) * context.keep;
   const target = plan.tokens + free;
-  const hasTools = window.callCounts.size > 0 || window.ledger !== undefined;
-  const ledgerTokens = hasTools && context.runs('ledger') ? free * context.ledgerShare : 0;
+  const salience = saliences(window, context);
+  const ledgerTokens = context.runs('ledger') ? Math.min(free * context.ledgerShare, ledgerDemand(window, context)) : 0;
   keepUnseen(plan, window);
 
   const left = new Set(waiting.flatMap((turn) => turn.spans));
@@ -127,9 +128,10 @@ export function planCut(window: Window, room: number, spare: number, context: Co
   };
 
   const limit = room * RECENT_LIMIT;
+  const recentLimit = Math.min(limit, target + (room - target) * (T.rl ?? 0.3) - ledgerTokens * (T.rl2 ?? 0.5));
   const start = recentFrom(window, context.recent);
   for (const span of window.spans.filter((each) => isModelTurn(each) && each.unit.start >= start).reverse()) {
-    const most = span.unit.end > window.unseenFrom ? room : limit;
+    const most = span.unit.end > window.unseenFrom ? room : recentLimit;
     while (left.has(span) && takeTurn(most));
     if (!left.has(span) && plan.tokens + plan.wholePrice(span) <= most) plan.keepWhole(span);
   }
@@ -143,7 +145,7 @@ export function planCut(window: Window, room: number, spare: number, context: Co
   const turnLimit = Math.min(limit, plan.tokens + free * TURN_SHARE);
   while (takeTurn(turnLimit));
   if (context.runs('repetitive-tools')) plan.repetitive = repetitiveResults(window);
-  const offers = offersOf(plan, window, saliences(window, context), context);
+  const offers = offersOf(plan, window, salience, context);
   takeOffers(plan, offers, (span) => !left.has(span), target - ledgerTokens);
   while (takeTurn(target - ledgerTokens));
 

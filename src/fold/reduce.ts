@@ -57,7 +57,8 @@ export function reduceByAge(job: Job): Window {
     window.ledger = ledger;
     measure(window);
   } else if (context.runs('ledger')) {
-    placeLedger(window, Math.min(LEDGER_TOKENS, (ledger?.tokens ?? 0) + saved / 8), context);
+    const room = Math.min(LEDGER_TOKENS, (ledger?.tokens ?? 0) + saved / 8);
+    placeLedger(window, room, room, context);
   }
   window.cuts.push(job.transcript.messages.length);
   return window;

@@ -9,12 +9,16 @@ export interface Rendered {
   readonly sources: number[];
 }
 
+const UNMARKED: Json = { content: 'text' };
+
 export function shownText({ ledger }: Window, block: Block): string {
   return ledger?.host === block ? ledger.text + block.shown.text.value : block.shown.text.value;
 }
 
 export function isChanged(window: Window, block: Block): boolean {
-  return shownText(window, block) !== block.part.text || block.shown.hasMedia !== block.arrived.hasMedia;
+  return (
+    block.detached || shownText(window, block) !== block.part.text || block.shown.hasMedia !== block.arrived.hasMedia
+  );
 }
 
 /** The blocks that are left, by message. */
@@ -34,7 +38,7 @@ function renderMessage({ transcript }: Job, window: Window, index: number, block
   const changes = message.parts.flatMap((part, at): PartChange | [] => {
     const block = byPart.get(at);
     if (!block) return { part };
-    if (!block.detached && !isChanged(window, block)) return [];
+    if (!isChanged(window, block)) return [];
     return { part, text: shownText(window, block), dropMedia: !block.shown.hasMedia };
   });
   return changes.length ? transcript.format.rewrite(message, changes) : message.raw;
@@ -56,6 +60,8 @@ export function render(job: Job, window: Window): Rendered {
     }
     if (blocks || index < start) {
       if (role === 'user') markerHost = messages.length;
+      // Markers have an order of lifetimes, so none moves back past another.
+      else if (format.carryCacheMarker && format.carryCacheMarker(raw, UNMARKED) !== UNMARKED) markerHost = -1;
       messages.push(blocks ? renderMessage(job, window, index, blocks) : raw);
       sources.push(index);
     } else if (format.carryCacheMarker && markerHost >= 0) {

@@ -80,7 +80,11 @@ export function groupMessages(messages: readonly Message[], from = 0): Grouping 
     unit.open = openCalls > 0;
   }
 
-  for (const unit of units) unit.anchored ||= unit.open;
+  for (const unit of units) {
+    unit.anchored ||= unit.open;
+    // A turn whose tools all ran on the server is an answer, and ends with the model's words.
+    if (!unit.anchored && messages[unit.end - 1].role === 'model') unit.kind = 'reply';
+  }
   const unanswered = [...new Set(calls.filter((call) => !call.answered).map((call) => call.message))];
   return { units, callOf, unanswered };
 }

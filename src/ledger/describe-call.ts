@@ -8,6 +8,8 @@ export interface Action {
   readonly subject: string;
   /** The text that the model wrote in the arguments. */
   readonly text: string;
+  /** Arguments that only accompany a command, such as its description or its directory. */
+  readonly aside: string;
   /** The text that the call takes out of the file. */
   readonly replaced: string;
 }
@@ -43,7 +45,7 @@ function patchActions(patch: string): Action[] {
   const files: { subject: string; lines: [string[], string[]] }[] = [];
   for (const line of patch.split('\n')) {
     const subject = PATCH_HEADER.exec(line)?.[1];
-    if (subject) files.push({ subject, lines: [[subject], []] });
+    if (subject) files.push({ subject, lines: [[line], []] });
     else if (/^[ +-]/.test(line) && !line.startsWith('--- '))
       files.at(-1)?.lines[line[0] === '-' ? 1 : 0].push(line.slice(1));
   }
@@ -51,6 +53,7 @@ function patchActions(patch: string): Action[] {
     kind: 'file',
     subject,
     text: lines[0].join('\n'),
+    aside: '',
     replaced: lines[1].join('\n'),
   }));
 }
@@ -59,21 +62,25 @@ export function describeCall(part: Part): Action[] {
   const args = argumentsOf(part);
   const strings: [string[], string[]] = [[], []];
   collectStrings(args, false, strings, 0);
-  const [text, replaced] = strings.map((list) => list.join('\n'));
-  const fields = isObject(args) ? Object.entries(args) : [];
-  const field = (key: RegExp): unknown => fields.find(([name, value]) => key.test(name) && value)?.[1];
+  const text = strings[0].join('\n');
+  const replaced = strings[1].join('\n');
+  const fields = isObject(args) ? args : {};
+  const keys = Object.keys(fields);
+  const field = (pattern: RegExp): unknown => fields[keys.find((key) => pattern.test(key) && fields[key]) ?? ''];
 
   const path = field(PATH_KEY);
   if (typeof path === 'string' && !path.includes('\n') && !field(SEARCH_KEY)) {
-    return [{ kind: 'file', subject: path, text, replaced }];
+    return [{ kind: 'file', subject: path, text, aside: '', replaced }];
   }
-  const patched = /^(\*\*\* Begin Patch|@@ -\d)/m.test(text) ? patchActions(text) : [];
+  const patched = text.includes('*** Begin Patch') || text.includes('\n@@ -') ? patchActions(text) : [];
   if (patched.length) return patched;
   const command = field(COMMAND_KEY);
   if (typeof command === 'string' || Array.isArray(command)) {
-    return [{ kind: 'command', subject: [command].flat().join(' '), text, replaced }];
+    const subject = typeof command === 'string' ? command : command.join(' ');
+    const aside = strings[0].filter((value) => value !== command).join('\n');
+    return [{ kind: 'command', subject, text: subject, aside, replaced }];
   }
   // Parsing may have rounded a long number in an object, so then only the tool is named.
   const isRounded = typeof part.input !== 'string' && /[:,[]-?(\d{16}|\d(\.\d+)?e\+)/.test(part.text);
-  return [{ kind: 'call', subject: isRounded ? `${part.tool} …` : part.text, text, replaced }];
+  return [{ kind: 'call', subject: isRounded ? `${part.tool} …` : part.text, text, aside: '', replaced }];
 }

@@ -4,7 +4,7 @@ import { blocksOf } from '../fold/window.ts';
 import type { CompactOptions } from '../options.ts';
 import { recordBlocks } from '../salience/salience.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
-import { rankEntries } from './rank.ts';
+import { rank } from './rank.ts';
 import { writeNotes } from './write.ts';
 
 /** The ledger's notes on a whole request or list of messages, as if all of it had left, within `maxTokens`. */
@@ -13,9 +13,9 @@ export function notesFor(tokenizer: Tokenizer, request: unknown, maxTokens: numb
   const window = arriveAll(job);
   recordBlocks(window);
   for (const block of blocksOf(window)) for (const topic of block.topics ?? []) topic.hasLeft = true;
-  const ranking = rankEntries(window.usage, [], job.transcript.messages.length, 8 * maxTokens);
+  const ranking = rank(window.usage, [], job.transcript.messages.length);
   for (let room = maxTokens; ; ) {
-    const notes = writeNotes(ranking, room);
+    const notes = writeNotes(ranking, room, 0, job.context);
     const tokens = job.context.counter.text(notes);
     if (!notes || tokens <= maxTokens) return notes;
     room *= (0.95 * maxTokens) / tokens;

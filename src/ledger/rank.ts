@@ -1,72 +1,68 @@
-// Which of the things that have left are most likely to be needed again, for what they cost.
-import type { Block } from '../fold/block.ts';
-import type { Fact, Topic, Usage } from '../salience/usage.ts';
+// Orders what has left by worth, and forgets the least of it so that the record does not grow.
+import { type Block, WHOLE } from '../fold/block.ts';
+import type { Scan } from '../kernels/engines.ts';
+import { type Facts, STAMP, WIDTH } from '../salience/facts.ts';
+import type { Topic } from '../salience/topics.ts';
+import type { Usage } from '../salience/usage.ts';
+import { worthOfFact, worthOfTopic } from './worth.ts';
 
-const T = (globalThis as any).T ?? {};
-export interface Entry {
-  readonly worth: number;
-  readonly fact?: Fact;
-  readonly topic?: Topic;
+/** Worths are sorted by the top bits of their float, which tell apart steps of about 5%. */
+const DROPPED_BITS = 19;
+const BUCKETS = 2 ** (31 - DROPPED_BITS);
+
+export interface Ranking {
+  readonly facts: Facts;
+  /** The topics that have left. In `order` and `worths` they are numbered after the facts. */
+  readonly topics: readonly Topic[];
+  /** Best first. What is still visible is not in it. */
+  readonly order: Int32Array;
+  readonly worths: Float32Array;
 }
 
-export const factTokens = (fact: Fact): number =>
-  (fact.end - fact.start) / (fact.isLine ? 3.6 : 3.2) + (fact.isLine ? 2 : 0.5);
-export const topicTokens = ({ subject, outcome = '' }: Topic): number => (subject.length + outcome.length) / 3.4 + 6;
-
-const fade = (age: number, scale: number): number => 1 / (1 + Math.max(0, age) / scale);
-
-function chance(fact: Fact, now: number): number {
-  const { topic } = fact;
-  const touched = Math.max(topic?.last ?? 0, topic?.focus?.lastUsed ?? 0);
-  const heat = fade(now - touched, 20);
-  if (fact.isLine) {
-    if (fact.replaced || !topic) return 0;
-    return 0.3 * heat * (1 + fact.uses) * Math.sqrt(fact.seen) * (topic.kind === 'file' || topic.focus ? 1 : 0.2);
+/** Stamps the rows of all that a text holds. */
+export function markFacts(facts: Facts, { names, lines }: Scan, stamp: number): void {
+  const { cells } = facts;
+  for (let i = 0; i < names.length; i += 3) {
+    const row = facts.find(names[i]);
+    if (row >= 0) cells[row * WIDTH + STAMP] = stamp;
   }
-  return (
-    (fact.uses ? 3 * fact.uses * fade(now - fact.lastUsed, 60) : 0) +
-    0.5 * Math.sqrt(fact.seen) * fade(now - fact.lastSeen, 30)
-  );
+  for (let i = 0; i < lines.length; i++) {
+    const row = lines[i] === 0 ? -1 : facts.find(-lines[i]);
+    if (row >= 0) cells[row * WIDTH + STAMP] = stamp;
+  }
 }
 
-function topicChance(topic: Topic, now: number): number {
-  const weight = topic.kind === 'file' ? (topic.changed ? 30 : 10) : 2;
-  return weight * topic.calls * fade(now - topic.last, 40) * (T.topic ?? 1);
+function bestFirst(worths: Float32Array): Int32Array {
+  const bits = new Int32Array(worths.buffer);
+  const starts = new Int32Array(BUCKETS + 1);
+  for (let i = 0; i < bits.length; i++) starts[BUCKETS - (bits[i] >> DROPPED_BITS)]++;
+  for (let bucket = 1; bucket <= BUCKETS; bucket++) starts[bucket] += starts[bucket - 1];
+  const order = new Int32Array(bits.length);
+  for (let i = 0; i < bits.length; i++) order[starts[BUCKETS - 1 - (bits[i] >> DROPPED_BITS)]++] = i;
+  return order;
 }
 
-function markVisible(usage: Usage, blocks: readonly Block[]): number {
-  const stamp = usage.nextStamp();
-  for (const block of blocks) {
-    if (block.own.level === 2) {
-      for (const fact of block.facts ?? []) fact.stamp = stamp;
-      continue;
-    }
-    const { names, lines } = block.own.text.scan;
-    const mark = (key: number): void => {
-      const fact = usage.facts.get(key);
-      if (fact) fact.stamp = stamp;
-    };
-    for (let i = 0; i < names.length; i += 3) mark(names[i]);
-    for (const line of lines) mark(-line);
+export function rank({ facts, topics: all }: Usage, visible: readonly Block[], now: number): Ranking {
+  const stamp = facts.nextStamp();
+  for (const { own, scans } of visible) {
+    for (const scan of own.level === WHOLE && scans ? scans : [own.text.scan]) markFacts(facts, scan, stamp);
   }
-  return stamp;
+  const topics = [...all.values()].filter((topic) => topic.hasLeft);
+  const worths = new Float32Array(facts.count + topics.length);
+  let shown = 0;
+  for (let row = 0; row < facts.count; row++) {
+    const isShown = facts.cells[row * WIDTH + STAMP] === stamp;
+    if (isShown) shown++;
+    worths[row] = isShown ? Number.POSITIVE_INFINITY : worthOfFact(facts, row, now, stamp);
+  }
+  for (const [i, topic] of topics.entries()) worths[facts.count + i] = worthOfTopic(topic, now);
+  return { facts, topics, order: bestFirst(worths).subarray(shown), worths };
 }
 
-/** What has left, best first. The record then forgets its least promising entries, so that it does not grow. */
-export function rankEntries(usage: Usage, visible: readonly Block[], now: number, budget: number): Entry[] {
-  const stamp = markVisible(usage, visible);
-  const entries: (Entry & { key: number | string })[] = [];
-  for (const [key, fact] of usage.facts) {
-    if (fact.stamp !== stamp) entries.push({ worth: (T.chance ?? chance)(fact, now) / factTokens(fact), fact, key });
-  }
-  for (const [key, topic] of usage.topics) {
-    if (topic.hasLeft) entries.push({ worth: topicChance(topic, now) / topicTokens(topic), topic, key });
-  }
-  T.onRank?.(entries, now, usage);
-  entries.sort((a, b) => b.worth - a.worth);
-  for (const { key } of entries.splice(Math.max(500, budget / (T.pool ?? 8)))) {
-    if (typeof key === 'number') usage.facts.delete(key);
-    else usage.topics.delete(key);
-  }
-  return entries.filter((entry) => entry.worth > 0);
+/** Keeps on record what is visible, and about the best `size` of the rest. The ranking is of no use afterwards. */
+export function forget(usage: Usage, { facts, topics, order, worths }: Ranking, size: number): void {
+  if (order.length <= size) return;
+  const least = worths[order[size]] * 1.001;
+  for (const [i, topic] of topics.entries()) if (worths[facts.count + i] < least) usage.topics.delete(topic.subject);
+  facts.retain(worths, least);
 }

@@ -1,10 +1,11 @@
 // Reads back the ledger of an earlier compaction, so that the next cut carries it on.
 import type { Part } from '../formats/format.ts';
 import type { Kernels } from '../kernels/engines.ts';
-import type { Topic, Usage } from '../salience/usage.ts';
+import type { Topic } from '../salience/topics.ts';
+import type { Origin, Usage } from '../salience/usage.ts';
 import { MARKER_OPENING, unseal } from '../text/markers.ts';
 import { type Instruments, Text } from '../text/text.ts';
-import { HEADINGS, LEDGER_END, LEDGER_OPENING, NAMES, OTHER_NAMES, OUTCOME, QUOTE } from './write.ts';
+import { HEADINGS, LEDGER_END, LEDGER_OPENING, NAMES, OTHER_NAMES, OUTCOME, QUOTE, QUOTE_GOES_ON } from './write.ts';
 
 const KINDS = Object.keys(HEADINGS) as Topic['kind'][];
 
@@ -20,26 +21,29 @@ export function splitLedger({ text, id = '' }: Part, kernels: Kernels): { ledger
 function readHeading(line: string, kind: Topic['kind'], usage: Usage, message: number): Topic {
   const heading = line.slice(HEADINGS[kind].length);
   const tools = kind === 'file' ? heading.lastIndexOf(' (') : -1;
-  const topic = usage.topic(kind, tools < 0 ? heading : heading.slice(0, tools), message);
+  const topic = usage.topics.touch(kind, tools < 0 ? heading : heading.slice(0, tools), message);
   if (tools >= 0) topic.tools.push(...heading.slice(tools + 2, -1).split(', '));
   topic.hasLeft = true;
   topic.changed = topic.tools.length > 1;
   return topic;
 }
 
-/** Puts a ledger's entries back on record. They earned their place, so they count as used. */
+/** Puts a ledger's entries back on record. How often they were used is lost, but they have earned a place once. */
 export function carryLedger(ledger: string, usage: Usage, message: number, instruments: Instruments): void {
   let topic: Topic | undefined;
-  const read = (text: string): void => usage.read(new Text(text, instruments), topic, message, true, []);
-  usage.nextStamp();
-  for (const line of ledger.split('\n')) {
-    const kind = KINDS.find((each) => line.startsWith(HEADINGS[each]));
-    if (kind) topic = readHeading(line, kind, usage, message);
-    else if (line.startsWith(OUTCOME) && topic) topic.outcome = line.slice(OUTCOME.length);
-    else if (line.startsWith(QUOTE)) read(line.slice(QUOTE.length));
-    else if (line.startsWith(NAMES) || line.startsWith(OTHER_NAMES)) {
-      if (line.startsWith(OTHER_NAMES)) topic = undefined;
-      usage.read(new Text(line.slice(line.indexOf(': ') + 2), instruments), topic, message, true, [], 0);
+  const read = (text: string, origin: Origin): void => usage.read(new Text(text, instruments), topic, message, origin);
+  usage.begin();
+  // An entry is a line, with the lines that continue its quote.
+  for (const entry of ledger.split(/\n(?!\|)/)) {
+    const kind = KINDS.find((each) => entry.startsWith(HEADINGS[each]));
+    if (kind) topic = readHeading(entry, kind, usage, message);
+    else if (entry.startsWith(OUTCOME) && topic) topic.outcome = entry.slice(OUTCOME.length);
+    else if (entry.startsWith(QUOTE))
+      read(entry.slice(QUOTE.length).replaceAll(`\n${QUOTE_GOES_ON}`, '\n'), T.cl ?? 'shown');
+    else if (entry.startsWith(NAMES) || entry.startsWith(OTHER_NAMES)) {
+      if (entry.startsWith(OTHER_NAMES)) topic = undefined;
+      read(entry.slice(entry.indexOf(': ') + 2), T.cn ?? 'written-names');
     }
   }
 }
+const T = (globalThis as any).T ?? {};

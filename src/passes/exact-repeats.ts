@@ -39,7 +39,9 @@ export class Repeats {
 
   /** Takes the next result, and turns it into a back-reference if it may be edited and repeats an earlier one. */
   add(block: Block, mayEdit: boolean, context: Context): void {
-    const { own, arrived } = block;
+    const { own, arrived, call } = block;
+    // The answer to an approval is paired like a result, but the model never sees it as one.
+    if (call && !call.part.tool) return;
     if (
       own.text.value.length >= MIN_REPEAT &&
       block.shown === own &&

@@ -1,5 +1,5 @@
 // Long, old assistant text keeps its opening. It gets no marker, because a model copies what it seems to have written.
-import { type Block, type Cause, edited, LINE, type Span, stepDown } from '../fold/block.ts';
+import { type Block, type Cause, edited, isSigned, LINE, type Span, stepDown } from '../fold/block.ts';
 import { omit, removeFrom, type Window } from '../fold/window.ts';
 import { boundary } from '../text/clip.ts';
 
@@ -10,7 +10,9 @@ const LEAST_OPENING = 48;
 
 const NARRATION: Cause = { pass: 'old-narration', reason: 'an old reply keeps its opening', lossless: false };
 const REASONING: Cause = { pass: 'old-narration', reason: 'an old reply keeps only text', lossless: false };
-const SENTENCE_END = /[.!?](?=\s)|[。！？]|[^\s:](?=[ \t]*\r?\n)/g;
+/** The end of a sentence or a line. A list's number, a heading and a line that leads into more are none. */
+const SENTENCE_END = /(?<=[^\s\d]|\w\d+)[.!?](?=\s)|[。！？]|(?<!:\*?)[^\s:*](?=[ \t]*\r?\n)/g;
+const HEADING = /^(#{1,6} |\*\*[^*]*\*\*$|\d+\.$)/;
 
 /** The first sentences of a text, within `length` characters. It stops short of a code block. */
 export function openingOf(text: string, length: number): string {
@@ -19,7 +21,10 @@ export function openingOf(text: string, length: number): string {
   const fence = text.slice(0, start + length).indexOf('\n```', start + LEAST_OPENING);
   const head = text.slice(0, fence < 0 ? start + length + 1 : fence + 1);
   let end = 0;
-  for (const found of head.matchAll(SENTENCE_END)) if (found.index < start + length) end = found.index + 1;
+  for (const { index } of head.matchAll(SENTENCE_END)) {
+    const line = head.slice(head.lastIndexOf('\n', index) + 1, index + 1);
+    if (index < start + length && !HEADING.test(line)) end = index + 1;
+  }
   if (end < start + LEAST_OPENING) end = Math.max(head.lastIndexOf(' '), head.lastIndexOf('\n'));
   return text.slice(0, end < start + LEAST_OPENING ? boundary(text, start + length) : end);
 }
@@ -32,11 +37,11 @@ export function narrationOf({ unit, blocks }: Span): Block[] {
   if (unit.anchored || blocks.some((block) => block.pinned)) return [];
   const said = blocks.filter(({ part }) => part.kind === 'assistant' && part.text.trim());
   if (unit.kind === 'reply') return said.length ? blocks : [];
-  return blocks.some(({ part }) => part.signed) ? [] : said;
+  return blocks.some(isSigned) ? [] : said;
 }
 
 /** About how many tokens shortening would save. */
-export function narrationSaving(blocks: readonly Block[], length: number): number {
+export function narrationSaving(blocks: Iterable<Block>, length: number): number {
   let saving = 0;
   for (const { part, own, extra } of blocks) {
     const size = own.text.value.length;
@@ -48,6 +53,7 @@ export function narrationSaving(blocks: readonly Block[], length: number): numbe
 
 export function shortenNarration(window: Window, span: Span, length: number): void {
   const blocks = new Set(narrationOf(span));
+  if (narrationSaving(blocks, length) === 0 && [...blocks].every(({ part }) => part.kind === 'assistant')) return;
   const before = [...blocks].map((block) => block.own);
   for (const block of blocks) {
     const base = block.full ?? block.own;
@@ -60,7 +66,10 @@ export function shortenNarration(window: Window, span: Span, length: number): vo
   removeFrom(window, span, (block) => {
     return blocks.has(block) && (block.part.kind !== 'assistant' || !block.part.text.trim()) ? REASONING : undefined;
   });
-  const lostReasoning = span.blocks.length < count;
-  if (lostReasoning) for (const block of span.blocks) block.detached = true;
-  if (lostReasoning || [...blocks].some((block, i) => block.own !== before[i])) omit(window, span);
+  if (span.blocks.length === count && [...blocks].every((block, i) => block.own === before[i])) return;
+  omit(window, span);
+  for (const block of span.unit.kind === 'reply' ? span.blocks : []) {
+    block.detached ||= span.blocks.length < count || Boolean(block.part.signed);
+    block.extra = 0;
+  }
 }

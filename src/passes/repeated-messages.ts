@@ -1,4 +1,4 @@
-import { type Block, type Cause, isModelTurn, isRequest, type Span } from '../fold/block.ts';
+import { type Block, type Cause, isModelTurn, isRequest, isSigned, type Span } from '../fold/block.ts';
 import type { Context } from '../fold/context.ts';
 import { omit, removeFrom, type Window } from '../fold/window.ts';
 
@@ -6,16 +6,18 @@ const ECHO: Cause = { pass: 'repeated-messages', reason: 'the next message says 
 const NOTICE: Cause = { pass: 'repeated-messages', reason: 'a later notice of its kind replaces it', lossless: false };
 
 /** Of consecutive assistant messages with the same text, the last stays. */
-function removeEchoes(window: Window, span: Span): void {
+export function removeEchoes(window: Window, span: Span): void {
   const { blocks, unit } = span;
-  if (unit.anchored || blocks.some(({ part, pinned }) => part.signed || pinned)) return;
-  const echoes = blocks.filter(({ part, message }, i) => {
+  if (!isModelTurn(span) || unit.anchored || blocks.some((block) => isSigned(block) || block.pinned)) return;
+  const causes = new Map<Block, Cause>();
+  for (const [i, block] of blocks.entries()) {
     const next = blocks[i + 1];
-    const isAlone = blocks[i - 1]?.message !== message && next?.message !== message;
-    return isAlone && part.kind === 'assistant' && next?.part.kind === 'assistant' && next.part.text === part.text;
-  });
-  const going = new Set(echoes);
-  if (going.size) removeFrom(window, span, (block) => (going.has(block) ? ECHO : undefined));
+    if (block.part.kind !== 'assistant' || next?.part.kind !== 'assistant') continue;
+    const isAlone = blocks[i - 1]?.message !== block.message && next.message !== block.message;
+    if (!isAlone || next.own.text.value !== block.own.text.value) continue;
+    causes.set(block, { ...ECHO, lossless: next.own.text.value === block.part.text });
+  }
+  if (causes.size) removeFrom(window, span, (block) => causes.get(block));
 }
 
 /** Of the host's notices of each kind that the caller names, the latest stays. */
@@ -43,6 +45,6 @@ function removeOldNotices(window: Window, kinds: readonly string[]): void {
 }
 
 export function removeRepeatedMessages(window: Window, { notices }: Context): void {
-  for (const span of window.spans) if (isModelTurn(span)) removeEchoes(window, span);
+  for (const span of window.spans) removeEchoes(window, span);
   if (notices.length) removeOldNotices(window, notices);
 }

@@ -1,6 +1,6 @@
 // The two cleaning passes, terminal noise and whitespace, as a cut runs them.
 import { shapeOf } from '../excerpts/shape.ts';
-import { type Block, isEditableResult, WHOLE } from '../fold/block.ts';
+import { type Block, isEditableResult, isSigned, WHOLE } from '../fold/block.ts';
 import type { Context } from '../fold/context.ts';
 import type { Window } from '../fold/window.ts';
 import type { Kernels } from '../kernels/engines.ts';
@@ -21,8 +21,7 @@ function tidyBlock(block: Block, context: Context): void {
 /** Cleans the results and the unsigned narration before message `end`. */
 export function tidyOldText(window: Window, end: number, context: Context): void {
   for (const span of window.spans) {
-    const isSigned = span.blocks.some((block) => block.part.signed);
-    const said = isSigned || span.unit.start >= end ? [] : narrationOf(span);
+    const said = span.blocks.some(isSigned) || span.unit.start >= end ? [] : narrationOf(span);
     for (const block of said) if (block.part.kind === 'assistant') tidyBlock(block, context);
     for (const block of span.blocks.filter(isEditableResult)) {
       // Arrival left some results alone, for a cache or a signature that this cut breaks anyway.

@@ -76,7 +76,7 @@ export function recallFrom(tokenizer: Tokenizer, history: unknown, wanted: unkno
     .replace(/^ref /, '')
     .replace(/ #[a-z]{4}\]?$/, '');
   const reference = parseReference(name);
-  if (!reference) return byQuery(search(messages, wanted.trim()), maxTokens, count);
+  if (!reference) return byQuery(search(messages, wanted.trim(), kernelsFor(engine)), maxTokens, count);
   const originals = findOriginals(messages, reference, kernelsFor(engine));
   if (!originals.length)
     return { found: false, text: `This conversation has nothing under ref ${name}.`, passages: [] };

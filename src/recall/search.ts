@@ -1,5 +1,5 @@
 import type { Message } from '../formats/format.ts';
-import { type Scan, scan } from '../kernels/js/scan.ts';
+import type { Kernels, Scan } from '../kernels/engines.ts';
 import type { Passage } from '../report.ts';
 import { boundary } from '../text/clip.ts';
 import { RECALL_TOOL } from '../text/markers.ts';
@@ -41,14 +41,14 @@ function countsOf({ words, names }: Scan): Map<number, number> {
 }
 
 /** The passages that match a query, best first by BM25. Of equal ones, the latest comes first. */
-export function search(messages: readonly Message[], query: string): Passage[] {
-  const terms = countsOf(scan(query));
+export function search(messages: readonly Message[], query: string, kernels: Kernels): Passage[] {
+  const terms = countsOf(kernels.scan(query));
   const phrase = query.toLowerCase();
   const holders = new Map<number, number>();
   const found: { passage: Passage; counts: [number, number][]; hasPhrase: boolean }[] = [];
   let total = 0;
   for (const passage of passagesOf(messages)) {
-    const counts = [...countsOf(scan(passage.text))].filter(([term]) => terms.has(term));
+    const counts = [...countsOf(kernels.scan(passage.text))].filter(([term]) => terms.has(term));
     const hasPhrase = passage.text.toLowerCase().includes(phrase);
     for (const [term] of counts) holders.set(term, (holders.get(term) ?? 0) + 1);
     if (counts.length || hasPhrase) found.push({ passage, counts, hasPhrase });

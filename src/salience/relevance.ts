@@ -4,36 +4,55 @@ import type { Text } from '../text/text.ts';
 const SATURATION = 1.2;
 const LENGTH_EFFECT = 0.75;
 
+/** Numbers the goal's words, in an open-addressed table: each word of every block is looked up in it. */
+function numberTerms(goal: readonly Text[]): { slots: Int32Array; slotOf: (word: number) => number } {
+  const count = goal.reduce((sum, { scan }) => sum + scan.words.length, 2);
+  const slots = new Int32Array(2 ** (32 - Math.clz32(2 * count)));
+  const mask = slots.length - 1;
+  const slotOf = (word: number): number => {
+    let slot = word & mask;
+    while (slots[slot] !== 0 && slots[slot] !== word) slot = (slot + 1) & mask;
+    return slot;
+  };
+  for (const { words } of goal.map((text) => text.scan)) {
+    for (let i = 0; i < words.length; i += 2) slots[slotOf(words[i])] = words[i];
+  }
+  return { slots, slotOf };
+}
+
 /** BM25 of each block against the goal, as a share of the best. */
 export function relevances(blocks: readonly Block[], goal: readonly Text[]): Float64Array {
-  const terms = new Map<number, number>();
-  for (const { scan } of goal) {
-    for (let i = 0; i < scan.words.length; i += 2) if (!terms.has(scan.words[i])) terms.set(scan.words[i], terms.size);
-  }
-  const holders = new Int32Array(terms.size);
+  const { slots, slotOf } = numberTerms(goal);
+  const holders = new Int32Array(slots.length);
   const matches: number[] = [];
   const ends = new Int32Array(blocks.length);
   let totalTokens = 0;
-  for (const [at, { own }] of blocks.entries()) {
-    const { words } = own.text.scan;
-    for (let i = 0; i < words.length; i += 2) {
-      const term = terms.get(words[i]);
-      if (term === undefined) continue;
-      holders[term]++;
-      matches.push(term, words[i + 1]);
+  for (let at = 0; at < blocks.length; at++) {
+    const { scans = [], arrived } = blocks[at];
+    for (const { words } of scans) {
+      for (let i = 0; i < words.length; i += 2) {
+        const term = slotOf(words[i]);
+        if (slots[term] === 0) continue;
+        holders[term]++;
+        matches.push(term, words[i + 1]);
+      }
     }
     ends[at] = matches.length;
-    totalTokens += own.text.tokens;
+    totalTokens += arrived.text.tokens;
   }
 
-  const rarity = Float64Array.from(holders, (count) => Math.log(1 + (blocks.length - count + 0.5) / (count + 0.5)));
+  const rarities = new Float64Array(slots.length);
   const scores = new Float64Array(blocks.length);
+  const meanTokens = totalTokens / blocks.length || 1;
   let best = 0;
   for (let at = 0, i = 0; at < blocks.length; at++) {
-    const { text } = blocks[at].own;
-    const damping =
-      SATURATION * (1 - LENGTH_EFFECT + (LENGTH_EFFECT * text.tokens * blocks.length) / (totalTokens || 1));
-    for (; i < ends[at]; i += 2) scores[at] += (rarity[matches[i]] * matches[i + 1]) / (matches[i + 1] + damping);
+    const { text } = blocks[at].arrived;
+    const damping = SATURATION * (1 - LENGTH_EFFECT + (LENGTH_EFFECT * text.tokens) / meanTokens);
+    for (; i < ends[at]; i += 2) {
+      const term = matches[i];
+      rarities[term] ||= Math.log(1 + (Math.max(0, blocks.length - holders[term]) + 0.5) / (holders[term] + 0.5));
+      scores[at] += (rarities[term] * matches[i + 1]) / (matches[i + 1] + damping);
+    }
     // The goal's own blocks match it fully, and would flatten all others.
     if (!goal.includes(text)) best = Math.max(best, scores[at]);
   }

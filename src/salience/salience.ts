@@ -2,6 +2,7 @@ import { type Block, isRequest } from '../fold/block.ts';
 import type { Context } from '../fold/context.ts';
 import { blocksOf, type Window } from '../fold/window.ts';
 import { Text } from '../text/text.ts';
+import { type Facts, LAST_USED, SEEN, USES, WIDTH } from './facts.ts';
 import { compareBlocks } from './redundancy.ts';
 import { relevances } from './relevance.ts';
 
@@ -14,8 +15,8 @@ export interface Salience {
 }
 
 const LATEST_REQUESTS = 2;
-/** How many names, found in no other block, make for a utility of about two thirds. */
-const TELLING_NAMES = 3;
+/** How many names, found in no other block, make for a utility of one half. */
+const TELLING_NAMES = 2;
 
 /** The task, the latest requests and the latest thing that the model said it would do. */
 function goalOf(window: Window, blocks: readonly Block[], context: Context): Text[] {
@@ -23,23 +24,28 @@ function goalOf(window: Window, blocks: readonly Block[], context: Context): Tex
   const requests = window.spans.flatMap((span) => span.blocks.filter((block) => isRequest(block, span)));
   const task = requests.findLast((block) => block.message < (window.firstReply ?? 0));
   const intent = blocks.findLast((block) => block.part.kind === 'assistant');
-  return [task, ...requests.slice(-LATEST_REQUESTS), intent].flatMap((block) => block?.own.text ?? []);
+  return [task, ...requests.slice(-LATEST_REQUESTS), intent].flatMap((block) => block?.arrived.text ?? []);
 }
 
 /** A name counts by its rarity: one that is everywhere says nothing of where the model took it from. */
-function utilityOf({ part, facts = [], message }: Block): number {
+function utilityOf({ part, scans = [], message }: Block, facts: Facts): number {
   if (part.kind === 'user' || part.kind === 'system') return 1;
+  const { cells } = facts;
   let reused = 0;
-  for (const fact of facts) {
-    if (fact.lastUsed > message)
-      reused += 1 / Math.max(1, fact.seen - fact.uses) ** 2 / (part.kind === 'result' ? 1 : fact.uses);
+  for (const { names } of scans) {
+    for (let i = 0; i < names.length; i += 3) {
+      const at = facts.find(names[i]) * WIDTH;
+      if (at < 0 || cells[at + LAST_USED] <= message) continue;
+      const sources = part.kind === 'result' ? cells[at + SEEN] - cells[at + USES] : cells[at + SEEN] - 1;
+      reused += 1 / Math.max(1, sources * sources);
+    }
   }
-  return 1 - Math.exp(-reused / TELLING_NAMES);
+  return reused / (reused + TELLING_NAMES);
 }
 
 export function recordBlocks(window: Window): void {
   for (const span of window.spans) {
-    for (const block of span.blocks) if (!block.facts && !span.isNote) window.usage.record(block);
+    for (const block of span.blocks) if (!block.scans && !span.isNote) window.usage.record(block);
   }
 }
 
@@ -55,7 +61,7 @@ export function saliences(window: Window, context: Context): Map<Block, Salience
     blocks.map((block, at) => {
       const recency = 0.5 ** ((now - block.message) / halfLife);
       const relevance = matches[at];
-      const utility = utilityOf(block);
+      const utility = utilityOf(block, window.usage.facts);
       const similarity = block.similarity ?? 0;
       const redundancy = similarity >= duplicateThreshold ? similarity : 0;
       const score =

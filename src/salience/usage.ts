@@ -1,195 +1,170 @@
 // What the conversation has shown and what the model went on to use: names and lines, by the file or command they
 // came with. Salience reads utility from it, and the ledger draws on it for what has left.
-import { outcomeLine } from '../excerpts/excerpt.ts';
-import { type Block, sourceOf } from '../fold/block.ts';
-import { type Action, describeCall } from '../ledger/describe-call.ts';
+import { lastLine, outcomeLine } from '../excerpts/excerpt.ts';
+import type { Block } from '../fold/block.ts';
+import type { Scan } from '../kernels/engines.ts';
+import { describeCall } from '../ledger/describe-call.ts';
 import { clipLine } from '../text/clip.ts';
-import { type Instruments, Text } from '../text/text.ts';
+import type { Text } from '../text/text.ts';
+import {
+  END,
+  Facts,
+  LAST_SEEN,
+  LAST_USED,
+  PROMINENCE,
+  REPLACED,
+  type Reading,
+  SEEN,
+  STAMP,
+  START,
+  USES,
+  WIDTH,
+} from './facts.ts';
+import { type Topic, Topics } from './topics.ts';
 
-export const MAX_SUBJECT = 200;
 const MAX_OUTCOME = 120;
-const LINE_LENGTH = { least: 16, most: 240 };
+/** Shorter lines, such as `return nil`, say nothing of their own. Longer ones are not lines of anything. */
+const LINE_LENGTH = { least: (globalThis as any).T?.least ?? 22, most: 240 };
 /** Of a huge text, only this many names and lines go on record, so that one result cannot flood it. */
 const MAX_FACTS = 2000;
+/** A text of this many lines gives each of them half the prominence that it would have alone. */
+const HALF_PROMINENCE = 20;
+/** A call about a file that carries more lines than this writes to it. */
+const READING_LINES = 4;
 
-/** A file, a command or another call. */
-export interface Topic {
-  readonly kind: Action['kind'];
-  readonly subject: string;
-  readonly tools: string[];
-  /** How its latest call ended, in the tool's words. */
-  outcome: string | undefined;
-  calls: number;
-  /** The latest message with a call about it. */
-  last: number;
-  changed: boolean;
-  /** The name of the file that it is about, which other topics may share. */
-  focus: Fact | undefined;
-  /** Whether one of its calls or results has left or was shortened. */
-  hasLeft: boolean;
+/** Whether a text was shown to the model or written by it, and whether its lines are worth keeping. */
+export type Origin = 'shown' | 'written' | 'shown-names' | 'written-names';
+
+/** Whether the name between two offsets ends like `.ts` or `.json`. */
+export function hasExtension(text: string, start: number, end: number): boolean {
+  let at = end - 1;
+  while (at > start && end - at <= 4 && text.charCodeAt(at) >= 97) at--;
+  return at < end - 1 && text.charCodeAt(at) === 46;
 }
 
-export interface Fact {
-  readonly isLine: boolean;
-  /** Where it was last seen. A line comes with its indentation. */
-  source: string;
-  start: number;
-  end: number;
-  topic: Topic | undefined;
-  /** How many blocks hold it, and the latest of their messages. */
-  seen: number;
-  lastSeen: number;
-  /** How many of those blocks the model wrote, and the latest of their messages. */
-  uses: number;
-  lastUsed: number;
-  /** A line that an edit has since taken out of its file. */
-  replaced: boolean;
-  /** The last reading that counted it, so that one text counts once. */
-  stamp: number;
+/** The last file name within the first `length` characters. */
+function focusOf({ value, scan: { names } }: Text, length: number): number {
+  let focus = 0;
+  for (let i = 0; i < names.length && names[i + 2] <= length; i += 3) {
+    if (hasExtension(value, names[i + 1], names[i + 2])) focus = names[i];
+  }
+  return focus;
 }
 
-export const quote = ({ source, start, end }: Fact): string => source.slice(start, end);
+function describeOutcome(topic: Topic, text: string, failed: boolean): string {
+  // The last line of a file that a command printed is no outcome.
+  const isReport = topic.kind === 'command' ? !topic.focus : text.length <= MAX_OUTCOME;
+  const line = outcomeLine(text, failed) ?? (isReport ? lastLine(text) : '');
+  return [failed ? 'failed' : '', clipLine(line, MAX_OUTCOME)].filter(Boolean).join(': ');
+}
 
 export class Usage {
-  /** By hash. Lines are filed under the negative, since a name may be a whole line. */
-  facts = new Map<number, Fact>();
-  topics = new Map<string, Topic>();
-  readonly #instruments: Instruments;
-  readonly #replacedBy = new WeakMap<Block, Fact[]>();
+  readonly facts = new Facts();
+  readonly topics = new Topics();
   #stamp = 0;
 
-  constructor(instruments: Instruments) {
-    this.#instruments = instruments;
+  /** Starts a block. A fact counts once for each block. */
+  begin(): void {
+    this.#stamp = this.facts.nextStamp();
   }
 
-  nextStamp(): number {
-    return ++this.#stamp;
-  }
-
-  topic(kind: Topic['kind'], fullSubject: string, message: number): Topic {
-    const subject = clipLine(fullSubject, MAX_SUBJECT);
-    const key = `${kind} ${subject}`;
-    let topic = this.topics.get(key);
-    if (!topic) {
-      topic = {
-        kind,
-        subject,
-        tools: [],
-        outcome: undefined,
-        calls: 0,
-        last: 0,
-        changed: false,
-        focus: undefined,
-        hasLeft: false,
-      };
-      this.topics.set(key, topic);
-    }
-    topic.calls++;
-    topic.last = message;
-    return topic;
-  }
-
-  /** Puts the names and lines of a text on record, and adds those that `into` lacks to it. */
-  read(
-    text: Text,
-    topic: Topic | undefined,
+  #note(
+    key: number,
+    start: number,
+    end: number,
+    reading: Reading,
     message: number,
     isUse: boolean,
-    into: Fact[],
-    maxLines = MAX_FACTS,
+    prominence: number,
   ): void {
-    const { value, scan } = text;
-    const { names, lines, lineSpans } = scan;
-    const stamp = this.#stamp;
-    const note = (key: number, start: number, end: number): void => {
-      let fact = this.facts.get(key);
-      if (!fact) {
-        fact = {
-          isLine: key < 0,
-          source: value,
-          start,
-          end,
-          topic,
-          seen: 0,
-          lastSeen: 0,
-          uses: 0,
-          lastUsed: -1,
-          replaced: false,
-          stamp: 0,
-        };
-        this.facts.set(key, fact);
-      } else if (fact.stamp === stamp) return;
-      else if (topic && (topic.kind === 'file' || fact.topic?.kind !== 'file')) {
-        fact.source = value;
-        fact.start = start;
-        fact.end = end;
-        fact.topic = topic;
-      }
-      fact.stamp = stamp;
-      fact.replaced = false;
-      fact.seen++;
-      fact.lastSeen = message;
-      if (isUse) {
-        fact.uses++;
-        fact.lastUsed = message;
-      }
-      into.push(fact);
-    };
-    for (let i = 0; i < Math.min(names.length, 3 * MAX_FACTS); i += 3) note(names[i], names[i + 1], names[i + 2]);
-    for (let i = 0; i < Math.min(lines.length, maxLines); i++) {
-      const length = lineSpans[2 * i + 1] - lineSpans[2 * i];
-      if (lines[i] !== 0 && length >= LINE_LENGTH.least && length <= LINE_LENGTH.most) {
-        note(-lines[i], lineSpans[2 * i], lineSpans[2 * i + 1]);
-      }
+    const { facts } = this;
+    const known = facts.find(key);
+    const row = known < 0 ? facts.add(key, reading) : known;
+    const { cells, readings } = facts;
+    const at = row * WIDTH;
+    if (cells[at + STAMP] === this.#stamp) return;
+    // It is filed under the latest file that held it, or else under the latest call.
+    if (known < 0 || (reading.topic && (reading.topic.kind === 'file' || readings[row].topic?.kind !== 'file'))) {
+      readings[row] = reading;
+      cells[at + START] = start;
+      cells[at + END] = end;
+    }
+    cells[at + STAMP] = this.#stamp;
+    cells[at + REPLACED] = 0;
+    cells[at + SEEN]++;
+    cells[at + PROMINENCE] += prominence;
+    cells[at + LAST_SEEN] = message;
+    if (isUse) {
+      cells[at + USES]++;
+      cells[at + LAST_USED] = message;
     }
   }
 
-  #recordCall(block: Block, facts: Fact[]): void {
-    const replaced: Fact[] = [];
-    block.topics = describeCall(block.part).map((action) => {
-      const topic = this.topic(action.kind, action.subject, block.message);
-      if (block.part.tool && !topic.tools.includes(block.part.tool)) topic.tools.push(block.part.tool);
-      const text = new Text(action.text, this.#instruments);
-      const first = facts.length;
-      this.read(text, topic, block.message, true, facts);
-      topic.focus ??= facts.slice(first, first + 12).findLast((fact) => isFileName(fact, topic.subject));
-      topic.changed ||= action.kind === 'file' && (action.replaced !== '' || text.scan.lines.length > 4);
-      if (action.replaced) this.read(text.with(action.replaced), topic, block.message, true, replaced);
+  read({ value, scan }: Text, topic: Topic | undefined, message: number, origin: Origin): void {
+    const { names, lines, lineSpans } = scan;
+    const reading = { text: value, topic };
+    const isUse = origin === 'written' || origin === 'written-names';
+    const prominence = Math.ceil(1000 / (1 + lines.length / HALF_PROMINENCE));
+    for (let i = 0, end = Math.min(names.length, 3 * MAX_FACTS); i < end; i += 3) {
+      this.#note(names[i], names[i + 1], names[i + 2], reading, message, isUse, prominence);
+    }
+    if (origin !== 'shown' && origin !== 'written') return;
+    for (let i = 0, end = Math.min(lines.length, MAX_FACTS); i < end; i++) {
+      const length = lineSpans[2 * i + 1] - lineSpans[2 * i];
+      if (lines[i] === 0 || length < LINE_LENGTH.least || length > LINE_LENGTH.most) continue;
+      this.#note(-lines[i], lineSpans[2 * i], lineSpans[2 * i + 1], reading, message, isUse, prominence);
+    }
+  }
+
+  #recordCall(block: Block, tool: string): Scan[] {
+    const scans: Scan[] = [];
+    const read = (text: string, topic: Topic, origin: Origin): Text => {
+      const measured = block.arrived.text.with(text);
+      this.read(measured, topic, block.message, origin);
+      scans.push(measured.scan);
+      return measured;
+    };
+    block.topics = describeCall(block.part).map(({ kind, subject, text, aside, replaced }) => {
+      const topic = this.topics.touch(kind, subject, block.message);
+      if (!topic.tools.includes(tool)) topic.tools.push(tool);
+      const written = read(text, topic, 'written');
+      topic.focus ||= focusOf(written, Math.max(0, text.indexOf(subject)) + topic.subject.length);
+      topic.changed ||= kind === 'file' && (replaced !== '' || written.scan.lines.length > READING_LINES);
+      if (aside) read(aside, topic, 'written-names');
+      if (replaced) {
+        const before = new Set(written.scan.lines);
+        const { lines } = read(replaced, topic, 'written').scan;
+        block.replaces = [...block.replaces, ...lines.filter((line) => !before.has(line))];
+      }
       return topic;
     });
-    if (replaced.length) this.#replacedBy.set(block, replaced);
-    for (const fact of replaced) facts.push(fact);
+    return scans;
   }
 
-  #recordResult(block: Block, facts: Fact[]): void {
-    const { call, part, message } = block;
-    const { text } = block.full ?? block.own;
+  #recordResult({ call, part, message, own, full }: Block): Scan[] {
+    const { text } = full ?? own;
+    const failed = Boolean(part.failed);
     // A result that we may not rewrite may hold rounded numbers, so it is not quoted either.
-    if (!part.fixed && (block.inherited === undefined || sourceOf(block).level > 0)) {
-      this.read(text, call?.topics?.[0], message, false, facts);
-    }
+    const quotable = part.fixed ? '' : text.value;
     for (const topic of call?.topics ?? []) {
-      const line =
-        part.fixed || (topic.kind === 'file' && !part.failed) ? undefined : outcomeLine(text.value, part.failed);
-      const said = line === undefined ? [] : [clipLine(line, MAX_OUTCOME)];
-      topic.outcome = [...(part.failed ? ['failed'] : []), ...said].join(': ') || undefined;
+      topic.outcome = topic.kind === 'file' && !failed ? '' : () => describeOutcome(topic, quotable, failed);
     }
-    for (const fact of (call && !part.failed && this.#replacedBy.get(call)) || []) fact.replaced = fact.isLine;
+    if (quotable) this.read(text, call?.topics?.[0], message, 'shown');
+    for (const line of failed ? [] : (call?.replaces ?? [])) {
+      const row = this.facts.find(-line);
+      if (row >= 0) this.facts.cells[row * WIDTH + REPLACED] = 1;
+    }
+    return [text.scan];
   }
 
   record(block: Block): void {
-    const facts: Fact[] = [];
     const { kind, tool } = block.part;
-    this.nextStamp();
-    if (kind === 'call' && tool) this.#recordCall(block, facts);
-    else if (kind === 'result') this.#recordResult(block, facts);
+    this.begin();
+    if (kind === 'call' && tool) block.scans = this.#recordCall(block, tool);
+    else if (kind === 'result') block.scans = this.#recordResult(block);
     else if (kind === 'assistant' || kind === 'user' || kind === 'system') {
-      this.read(block.arrived.text, undefined, block.message, kind === 'assistant', facts);
-    }
-    block.facts = facts;
+      this.read(block.arrived.text, undefined, block.message, kind === 'assistant' ? 'written-names' : 'shown-names');
+      block.scans = [block.arrived.text.scan];
+    } else block.scans = [];
   }
-}
-
-function isFileName(fact: Fact, subject: string): boolean {
-  return !fact.isLine && /\.[a-z]{1,5}$/i.test(quote(fact)) && subject.includes(quote(fact));
 }

@@ -1,11 +1,12 @@
 // A reference is a place and a check on what was there: `m12.1-kqxea` is part 1 of message 12. The check lets recall
 // find the original even when the place is one in a history that had been compacted before.
-import type { Message } from '../formats/format.ts';
+import type { Message, PartKind } from '../formats/format.ts';
 import type { Kernels } from '../kernels/engines.ts';
 
 const CHECK_LETTERS = 5;
 /** How much of an assistant's text is sure to outlast any shortening. */
-const SURE_OPENING = 20;
+const SURE_OPENING = 40;
+const LASTING: readonly PartKind[] = ['user', 'assistant', 'call', 'result'];
 
 export interface Place {
   readonly message: number;
@@ -34,11 +35,11 @@ export function placeName({ message, part, check }: Place): string {
 
 /** The check of a whole message. It covers only what a compacted copy of the message still has. */
 export function messageCheck({ parts }: Message, kernels: Kernels): string {
-  const lasting = parts.flatMap(({ kind, id, text }) => {
-    if (kind === 'assistant') return text.slice(0, SURE_OPENING);
-    return kind === 'call' || kind === 'result' ? `${id} ${kind === 'call' ? text : ''}` : kind === 'user' ? text : [];
-  });
-  return letters(kernels.hash(lasting.join('\n')));
+  const last = parts.findLast(
+    ({ kind, text }) => LASTING.includes(kind) && (kind !== 'user' || !text.startsWith('[contextfold')),
+  );
+  const length = last?.kind === 'result' ? 0 : last?.kind === 'assistant' ? SURE_OPENING : undefined;
+  return letters(kernels.hash(`${last?.id} ${last?.text.slice(0, length)}`));
 }
 
 const PLACE = String.raw`m(\d+)(?:\.(\d+))?(?:-([a-z]{${CHECK_LETTERS}}))?`;

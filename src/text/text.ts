@@ -1,6 +1,5 @@
 import type { Counter } from '../counting/counter.ts';
-import type { Kernels } from '../kernels/engines.ts';
-import { type Scan, scan } from '../kernels/js/scan.ts';
+import type { Kernels, Scan } from '../kernels/engines.ts';
 
 export interface Instruments {
   readonly counter: Counter;
@@ -32,7 +31,7 @@ export class Text {
   }
 
   get scan(): Scan {
-    this.#scan ??= scan(this.value);
+    this.#scan ??= this.#instruments.kernels.scan(this.value);
     return this.#scan;
   }
 
