@@ -2,8 +2,11 @@
 import { ContextfoldError } from '../errors.ts';
 import {
   callPart,
+  citablePart,
+  isCitable,
   mediaPart,
   opaquePart,
+  opaqueTokens,
   readResultContent,
   readStructured,
   rewriteBlocks,
@@ -11,9 +14,10 @@ import {
   textsOf,
   writeResultContent,
 } from './blocks.ts';
+import { carryProviderMarker } from './cache-markers.ts';
 import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
 import { CLAUDE_IMAGE_CAP, media } from './media.ts';
-import { isObject, objectAt, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
+import { isObject, nameOf, objectAt, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
 
 const SEALS = ['signature', 'redactedData', 'reasoningEncryptedContent', 'thoughtSignature', 'reasoning_details'];
 
@@ -23,9 +27,10 @@ function providerFields(block: Json): Json {
 }
 
 function mediaOf(block: Json): Media | undefined {
-  const type = String(block.type);
+  const type = nameOf(block.type);
   if (!/^(image|file|media|reasoning-file)/.test(type)) return undefined;
   const data = block.data ?? block.image;
+  if (isObject(data) && typeof data.text === 'string') return { label: 'document', tokens: 0, text: data.text };
   return media(block.mediaType ?? type, isObject(data) && 'data' in data ? data.data : data, CLAUDE_IMAGE_CAP);
 }
 
@@ -33,7 +38,8 @@ function readOutput(output: Json, path: string): Pick<Part, 'text' | 'fixed' | '
   if (output.type === 'text' || output.type === 'error-text') return { text: stringAt(output.value, `${path}.value`) };
   if (output.type === 'json' || output.type === 'error-json') return readStructured(output.value, path);
   if (output.type === 'content') return readResultContent(output.value, `${path}.value`, mediaOf);
-  return { text: optionalString(output.reason) ?? '', fixed: true };
+  if (output.type === 'execution-denied') return { text: optionalString(output.reason) ?? '', fixed: true };
+  return { text: '', fixed: true, hiddenTokens: opaqueTokens(output, path) };
 }
 
 function readPart(block: Json, slot: number, kind: 'system' | 'user' | 'assistant', path: string): Part {
@@ -48,19 +54,20 @@ function readPart(block: Json, slot: number, kind: 'system' | 'user' | 'assistan
     case 'tool-result': {
       const output = objectAt(block.output, `${path}.output`);
       const id = stringAt(block.toolCallId, `${path}.toolCallId`);
-      const failed = /^(error|execution-denied)/.test(String(output.type));
+      const failed = /^(error|execution-denied)/.test(nameOf(output.type));
       const part: Part = { kind: 'result', slot, id, failed, ...readOutput(output, `${path}.output`) };
       // A result inside an assistant message came from the provider, which parses it by its own schema.
       return kind === 'assistant' ? { ...part, fixed: true } : part;
     }
     // An approval pairs like a call, which keeps request, response, call and result in one exchange.
     case 'tool-approval-request':
-      return { kind: 'call', slot, text: '', id: `approval ${block.approvalId}` };
+      return { kind: 'call', slot, text: '', id: `approval ${nameOf(block.approvalId)}` };
     case 'tool-approval-response':
-      return { kind: 'result', slot, text: '', id: `approval ${block.approvalId}`, fixed: true };
+      return { kind: 'result', slot, text: '', id: `approval ${nameOf(block.approvalId)}`, fixed: true };
   }
   const found = mediaOf(block);
-  return found ? mediaPart(found, slot) : opaquePart(block, slot, path, true);
+  if (!found) return opaquePart(block, slot, path, true);
+  return isCitable(providerFields(block)) ? citablePart(found, slot) : mediaPart(found, slot);
 }
 
 function withProviderFields(part: Part, fields: Json): Part {
@@ -125,6 +132,7 @@ export const aiSdk: Format = {
     ...raw,
     content: typeof raw.content === 'string' ? changes[0].text : rewriteBlocks(raw.content, changes, editPart),
   }),
+  carryCacheMarker: carryProviderMarker,
   textMessage: (role, text) => ({ role: role === 'model' ? 'assistant' : role, content: [{ type: 'text', text }] }),
   toolDefinition: (name, description, parameters) => ({ type: 'function', name, description, inputSchema: parameters }),
 };

@@ -1,7 +1,8 @@
 import {
   asTextBlock,
   callPart,
-  carryCacheMarker,
+  citablePart,
+  isCitable,
   mediaPart,
   opaquePart,
   opaqueTokens,
@@ -11,22 +12,31 @@ import {
   textsOf,
   writeResultContent,
 } from './blocks.ts';
+import { carryCacheMarker } from './cache-markers.ts';
 import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
 import { CLAUDE_IMAGE_CAP, image, media } from './media.ts';
-import { isObject, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
+import { isObject, nameOf, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
 
 type TextKind = 'system' | 'user' | 'assistant';
 
 function mediaOf(block: Json): Media | undefined {
   const source = isObject(block.source) ? block.source : {};
   if (block.type === 'image') return image(source.data, CLAUDE_IMAGE_CAP);
+  if (block.type === 'search_result') return textDocument([block.title, block.source], block.content);
   if (block.type !== 'document') return undefined;
   if (source.type !== 'text' && source.type !== 'content') return media('application/pdf', source.data, 0);
-  return { label: 'document', tokens: 0, text: textsOf(source.data ?? source.content).join('\n') };
+  return textDocument([block.title, block.context], source.data ?? source.content);
+}
+
+function textDocument(headings: unknown[], content: unknown): Media {
+  return { label: 'document', tokens: 0, text: [...textsOf(headings), ...textsOf(content)].join('\n') };
 }
 
 function readResult(block: Json, slot: number, path: string): Part {
   const { content } = block;
+  const entries = Array.isArray(content) ? content.filter(isObject) : [];
+  // A tool reference loads a deferred tool.
+  const anchors = entries.some((entry) => entry.type === 'tool_reference' || isCitable(entry));
   return {
     kind: 'result',
     slot,
@@ -34,9 +44,9 @@ function readResult(block: Json, slot: number, path: string): Part {
     ...readResultContent(content, `${path}.content`, mediaOf),
     failed: block.is_error === true,
     running: block.status === 'running',
-    // A search result may not share a list with text, and a tool reference loads a deferred tool.
-    fixed: Array.isArray(content) && content.some((entry) => entry.type !== 'text' && !mediaOf(entry)),
-    anchors: Array.isArray(content) && content.some((entry) => entry.type === 'tool_reference'),
+    // A search result may not share a list with text.
+    fixed: anchors || entries.some(({ type }) => type !== 'text' && type !== 'image' && type !== 'document'),
+    anchors,
   };
 }
 
@@ -53,8 +63,14 @@ function readBlock(block: Json, slot: number, kind: TextKind, path: string): Par
     }
     case 'tool_use':
     case 'server_tool_use':
-    case 'mcp_tool_use':
-      return callPart(stringAt(block.id, `${path}.id`), stringAt(block.name, `${path}.name`), block.input, slot, path);
+    case 'mcp_tool_use': {
+      const [id, name] = [stringAt(block.id, `${path}.id`), stringAt(block.name, `${path}.name`)];
+      const part = callPart(id, name, block.input, slot, path);
+      // A call from the server's own code belongs to a run that is still open, during which only results may be sent.
+      return isObject(block.caller) && block.caller.type !== 'direct' && type === 'tool_use'
+        ? { ...part, anchors: true }
+        : part;
+    }
     case 'tool_result':
       return readResult(block, slot, path);
     case 'compaction':
@@ -63,7 +79,8 @@ function readBlock(block: Json, slot: number, kind: TextKind, path: string): Par
   }
   if (type.endsWith('_tool_result')) {
     const hiddenTokens = opaqueTokens(block, path);
-    const anchors = type === 'tool_search_tool_result';
+    const fetched = isObject(block.content) ? block.content.content : undefined;
+    const anchors = type === 'tool_search_tool_result' || isCitable(fetched);
     return {
       kind: 'result',
       slot,
@@ -75,7 +92,8 @@ function readBlock(block: Json, slot: number, kind: TextKind, path: string): Par
     };
   }
   const found = mediaOf(block);
-  return found ? mediaPart(found, slot) : opaquePart(block, slot, path, true);
+  if (!found) return opaquePart(block, slot, path, true);
+  return isCitable(block) ? citablePart(found, slot) : mediaPart(found, slot);
 }
 
 function readMessage(raw: Json, path: string): Message {
@@ -96,7 +114,7 @@ function editBlock(block: Json, change: PartChange): Json {
 /** Clearing old thinking leaves the history ours to fold. Any other server-side edit does not. */
 function editsHistory(management: unknown): boolean {
   const edits = isObject(management) ? management.edits : undefined;
-  return Array.isArray(edits) && edits.some((edit) => !String(edit?.type).startsWith('clear_thinking'));
+  return Array.isArray(edits) && edits.some((edit) => !nameOf(edit?.type).startsWith('clear_thinking'));
 }
 
 export const anthropic: Format = {
@@ -106,8 +124,8 @@ export const anthropic: Format = {
     model: optionalString(body.model),
     system: textsOf(body.system),
     tools: body.tools,
-    serverHeld:
-      Boolean(body.thread || body.compaction || body.fallback_credit_token) || editsHistory(body.context_management),
+    serverHeld: Boolean(body.thread) || editsHistory(body.context_management),
+    asksForSummary: Boolean(body.compaction),
   }),
   readMessage,
   rewrite: ({ raw }, changes) => ({

@@ -1,20 +1,30 @@
 // What the formats share: content is a string or a list of blocks, some of them text.
+import { CACHE_MARKERS, markersOf } from './cache-markers.ts';
 import type { Json, Media, Part, PartChange } from './format.ts';
+import { CLAUDE_IMAGE_CAP, media as priced } from './media.ts';
 import { isObject, jsonAt, objectsAt } from './shape.ts';
-
-const CACHE_MARKERS = ['cache_control', 'prompt_cache_breakpoint'];
 
 export type MediaReader = (block: Json) => Media | undefined;
 
 export function textsOf(content: unknown): string[] {
-  if (typeof content === 'string') return [content];
-  const blocks = Array.isArray(content) ? content : [content];
-  return blocks.flatMap((block) => (isObject(block) && typeof block.text === 'string' ? [block.text] : []));
+  return [content]
+    .flat()
+    .map((block) => (isObject(block) ? block.text : block))
+    .filter((text) => typeof text === 'string');
 }
 
 /** An estimate for a block that we do not read. Cache markers move between requests, so they must not count. */
 export function opaqueTokens(block: unknown, path: string): number {
-  return Math.ceil(jsonAt(block, path, (key, value) => (CACHE_MARKERS.includes(key) ? undefined : value)).length / 4);
+  let mediaTokens = 0;
+  const json = jsonAt(block, path, (key, value) => {
+    if (!isObject(value) || value.type !== 'base64') return CACHE_MARKERS.includes(key) ? undefined : value;
+    // Such as a PDF that a server tool fetched.
+    mediaTokens += priced(value.media_type ?? value.mediaType, value.data, CLAUDE_IMAGE_CAP).tokens;
+    return undefined;
+  });
+  // Outside ASCII, a character is about a token.
+  const wide = json.replace(/\p{ASCII}+/gu, '').length;
+  return mediaTokens + wide + Math.ceil((json.length - wide) / 4);
 }
 
 /** Encrypted reasoning is about six characters of base64 for each token, some of which may be shown as text. */
@@ -28,6 +38,15 @@ export function opaquePart(block: Json, slot: number, path: string, anchors = fa
 
 export function mediaPart(found: Media, slot: number): Part {
   return { kind: 'media', text: '', slot, media: [found] };
+}
+
+/** Claude's citations name a source by its place among all in the request, so none may leave while they are on. */
+export function isCitable(block: unknown): boolean {
+  return isObject(block) && isObject(block.citations) && block.citations.enabled === true;
+}
+
+export function citablePart(found: Media, slot: number): Part {
+  return { ...mediaPart(found, slot), kind: 'other', anchors: true };
 }
 
 export function callPart(id: string, tool: string, input: unknown, slot: number, path: string): Part {
@@ -54,14 +73,14 @@ export function readResultContent(
   return { text: texts.join('\n'), media: media.length ? media : undefined, hiddenTokens };
 }
 
-/** A result that is data rather than text. Parsing has rounded any long number, so such a result is never quoted. */
+/** A result that is data rather than text. One with a number that parsing may have rounded is never quoted. */
 export function readStructured(value: unknown, path: string): Pick<Part, 'text' | 'fixed'> {
-  const text = jsonAt(value, path);
-  return { text, fixed: /[:,[]-?(\d{16}|\d(\.\d+)?e\+)/.test(text) };
-}
-
-function markersOf(blocks: readonly Json[]): Json {
-  return Object.fromEntries(blocks.flatMap(Object.entries).filter(([key]) => CACHE_MARKERS.includes(key)));
+  let fixed = false;
+  const text = jsonAt(value, path, (_, inner) => {
+    fixed ||= typeof inner === 'number' && Math.abs(inner) > Number.MAX_SAFE_INTEGER;
+    return inner;
+  });
+  return { text, fixed };
 }
 
 /** A result's content with new text. Its text blocks become one, which takes over their cache marker. */
@@ -98,14 +117,4 @@ export function rewriteBlocks(
 /** A text block in the place of a text or media block, with the same cache marker. */
 export function asTextBlock(block: Json, text: string | undefined, textType = 'text'): Json {
   return typeof block.text === 'string' ? { ...block, text } : { type: textType, text, ...markersOf([block]) };
-}
-
-/** For formats whose messages hold `content` and whose blocks hold the markers. */
-export function carryCacheMarker(from: Json, to: Json): Json {
-  if (!Array.isArray(from.content)) return to;
-  const markers = markersOf(from.content);
-  if (!Object.keys(markers).length) return to;
-  const blocks = typeof to.content === 'string' ? [{ type: 'text', text: to.content }] : to.content;
-  if (!Array.isArray(blocks) || !blocks.length || Object.keys(markersOf(blocks)).length) return to;
-  return { ...to, content: blocks.with(-1, { ...blocks.at(-1), ...markers }) };
 }

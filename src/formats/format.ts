@@ -58,6 +58,8 @@ export interface Head {
   readonly tools?: unknown;
   /** The server holds or edits the history, so only results that have not been sent yet may shrink. */
   readonly serverHeld: boolean;
+  /** This request asks the provider to summarise the history, which must therefore be as it was last sent. */
+  readonly asksForSummary?: boolean;
 }
 
 /** A change to one part. Without `text` the part is removed. */
@@ -73,8 +75,8 @@ export interface Format {
   /** The body's field that lists the messages. */
   listKey(body: Json): string;
   readHead(body: Json): Head;
-  /** Throws `invalid_request`, naming `path`, on a wrong shape. */
-  readMessage(raw: Json, path: string): Message;
+  /** Throws `invalid_request`, naming `path`, on a wrong shape. `previous` is the message before this one. */
+  readMessage(raw: Json, path: string, previous?: Message): Message;
   /** A copy of the message with the changes made. Untouched blocks and fields are shared with the original. */
   rewrite(message: Message, changes: readonly PartChange[]): Json;
   /** A copy of `to` that holds the cache marker of a message that leaves, if there is one and `to` has none. */

@@ -46,18 +46,41 @@ function readPart(block: Json, slot: number, kind: 'user' | 'assistant' | 'syste
   return found ? mediaPart(found, slot) : opaquePart(block, slot, path, !ranOnServer);
 }
 
-function readMessage(raw: Json, path: string): Message {
+/** Ids are optional, and some clients give one to the response alone. A response that matches none pairs by name. */
+function paired(parts: readonly Part[], blocks: readonly Json[], previous: Message | undefined): Part[] {
+  const ids = new Set(parts.map(({ id }) => id));
+  const calls = previous?.parts.filter(({ kind }) => kind === 'call') ?? [];
+  const known = new Set(calls.map(({ id }) => id));
+  const waiting = calls.filter(({ id }) => !ids.has(id));
+  return parts.map((part, slot) => {
+    if (part.kind !== 'result' || known.has(part.id)) return part;
+    const { name } = (blocks[slot].functionResponse ?? blocks[slot].function_response) as Json;
+    const at = waiting.findIndex(({ tool }) => tool === name);
+    return at < 0 ? part : { ...part, id: waiting.splice(at, 1)[0].id };
+  });
+}
+
+function readMessage(raw: Json, path: string, previous?: Message): Message {
   const named = raw.role || 'user';
   const role = named === 'function' || named === 'tool' ? 'user' : named;
   if (role !== 'user' && role !== 'model' && role !== 'system') throw wrongRole(path, 'user, model');
-  const parts = objectsAt(isObject(raw.parts) ? [raw.parts] : raw.parts, `${path}.parts`, 'an array').map(
-    (block, slot) => {
-      const part = readPart(block, slot, role === 'model' ? 'assistant' : role, `${path}.parts[${slot}]`);
-      const signature = block.thoughtSignature ?? block.thought_signature;
-      return signature ? { ...part, signed: true, hiddenTokens: sealedTokens(signature, '') } : part;
-    },
-  );
-  return { role, parts, raw };
+  const blocks = objectsAt(isObject(raw.parts) ? [raw.parts] : raw.parts, `${path}.parts`, 'an array');
+  const parts = blocks.map((block, slot) => {
+    const part = readPart(block, slot, role === 'model' ? 'assistant' : role, `${path}.parts[${slot}]`);
+    const signature = block.thoughtSignature ?? block.thought_signature;
+    return signature ? { ...part, signed: true, hiddenTokens: sealedTokens(signature, '') } : part;
+  });
+  return { role, parts: paired(parts, blocks, previous), raw };
+}
+
+/** The SDK also takes one message without a list, or just the parts or strings of one. */
+export function asContents(contents: unknown): unknown {
+  if (!isObject(contents) && !Array.isArray(contents)) return contents;
+  const list: unknown[] = [contents].flat();
+  const isPart = (entry: unknown): boolean =>
+    typeof entry === 'string' || (isObject(entry) && !('parts' in entry) && !('role' in entry));
+  if (!list.length || !list.every(isPart)) return list;
+  return [{ role: 'user', parts: list.map((entry) => (typeof entry === 'string' ? { text: entry } : entry)) }];
 }
 
 function editPart(block: Json, { part, text, dropMedia }: PartChange): Json {

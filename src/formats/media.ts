@@ -1,4 +1,6 @@
 import type { Media } from './format.ts';
+import { imageSize } from './image-size.ts';
+import { nameOf } from './shape.ts';
 
 /** The most that one image costs, which is also the price of one whose size we cannot read. */
 export const CLAUDE_IMAGE_CAP = 4784;
@@ -17,42 +19,15 @@ function base64Of(data: unknown): string {
   return data.startsWith('data:') ? data.slice(data.indexOf(',') + 1) : data;
 }
 
-/** The big-endian number at a byte offset, decoding only the characters that hold it. */
-function numberAt(base64: string, offset: number, length: number): number {
-  const first = Math.floor(offset / 3);
-  const bytes = atob(base64.slice(first * 4, Math.ceil((offset + length) / 3) * 4));
-  let value = 0;
-  for (let i = 0; i < length; i++) value = value * 256 + bytes.charCodeAt(offset - first * 3 + i);
-  return value;
-}
-
-function sizeOf(base64: string): [number, number] | undefined {
-  if (base64.startsWith('iVBORw0KGg')) return [numberAt(base64, 16, 4), numberAt(base64, 20, 4)];
-  if (!base64.startsWith('/9j/')) return undefined;
-  // A JPEG is a chain of segments, and the frame header among the first few holds the size.
-  for (let offset = 2, segments = 0; segments < 64; segments++) {
-    const marker = numberAt(base64, offset, 2);
-    if (marker >= 0xffc0 && marker <= 0xffc2) return [numberAt(base64, offset + 7, 2), numberAt(base64, offset + 5, 2)];
-    if (!(marker > 0xff00)) break;
-    offset += 2 + numberAt(base64, offset + 2, 2);
-  }
-  return undefined;
-}
-
 export function image(data: unknown, cap: number): Media {
-  let patches = 0;
-  try {
-    const [width, height] = sizeOf(base64Of(data)) ?? [0, 0];
-    patches = Math.ceil(width / PATCH_PIXELS) * Math.ceil(height / PATCH_PIXELS);
-  } catch {
-    // Not base64 after all: the provider will say so, and until then it costs the cap.
-  }
+  const [width, height] = imageSize(data instanceof Uint8Array ? data : base64Of(data)) ?? [0, 0];
+  const patches = Math.ceil(width / PATCH_PIXELS) * Math.ceil(height / PATCH_PIXELS);
   return { label: 'image', tokens: patches > 0 ? Math.min(cap, Math.max(LEAST_IMAGE_TOKENS, patches)) : cap };
 }
 
 /** Media of any kind, by its MIME type. */
 export function media(mimeType: unknown, data: unknown, imageCap: number): Media {
-  const type = String(mimeType);
+  const type = nameOf(mimeType);
   if (type.startsWith('image')) return image(data, imageCap);
   const isBinary = data instanceof ArrayBuffer || ArrayBuffer.isView(data);
   const bytes = isBinary ? data.byteLength : base64Of(data).length * 0.75;

@@ -1,7 +1,6 @@
 import {
   asTextBlock,
   callPart,
-  carryCacheMarker,
   mediaPart,
   opaquePart,
   opaqueTokens,
@@ -9,15 +8,16 @@ import {
   rewriteBlocks,
   writeResultContent,
 } from './blocks.ts';
+import { carryCacheMarker } from './cache-markers.ts';
 import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
 import { IMAGE_CAP, image, media } from './media.ts';
-import { isObject, objectAt, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
+import { isObject, nameOf, objectAt, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
 
 /** The deprecated `function_call` has no id: its answer is the next `function` message. */
 const LEGACY_CALL = 'function_call';
 
 function mediaOf(block: Json): Media | undefined {
-  const inner = block[String(block.type)];
+  const inner = block[nameOf(block.type)];
   const fields = isObject(inner) ? inner : { url: inner };
   if (block.type === 'image_url') return image(fields.url, IMAGE_CAP);
   if (block.type === 'input_audio') return media('audio', fields.data, 0);
@@ -55,7 +55,7 @@ function readAssistant(raw: Json, path: string): Part[] {
     parts.push(readCall(call, `${path}.tool_calls[${i}]`));
   }
   if (isObject(raw.function_call)) {
-    parts.push(callPart(LEGACY_CALL, String(raw.function_call.name), raw.function_call.arguments, -1, path));
+    parts.push(callPart(LEGACY_CALL, nameOf(raw.function_call.name), raw.function_call.arguments, -1, path));
   }
   if (raw.refusal || raw.audio || !parts.length) parts.push(opaquePart({ refusal: raw.refusal }, -1, path));
   return parts;
@@ -88,8 +88,14 @@ function withoutThinking(raw: Json): Json {
 }
 
 function rewrite({ raw }: Message, changes: readonly PartChange[]): Json {
-  const edits = changes.filter(({ part }) => part.kind !== 'thinking');
-  const base = edits.length < changes.length ? withoutThinking(raw) : raw;
+  let base = raw;
+  const edits: PartChange[] = [];
+  for (const change of changes) {
+    const { kind, slot } = change.part;
+    if (kind === 'thinking') base = withoutThinking(base);
+    else if (kind === 'other' && slot < 0) base = without(base, 'refusal', 'audio');
+    else edits.push(change);
+  }
   if (!edits.length) return base;
   const [first] = edits;
   if (first.part.kind === 'result') return { ...base, content: writeResultContent(raw.content, first, mediaOf) };

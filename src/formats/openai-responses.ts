@@ -10,6 +10,7 @@ import {
   textsOf,
   writeResultContent,
 } from './blocks.ts';
+import { carryCacheMarker } from './cache-markers.ts';
 import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
 import { IMAGE_CAP, image, media } from './media.ts';
 import { isObject, jsonAt, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
@@ -50,9 +51,20 @@ function readSpoken(raw: Json, path: string): Message {
   return { role: kind === 'assistant' ? 'model' : kind, parts, raw };
 }
 
+/** The output of the local shell alone names its call in `id`. */
+function callIdOf(raw: Json): unknown {
+  return raw.call_id ?? (raw.type === 'local_shell_call_output' ? raw.id : undefined);
+}
+
 function readOutput(raw: Json, type: string, path: string): Part {
   const { output } = raw;
-  const result = { kind: 'result', slot: -1, id: stringAt(raw.call_id, `${path}.call_id`) } as const;
+  const result = { kind: 'result', slot: -1, id: stringAt(callIdOf(raw), `${path}.call_id`) } as const;
+  if (type === 'shell_call_output' && Array.isArray(output) && output.length) {
+    const commands = objectsAt(output, `${path}.output`);
+    const streams = commands.flatMap(({ stdout, stderr }) => textsOf([stdout, stderr]));
+    const failed = commands.some(({ outcome }) => isObject(outcome) && outcome.exit_code !== 0);
+    return { ...result, text: streams.filter(Boolean).join('\n'), failed };
+  }
   if (TEXT_OUTPUTS.has(type)) {
     return { ...result, ...readResultContent(output, `${path}.output`, mediaOf), failed: raw.status === 'failed' };
   }
@@ -82,7 +94,7 @@ function readItem(raw: Json, type: string, path: string): Part {
 function readMessage(raw: Json, path: string): Message {
   if (raw.type === 'message' || (raw.type === undefined && 'role' in raw)) return readSpoken(raw, path);
   const type = raw.type === undefined && raw.id ? 'item_reference' : stringAt(raw.type, `${path}.type`);
-  if (type.endsWith('_output') && (TEXT_OUTPUTS.has(type) || raw.call_id)) {
+  if (type.endsWith('_output') && (TEXT_OUTPUTS.has(type) || callIdOf(raw))) {
     return { role: 'user', parts: [readOutput(raw, type, path)], raw };
   }
   return { role: FROM_CALLER.has(type) ? 'system' : 'model', parts: [readItem(raw, type, path)], raw };
@@ -90,6 +102,15 @@ function readMessage(raw: Json, path: string): Message {
 
 function rewrite({ raw }: Message, changes: readonly PartChange[]): Json {
   const [first] = changes;
+  if (raw.type === 'shell_call_output') {
+    // Each command keeps its outcome, and the first holds what is left of the text.
+    const output = (raw.output as Json[]).map((command, i) => ({
+      ...command,
+      stdout: i ? '' : first.text,
+      stderr: '',
+    }));
+    return { ...raw, output };
+  }
   if (first.part.kind === 'result') {
     return { ...raw, output: writeResultContent(raw.output, first, mediaOf, 'input_text') };
   }
@@ -114,13 +135,12 @@ export const openaiResponses: Format = {
     serverHeld:
       Boolean(body.previous_response_id || body.conversation) ||
       body.truncation === 'auto' ||
-      (Array.isArray(body.context_management)
-        ? body.context_management.length > 0
-        : Boolean(body.context_management)) ||
-      (Array.isArray(body.input) && body.input.at(-1)?.type === 'compaction_trigger'),
+      (Array.isArray(body.context_management) ? body.context_management.length > 0 : Boolean(body.context_management)),
+    asksForSummary: Array.isArray(body.input) && body.input.at(-1)?.type === 'compaction_trigger',
   }),
   readMessage,
   rewrite,
+  carryCacheMarker: (from, to) => carryCacheMarker(from, to, 'input_text'),
   textMessage: (role, text) => ({ role: role === 'model' ? 'assistant' : role, content: text }),
   toolDefinition: (name, description, parameters) => ({
     type: 'function',

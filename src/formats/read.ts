@@ -2,8 +2,8 @@ import { ContextfoldError } from '../errors.ts';
 import { aiSdk } from './ai-sdk.ts';
 import { anthropic } from './anthropic.ts';
 import { detectFormat } from './detect.ts';
-import type { Format, FormatName, Json, Transcript } from './format.ts';
-import { gemini } from './gemini.ts';
+import type { Format, FormatName, Json, Message, Transcript } from './format.ts';
+import { asContents, gemini } from './gemini.ts';
 import { openaiChat } from './openai-chat.ts';
 import { openaiResponses } from './openai-responses.ts';
 import { isObject, objectsAt, wrongShape } from './shape.ts';
@@ -25,7 +25,7 @@ function listOf(body: Json, key: string, format: Format): readonly Json[] {
     throw new ContextfoldError('invalid_request', message, { path: key });
   }
   if (key !== 'messages' && typeof list === 'string') return [format.textMessage('user', list)];
-  return key === 'contents' && isObject(list) ? [list] : objectsAt(list, key, 'an array');
+  return objectsAt(key === 'contents' ? asContents(list) : list, key, 'an array');
 }
 
 /** Reads a request body or a bare list of messages. Throws `invalid_request` with the path of a wrong shape. */
@@ -36,11 +36,15 @@ export function readTranscript(request: unknown, name?: FormatName): Transcript 
   const format = FORMATS[name ?? detectFormat(body)];
   const listKey = isBare ? '' : format.listKey(body);
   const list = isBare ? objectsAt(request, '') : listOf(body, listKey, format);
+  const messages: Message[] = [];
+  for (const [index, raw] of list.entries()) {
+    messages.push(format.readMessage(raw, `${listKey}[${index}]`, messages.at(-1)));
+  }
   return {
     ...format.readHead(isBare ? {} : body),
     format,
     listKey,
-    messages: list.map((raw, index) => format.readMessage(raw, `${listKey}[${index}]`)),
-    withMessages: (messages) => (isBare ? messages : { ...body, [listKey]: messages }),
+    messages,
+    withMessages: (others) => (isBare ? others : { ...body, [listKey]: others }),
   };
 }

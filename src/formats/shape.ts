@@ -41,6 +41,11 @@ export function optionalString(value: unknown): string | undefined {
   return typeof value === 'string' ? value : undefined;
 }
 
+/** For a name that is only matched against. `String` would throw on an object with a `toString` field. */
+export function nameOf(value: unknown): string {
+  return optionalString(value) ?? '';
+}
+
 /** A value as the JSON text that a provider would receive. */
 export function jsonAt(value: unknown, path: string, replacer?: (key: string, value: unknown) => unknown): string {
   try {

@@ -1,0 +1,48 @@
+// A cache marker says where the provider keeps a prefix, and for how long. It outlives the block that it stood on.
+import type { Json } from './format.ts';
+import { isObject } from './shape.ts';
+
+/** `cacheControl` and `cachePoint` are the AI SDK's names, inside `providerOptions`. */
+export const CACHE_MARKERS = ['cache_control', 'prompt_cache_breakpoint', 'cacheControl', 'cachePoint'];
+
+export function markersOf(blocks: readonly Json[]): Json {
+  const entries = blocks.flatMap(Object.entries);
+  return Object.fromEntries(entries.filter(([key, value]) => value && CACHE_MARKERS.includes(key)));
+}
+
+const isEmpty = (object: Json): boolean => Object.keys(object).length === 0;
+const listed = (content: unknown): Json[] => (Array.isArray(content) ? content.filter(isObject) : []);
+
+/** The markers on a message, on its blocks, and on the blocks inside its results. */
+function markersIn(message: Json): Json {
+  const blocks = listed(message.content ?? message.output);
+  return markersOf([message, ...blocks, ...blocks.flatMap((block) => listed(block.content))]);
+}
+
+/** For formats whose blocks hold the markers. `textType` is what they call a block of text. */
+export function carryCacheMarker(from: Json, to: Json, textType = 'text'): Json {
+  const markers = markersIn(from);
+  if (isEmpty(markers) || !isEmpty(markersIn(to))) return to;
+  const field = to.type === 'function_call_output' ? 'output' : 'content';
+  const content = to[field];
+  // Blank text is allowed as a string, and refused as a block.
+  const blocks = typeof content === 'string' && content.trim() ? [{ type: textType, text: content }] : listed(content);
+  return blocks.length ? { ...to, [field]: blocks.with(-1, { ...blocks.at(-1), ...markers }) } : to;
+}
+
+/** The markers in the `providerOptions` of a message and of its parts, each with its provider. */
+function providerMarkersIn(message: Json): [string, Json][] {
+  return [message, ...listed(message.content)]
+    .flatMap(({ providerOptions }) => (isObject(providerOptions) ? Object.entries(providerOptions) : []))
+    .map(([provider, fields]): [string, Json] => [provider, markersOf(listed([fields]))])
+    .filter(([, markers]) => !isEmpty(markers));
+}
+
+/** For the AI SDK, where a marker on a message stands for one on its last part. */
+export function carryProviderMarker(from: Json, to: Json): Json {
+  const found = providerMarkersIn(from);
+  if (!found.length || providerMarkersIn(to).length) return to;
+  const options = isObject(to.providerOptions) ? { ...to.providerOptions } : {};
+  for (const [provider, markers] of found) options[provider] = { ...(options[provider] as Json), ...markers };
+  return { ...to, providerOptions: options };
+}
