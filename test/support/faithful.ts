@@ -1,7 +1,7 @@
 // Whether a compacted request is true to the history that it came from. Each function returns what is wrong.
 import { recall } from '../../src/index.ts';
 import { distanceIn, GAP, isMarkerLine, referenceIn, splitLedger } from './markers.ts';
-import { canonical, ofKind, read } from './wire.ts';
+import { canonical, messagesOf, ofKind, read, readByProvider, resultsOf } from './wire.ts';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes start with one.
 const COLOUR = /\x1b\[[\d;]*m/g;
@@ -119,7 +119,6 @@ function* omissionFaults(format, history, before, after, origins) {
   const live = before.findLastIndex(isRequest);
   const notes = after.filter((_, i) => origins[i] < 0).map((message) => referenceIn(textsOf(message)[0]));
   const covered = notes.flatMap((note) => recalled(format, history, note).passages.map(({ message }) => message));
-  if (notes.length > 1) yield 'there is more than one note';
   if (notes.length && !covered.length) yield "the note's reference recalls nothing";
   for (const [at, source] of before.entries()) {
     const message = kept.get(at);
@@ -151,8 +150,16 @@ export function infidelities(format, history, body, origins) {
     faults.push(...messageFaults(message, source));
     const [shown, sent] = [ofKind('result', message), ofKind('result', source)];
     if (shown.length && shown.length !== sent.length) faults.push('only some results of a message left');
-    else results.push(...shown.map((item, k) => ({ item, source: sent[k] })));
+    else
+      results.push(...shown.map((item, k) => ({ item, source: sent[k] })).filter(({ item }) => !item.raw.approvalId));
+    // What the provider's own tools return counts as a result too, when a back-reference counts back.
+    for (const { raw } of ofKind('opaque', message)) {
+      if (raw.type?.endsWith('_tool_result')) results.push({ item: { text: '' }, source: { text: '' } });
+    }
   }
-  if (results.filter(({ item }) => splitLedger(item.text).ledger).length > 1) faults.push('there are two ledgers');
+  const visible = readByProvider(messagesOf(body));
+  if (origins.slice(-visible.length).filter((origin) => origin < 0).length > 1) faults.push('there are two notes');
+  const ledgers = resultsOf(format, visible).filter(({ text }) => splitLedger(text).ledger);
+  if (ledgers.length > 1) faults.push('there are two ledgers');
   return [...new Set([...faults, ...resultFaults(format, history, results)])];
 }

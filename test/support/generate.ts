@@ -115,7 +115,8 @@ class Generator {
       if (name === 'edit_file') input.content = source(random, random.int(1, 12));
       return call(id, name, input, { approval: this.rolls('approvals', 0.3) });
     });
-    this.push(assistant(this.thoughts(), this.extras(), random.chance(0.5) ? this.speech(8) : [], calls));
+    const said = random.chance(0.5) ? text(this.speech(8), { cache: this.cache() }) : [];
+    this.push(assistant(this.thoughts(), this.extras(), said, calls));
     return calls;
   }
 
@@ -148,12 +149,12 @@ class Generator {
 }
 
 /**
- * A request of about `steps` model turns. `traits` fixes what it holds, and `without` rules traits out.
+ * A request of about `steps` model turns. `having` names traits that it must have.
  * The other settings go to `render`.
  */
-export function generate(format, seed, { steps = 16, traits, without = [], ...settings } = {}) {
+export function generate(format, seed, { steps = 16, having = [], ...settings } = {}) {
   const random = createRandom(seed);
-  const chosen = traits ?? TRAITS.filter((trait) => random.chance(0.4) && !without.includes(trait));
+  const chosen = TRAITS.filter((trait) => random.chance(0.4) || having.includes(trait));
   const generator = new Generator(format, random, new Set(chosen));
   const replyShare = generator.traits.has('chatty') ? random.pick([0.6, 1]) : 0.2;
   const head = {

@@ -18,7 +18,7 @@ function* reportFaults(request, options, { body, report }) {
   if (fits ? floor : !(floor?.tokens > options.budget && floor.cause)) yield 'the floor is wrong';
   if ((body === request) !== !edits.length) yield 'the same object is not returned exactly when nothing was done';
   if (canonical(withMessages(body, [])) !== canonical(withMessages(request, []))) yield 'the head changed';
-  if (edits.some(({ pass }) => options.disable?.includes(pass))) yield 'a disabled pass ran';
+  for (const { pass } of edits) if (options.disable?.includes(pass)) yield `${pass} ran, though it is disabled`;
 
   const edited = new Set(edits.map(({ message }) => message));
   const [before, after] = [messagesOf(request), messagesOf(body)];
@@ -73,4 +73,11 @@ export function checked(format, request, options = {}, run = compact) {
   const broken = brokenPromises(format, request, { format, ...options }, outcome);
   if (broken.length) throw new Error(`${format}, ${JSON.stringify(options)}: ${broken.join('; ')}`);
   return outcome;
+}
+
+/** `checked` at budgets from far too small to just enough, the smallest first. */
+export function sweep(format, request, options = {}) {
+  const { total } = countRequest(request, { format, ...options });
+  const shares = [0.01, 0.06, 0.12, 0.2, 0.3, 0.45, 0.6, 0.8, 0.97, 1];
+  return shares.map((share) => checked(format, request, { ...options, budget: Math.ceil(total * share) }));
 }

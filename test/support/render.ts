@@ -111,7 +111,7 @@ function responses({ role, blocks, extra }, { at }) {
         name,
         arguments: asText(input),
       }),
-      unknown: ({ payload }) => ({ type: 'hologram', payload }),
+      unknown: ({ payload }, i) => ({ type: 'hologram', ...idOf('hg', i), payload }),
       search: ({ query }, i) => ({ type: 'web_search_call', ...idOf('ws', i), action: { type: 'search', query } }),
       compaction: ({ summary }) => ({ type: 'compaction', encrypted_content: base64(summary) }),
     };

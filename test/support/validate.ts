@@ -1,5 +1,5 @@
 // Why a provider would refuse a request. Each function returns the rules that are broken.
-import { cacheMarkersOf, canonical, messagesOf, ofKind, read } from './wire.ts';
+import { cacheMarkersOf, canonical, messagesOf, ofKind, read, readByProvider } from './wire.ts';
 
 /** Neighbours from one side, as the single turn that a provider makes of them. */
 function merged(messages) {
@@ -106,6 +106,7 @@ export function violations(format, body) {
 }
 
 const thinkingIn = (message) => JSON.stringify(message).match(/sig-\d+-/g) ?? [];
+const prefixOf = (list, at) => canonical(readByProvider(list.slice(0, at + 1)).slice(0, -1));
 
 /** A provider whose signatures cover all that stood before them in the request that produced them. */
 export class BindingProvider {
@@ -115,20 +116,15 @@ export class BindingProvider {
   answer(body, reply) {
     const all = [...messagesOf(body), ...reply];
     for (let at = all.length - reply.length; at < all.length; at++) {
-      for (const signature of thinkingIn(all[at])) this.#prefixes.set(signature, canonical(all.slice(0, at)));
+      for (const signature of thinkingIn(all[at])) this.#prefixes.set(signature, prefixOf(all, at));
     }
   }
 
   /** The signatures in `body` that stand behind another prefix than their own. */
   unbound(body) {
-    const list = messagesOf(body);
+    const list = readByProvider(messagesOf(body));
     return list.flatMap((message, at) =>
-      thinkingIn(message).filter((signature) => this.#prefixes.get(signature) !== canonical(list.slice(0, at))),
+      thinkingIn(message).filter((signature) => this.#prefixes.get(signature) !== prefixOf(list, at)),
     );
-  }
-
-  /** How many signatures a request holds. */
-  static count(body) {
-    return thinkingIn(messagesOf(body)).length;
   }
 }

@@ -84,6 +84,15 @@ export const saidBy = (side, format, body) =>
     message.role === side ? ofKind('text', message).map(({ text }) => text) : [],
   );
 
+/** The messages that the provider reads: those from its own latest summary on. */
+export const readByProvider = (list) =>
+  list.slice(
+    Math.max(
+      0,
+      list.findLastIndex((message) => JSON.stringify(message).includes('"type":"compaction"')),
+    ),
+  );
+
 /** The requests that were sent on the way to this one, and this one last. */
 export function requestsOf(body) {
   const list = messagesOf(body);
