@@ -45,6 +45,15 @@ function headersFor(original: Headers, dropsBlocks: boolean): Headers {
   return headers;
 }
 
+/** Text if the bytes are text, so that a large body is not held twice while the provider answers. */
+export function payloadOf(bytes: Uint8Array<ArrayBuffer>): Payload {
+  try {
+    return decodeBody(bytes);
+  } catch {
+    return bytes;
+  }
+}
+
 export function sendOverHttp(call: HttpCall): Promise<Response> {
   const { endpoint, headers, payload } = call;
   let request: Json;

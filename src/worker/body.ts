@@ -6,7 +6,7 @@ import { type JsonLimits, parseJson } from '../json/parse.ts';
 import { jsonPieces } from '../json/stringify.ts';
 import type { AppEnv } from './env.ts';
 
-export const MAX_BODY_BYTES = 20 * 2 ** 20;
+export const MAX_BODY_BYTES = 17 * 2 ** 20;
 export const JSON_LIMITS: JsonLimits = { maxValues: 500_000 };
 const CHUNK_LENGTH = 2 ** 16;
 

@@ -3,9 +3,10 @@ import type { Context } from 'hono';
 import { ContextfoldError } from '../errors.ts';
 import { allowedOrigins, authenticateByKey, KEY_HEADER } from './access.ts';
 import { createApp } from './app.ts';
-import { type AppEnv, listOf } from './env.ts';
+import { type AppEnv, type Env, listOf } from './env.ts';
 
 const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
+const DRAIN_MS = 1000;
 
 /** Listening on loopback keeps other machines out, but not the pages that are open in the user's browser. */
 function authenticate(c: Context<AppEnv>): string | Promise<string> {
@@ -27,5 +28,23 @@ function authenticate(c: Context<AppEnv>): string | Promise<string> {
   return c.req.header(KEY_HEADER) || 'local';
 }
 
+/**
+ * With no edge in front of it, workerd closes a connection whose request was refused unread. The client then loses
+ * the refusal, or the next request that it sends on that connection.
+ */
+async function drain({ body }: Request): Promise<void> {
+  if (!body || body.locked) return;
+  const patience = new Promise((resolve) => setTimeout(resolve, DRAIN_MS));
+  await Promise.race([body.pipeTo(new WritableStream()).catch(() => {}), patience]);
+}
+
+const app = createApp({ authenticate });
+
 export { ConversationObject } from './conversations/index.ts';
-export default createApp({ authenticate });
+export default {
+  async fetch(request: Request, env: Env): Promise<Response> {
+    const response = await app.fetch(request, env);
+    if (!response.ok) await drain(request);
+    return response;
+  },
+};

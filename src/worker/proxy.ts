@@ -3,13 +3,14 @@ import { type Context, Hono } from 'hono';
 import { routePath } from 'hono/route';
 import * as v from 'valibot';
 import { endpointOf } from '../adapters/endpoints.ts';
-import { sendOverHttp } from '../adapters/http.ts';
+import { payloadOf, sendOverHttp } from '../adapters/http.ts';
 import { Lessons } from '../adapters/lessons.ts';
 import { ContextfoldError } from '../errors.ts';
 import { dataOptions } from '../options.ts';
 import { JSON_LIMITS, readBytes } from './body.ts';
 import { describe } from './describe.ts';
 import type { AppEnv } from './env.ts';
+import { relayEvents } from './proxy-events.ts';
 import { headersForClient, headersForProvider, reportHeaders } from './proxy-headers.ts';
 import { OPTIONS_HEADER, type Options, parseOptions } from './query.ts';
 
@@ -80,7 +81,7 @@ async function relay(c: Context<AppEnv>, provider: Provider, lessons: Lessons): 
           ...configuredOptions(c),
           ...parseOptions(dataOptions, c.req.header(OPTIONS_HEADER), takeOptions(target)),
         },
-        payload: await readBytes(c),
+        payload: await readBytes(c).then(payloadOf),
         limits: JSON_LIMITS,
         lessons,
         scope: `${c.var.caller} ${provider}`,
@@ -98,7 +99,9 @@ async function relay(c: Context<AppEnv>, provider: Provider, lessons: Lessons): 
       });
   const relayed = headersForClient(response.headers);
   for (const [name, value] of Object.entries(added)) relayed.set(name, value);
-  return new Response(response.body, { status: response.status, headers: relayed });
+  const isEvents = relayed.get('content-type')?.startsWith('text/event-stream');
+  const body = isEvents && response.body ? relayEvents(response.body) : response.body;
+  return new Response(body, { status: response.status, headers: relayed });
 }
 
 export function proxyRoutes(): Hono<AppEnv> {

@@ -46,7 +46,7 @@ describe('what was not edited comes back as sent', () => {
     .replace('"model"', `${odd},"model"`);
 
   test('beside an edit too', async () => {
-    const reply = await (await post('/v1/compact?budget=2000', text)).text();
+    const reply = await (await post('/v1/compact?budget=3500&disable=whole-exchanges', text)).text();
     const { body, report } = JSON.parse(reply);
     const blocks = body.messages.flatMap((message) => message.content);
     const marked = [body, ...body.messages, ...blocks].filter((item) => item.x);

@@ -139,26 +139,24 @@ describe('on the way back', () => {
     await Promise.all([once(upstream, 'close'), reader.cancel()]).finally(() => clearInterval(pings));
   });
 
-  test('hanging up before the reply starts reaches the provider', async () => {
+  // A local workerd notices a closed socket only when it writes, so this one runs the app in this process.
+  test('an abort before the reply starts reaches the provider', async () => {
     const controller = new AbortController();
     const closed = vi.fn();
     provider.answer = (response) => {
       response.on('close', closed);
       controller.abort();
     };
-    await expect(post(MESSAGES, { signal: controller.signal })).rejects.toThrow('aborted');
-    await vi.waitFor(() => expect(closed).toHaveBeenCalled(), 10_000);
+    const init = { method: 'POST', body: sample, signal: controller.signal };
+    await createApp({ authenticate: () => 'anyone' }).request(MESSAGES, init, vars);
+    await vi.waitFor(() => expect(closed).toHaveBeenCalled());
   });
 
-  test('a stream that breaks does not look finished', async () => {
-    let upstream = null;
+  test.each([anthropicAgent, chatAgent])('a stream that breaks is an error to the SDK, case %#', async (newAgent) => {
     provider.answer = (response) => {
-      upstream = response.writeHead(200, { 'content-type': 'text/event-stream' });
-      upstream.write('event: ping\n\n');
+      response.writeHead(200, { 'content-type': 'text/event-stream' }).write(': open\n\n', () => response.destroy());
     };
-    const response = await post(MESSAGES);
-    upstream.destroy();
-    await expect(response.text()).rejects.toThrow();
+    await expect(newAgent({ stream: true })(connect({}))).rejects.toThrow("the provider's stream broke");
   });
 
   test('a provider that drops the connection is a 502', async () => {

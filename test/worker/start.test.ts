@@ -62,6 +62,25 @@ test('it takes a burst of several hundred requests', async () => {
   expect(new Set(await Promise.all(Array.from({ length: 400 }, () => statusWith({}))))).toEqual(new Set([200]));
 });
 
+test('a refusal that leaves the body unread still arrives, and costs no later request its connection', async () => {
+  for (const size of [...Array(20).fill(2 ** 17), 21 * 2 ** 20]) {
+    const refused = await fetch(`${url}/v1/compact${size < 2 ** 20 ? '?budget=0' : ''}`, {
+      method: 'POST',
+      body: ' '.repeat(size),
+    });
+    expect((await refused.json()).error.code).toBe(size < 2 ** 20 ? 'invalid_option' : 'too_large');
+    expect((await (await fetch(`${url}/v1/count`, { method: 'POST', body: sample })).json()).format).toBe('anthropic');
+  }
+});
+
+test('a length over the limit is refused though the body never comes', async () => {
+  const pending = request(`${url}/v1/compact`, { method: 'POST', headers: { 'content-length': 2 ** 30 } });
+  pending.on('error', () => {}).write('{');
+  const [response] = await once(pending, 'response');
+  pending.destroy();
+  expect(response.statusCode).toBe(413);
+});
+
 test('conversations are kept in the state directory', async () => {
   const body = JSON.stringify({ messages: [{ role: 'user', content: 'Hello' }] });
   await fetch(`${url}/v1/conversations/kept/messages`, { method: 'POST', body });
