@@ -73,6 +73,8 @@ export function applyPlan(job: Job, window: Window, plan: Plan): void {
   const start = recentFrom(window, context.recent);
   tidyOldText(window, start, context);
   referRepeats(window, context);
+  for (const block of results)
+    if (block.message >= start && kept.has(block)) window.stubs.fill(block, window.repeats, context);
   if (context.runs('superseded-lines')) leaveSupersededLines(window, (block) => block.message < start, context);
   placeNote(job, window);
   measure(window);

@@ -5,6 +5,7 @@ import { carryLedger, splitLedger } from '../ledger/read.ts';
 import { levelOfMarker } from '../passes/ageing.ts';
 import { BOUND_THINKING } from '../passes/bound-thinking.ts';
 import { Repeats } from '../passes/exact-repeats.ts';
+import { HostStubs } from '../passes/host-stubs.ts';
 import { isSupersededMarker } from '../passes/superseded-lines.ts';
 import { cleanTerminalOutput } from '../passes/terminal-noise.ts';
 import { Usage } from '../salience/usage.ts';
@@ -49,6 +50,7 @@ export function emptyWindow(): Window {
     protectedTokensSent: 0,
     callCounts: new Map(),
     repeats: new Repeats(),
+    stubs: new HostStubs(),
     usage: new Usage(),
   };
 }
@@ -90,7 +92,7 @@ function createBlock(job: Job, window: Window, message: number, index: number, c
     scans: undefined,
     similarity: undefined,
   };
-  if (marker !== undefined && !inherited) window.repeats.adopt(block, marker);
+  if (part.kind === 'result') window.repeats.adopt(block, marker);
   if (carried) {
     window.ledger = { host: block, text: carried.ledger, tokens: block.carried };
     window.tokens += window.ledger.tokens;
@@ -103,7 +105,9 @@ function admitResult(window: Window, block: Block, context: Context): void {
   const isSealed = block.inherited !== undefined || block.restored !== undefined;
   const mayEdit = isEditableResult(block) && !isSealed && !context.bindsThinking && block.message >= context.since;
   if (mayEdit && context.runs('terminal-noise')) block.own = block.shown = cleanTerminalOutput(block.own, context);
-  window.repeats.add(block, mayEdit, context);
+  window.stubs.add(block);
+  if (window.cuts.length && !context.serverHeld) window.stubs.fill(block, window.repeats, context);
+  window.repeats.add(block, mayEdit || block.restored !== undefined, context);
 }
 
 export function arrive(job: Job, window: Window, unit: Unit): void {

@@ -19,7 +19,7 @@ const BRIEF_FROM = T.briefFrom ?? 0.35;
 /** When old turns may leave, the share of the free room that they have first call on. */
 const TURN_SHARE = 0.4;
 /** Salience is per token, with some allowance for a long text holding more than a short one. */
-const SIZE_EXPONENT = T.alpha ?? 0.5;
+const SIZE_EXPONENT = T.alpha ?? 0.25;
 const EXCERPT_WORTH = T.ex ?? 0.4;
 const REPETITIVE_WORTH = T.rep ?? 0.5;
 const IN_USE = 0.5;
@@ -73,7 +73,7 @@ function offersOf(plan: Plan, window: Window, salience: ReadonlyMap<Block, Salie
     if (isModelTurn(span))
       offer(own * (span.unit.kind === 'reply' ? (T.reply ?? 1) : (T.narr ?? 0.3)), plan.narrationPrice(span), WHOLE);
     for (const block of span.blocks) {
-      if (!isResult(block) && !isAttachment(block)) continue;
+      if ((!isResult(block) && !isAttachment(block)) || window.stubs.has(block)) continue;
       const yields = plan.repetitive.has(block) && (salience.get(block)?.utility ?? 0) < IN_USE;
       // A short result, such as a confirmation, is worth what its call is worth.
       const score = (block.own.tokens < base ? own : scoreOf(block)) * (yields ? REPETITIVE_WORTH : 1);

@@ -39,10 +39,10 @@ export function keepUnseen(plan: Plan, window: Window): void {
 export const isAttachment = (block: Block): boolean => block.part.kind === 'media' && !block.fromModel;
 
 /**
- * Without interleaved thinking, only the first step of a tool round is signed, and older Claude models expect the round
- * to open with it.
+ * Without interleaved thinking, only the first step of a tool round is signed, and providers expect the round to open
+ * with it.
  */
 export function openingStep({ spans }: Turn): Span | undefined {
-  const signed = spans.filter(({ blocks }) => blocks.some(({ part }) => part.kind === 'thinking' && part.signed));
+  const signed = spans.filter(({ blocks }) => blocks.some(({ part }) => part.signed));
   return signed.length === 1 && signed[0] === spans[0] && spans[0].unit.kind === 'exchange' ? spans[0] : undefined;
 }

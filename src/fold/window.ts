@@ -1,5 +1,6 @@
 import { FRAME_TOKENS } from '../counting/counter.ts';
 import type { Repeats } from '../passes/exact-repeats.ts';
+import type { HostStubs } from '../passes/host-stubs.ts';
 import type { Usage } from '../salience/usage.ts';
 import type { Block, Cause, Span } from './block.ts';
 
@@ -47,6 +48,7 @@ export interface Window {
   protectedTokensSent: number;
   readonly callCounts: Map<string, number>;
   readonly repeats: Repeats;
+  readonly stubs: HostStubs;
   readonly usage: Usage;
 }
 

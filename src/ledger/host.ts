@@ -12,7 +12,7 @@ const LEAST_TOKENS = 110;
 const FRAME_TOKENS = 70;
 const TOPIC_TOKENS = 25;
 /** Characters on record for each token of ledger: about half of them are still visible or not worth noting. */
-const DEMAND_CHARACTERS = T.dem ?? 7;
+const DEMAND_CHARACTERS = T.dem ?? 4;
 /** What is less likely than this to be needed, for each token, is not worth sending again with every request. */
 const LEAST_WORTH = T.cutoff ?? 0;
 /** The record holds one entry that has left for this many tokens of budget, which is about twice what a ledger takes. */

@@ -1,7 +1,7 @@
 // Reads back the ledger of an earlier compaction, so that the next cut carries it on.
 import type { Part } from '../formats/format.ts';
 import type { Kernels } from '../kernels/engines.ts';
-import type { Topic } from '../salience/topics.ts';
+import { FAILED, type Topic } from '../salience/topics.ts';
 import type { Origin, Usage } from '../salience/usage.ts';
 import { MARKER_OPENING, unseal } from '../text/markers.ts';
 import { type Instruments, Text } from '../text/text.ts';
@@ -37,8 +37,10 @@ export function carryLedger(ledger: string, usage: Usage, message: number, instr
   for (const entry of ledger.split(/\n(?!\|)/)) {
     const kind = KINDS.find((each) => entry.startsWith(HEADINGS[each]));
     if (kind) topic = readHeading(entry, kind, usage, message);
-    else if (entry.startsWith(OUTCOME) && topic) topic.outcome = entry.slice(OUTCOME.length);
-    else if (entry.startsWith(QUOTE))
+    else if (entry.startsWith(OUTCOME) && topic) {
+      topic.outcome = entry.slice(OUTCOME.length);
+      topic.failed = topic.outcome.startsWith(FAILED);
+    } else if (entry.startsWith(QUOTE))
       read(entry.slice(QUOTE.length).replaceAll(`\n${QUOTE_GOES_ON}`, '\n'), T.cl ?? 'shown');
     else if (entry.startsWith(NAMES) || entry.startsWith(OTHER_NAMES)) {
       if (entry.startsWith(OTHER_NAMES)) topic = undefined;

@@ -22,7 +22,7 @@ const T = (globalThis as any).T ?? {};
 const AGE_SCALE = 25;
 const LINE_CHANCE = T.line ?? 0.01;
 const NAME_CHANCE = 0.006;
-const TOPIC_CHANCE = { file: T.tf ?? 0.05, changed: T.tc ?? 0.15, command: T.tm ?? 0.01, call: T.tl ?? 0.008 };
+const TOPIC_CHANCE = { changed: 0.1, failed: 0.05, file: 0.03, command: 0.004, call: 0.004 };
 /** What the model wrote, it writes again. */
 const WRITTEN = { line: 8, name: 5 };
 
@@ -93,6 +93,6 @@ export function worthOfFact(facts: Facts, row: number, now: number, stamp: numbe
 }
 
 export function worthOfTopic(topic: Topic, now: number): number {
-  const chance = TOPIC_CHANCE[topic.changed ? 'changed' : topic.kind];
+  const chance = TOPIC_CHANCE[topic.changed ? 'changed' : topic.failed ? 'failed' : topic.kind];
   return (chance * topic.calls) / ageing(now - topic.last) / topicTokens(topic);
 }

@@ -23,6 +23,8 @@ const BRIDGE = T.bridge ?? 12;
 /** With their line numbers, those characters take no more than this. */
 const NUMBERED_BRIDGE = 48;
 
+const TOPIC_RESERVE = 600;
+
 interface Choice {
   /** The lines of each topic. */
   readonly topics: Map<Topic, number[]>;
@@ -32,7 +34,15 @@ interface Choice {
 function choose({ facts, topics, order, worths }: Ranking, room: number, leastWorth: number): Choice {
   const choice: Choice = { topics: new Map(), names: [] };
   const { cells, readings, count } = facts;
+  // What was done comes before what was seen: the best files and commands have first call on part of the room.
   let left = room;
+  const reserved = Math.min(0.6 * room, TOPIC_RESERVE);
+  for (let i = 0; i < order.length && room - left < reserved; i++) {
+    const topic = order[i] >= count ? topics[order[i] - count] : undefined;
+    if (!topic || topicTokens(topic) > left) continue;
+    choice.topics.set(topic, []);
+    left -= topicTokens(topic);
+  }
   for (let i = 0; i < order.length && left > 10 && worths[order[i]] > leastWorth; i++) {
     const row = order[i];
     const length = row < count ? cells[row * WIDTH + END] - cells[row * WIDTH + START] : 0;

@@ -14,9 +14,14 @@ const REPEAT: Cause = { pass: 'exact-repeats', reason: 'equal to an earlier resu
 const RESTORED: Cause = { pass: 'exact-repeats', reason: 'given back the text that it referred to', lossless: true };
 const SAYS = /^This call ran\. Its output equals that of the tool result (\d+) back.* \(([a-z]+)\)$/;
 
+/** The answer to an approval is paired like a result, but the model never sees it as one. */
+const isApproval = ({ call }: Block): boolean => call !== undefined && !call.part.tool;
+
 /** The results of a window, in order, and which of them a later one may refer to. */
 export class Repeats {
   #results: Block[] = [];
+  /** The text of every result of the input, which no cut changes. */
+  readonly #input: string[] = [];
   /** For each digest, the place of the result that shows that text. */
   readonly #places = new Map<bigint, number>();
   readonly #referents = new Set<Block>();
@@ -39,9 +44,8 @@ export class Repeats {
 
   /** Takes the next result, and turns it into a back-reference if it may be edited and repeats an earlier one. */
   add(block: Block, mayEdit: boolean, context: Context): void {
-    const { own, arrived, call } = block;
-    // The answer to an approval is paired like a result, but the model never sees it as one.
-    if (call && !call.part.tool) return;
+    if (isApproval(block)) return;
+    const { own, arrived } = block;
     if (
       own.text.value.length >= MIN_REPEAT &&
       block.shown === own &&
@@ -68,13 +72,27 @@ export class Repeats {
     this.#referents.add(referent);
   }
 
-  /** Ties a back-reference from an earlier compaction to its text, so that it gets it back if the referent leaves. */
-  adopt(block: Block, says: string): void {
-    const [, distance, check] = SAYS.exec(says) ?? [];
-    const referent = this.#results[this.#results.length - Number(distance)];
-    if (!referent || letters(referent.own.text.digest, 3) !== check) return;
-    block.own = block.restored = edited(block.arrived, referent.own.text.value, RESTORED);
-    this.#referents.add(referent);
+  /** Whether some result shows this text whole. */
+  shows(text: Text): boolean {
+    return this.#find(text) !== undefined;
+  }
+
+  /**
+   * Takes a result as it arrives. If it is a back-reference from an earlier compaction, it is tied to its text, and
+   * shows that text again if its marker no longer leads there.
+   */
+  adopt(block: Block, says: string | undefined): void {
+    if (isApproval(block)) return;
+    const [, distance, check] = (says && SAYS.exec(says)) || [];
+    const text = distance && this.#input[this.#input.length - Number(distance)];
+    const restored = text ? edited(block.arrived, text, RESTORED) : undefined;
+    if (restored && letters(restored.text.digest, 3) === check) {
+      block.own = block.restored = restored;
+      const referent = this.#results[this.#results.length - Number(distance)];
+      if (referent?.shown.text.value === text) this.#referents.add(referent);
+      else block.shown = restored;
+    }
+    this.#input.push(block.own.text.value);
   }
 }
 

@@ -2,6 +2,8 @@ import type { Action } from '../ledger/describe-call.ts';
 import { clipLine } from '../text/clip.ts';
 
 const MAX_SUBJECT = 200;
+/** How the outcome of a call that was reported as failed begins. */
+export const FAILED = 'failed';
 
 /** A file, a command or another call: what the ledger groups its notes by. */
 export interface Topic {
@@ -14,6 +16,8 @@ export interface Topic {
   /** The latest message with a call about it. */
   last: number;
   changed: boolean;
+  /** Whether its latest call was reported as failed. */
+  failed: boolean;
   /** The key of the file name that it is about, which other topics may share. 0 if there is none. */
   focus: number;
   /** Whether one of its calls or results has left or was shortened. */
@@ -38,6 +42,7 @@ export class Topics extends Map<string, Topic> {
         calls: 0,
         last: 0,
         changed: false,
+        failed: false,
         focus: 0,
         hasLeft: false,
         lineWeight: 0,

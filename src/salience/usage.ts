@@ -20,7 +20,7 @@ import {
   USES,
   WIDTH,
 } from './facts.ts';
-import { type Topic, Topics } from './topics.ts';
+import { FAILED, type Topic, Topics } from './topics.ts';
 
 const MAX_OUTCOME = 120;
 /** Shorter lines, such as `return nil`, say nothing of their own. Longer ones are not lines of anything. */
@@ -55,7 +55,7 @@ function describeOutcome(topic: Topic, text: string, failed: boolean): string {
   // The last line of a file that a command printed is no outcome.
   const isReport = topic.kind === 'command' ? !topic.focus : text.length <= MAX_OUTCOME;
   const line = outcomeLine(text, failed) ?? (isReport ? lastLine(text) : '');
-  return [failed ? 'failed' : '', clipLine(line, MAX_OUTCOME)].filter(Boolean).join(': ');
+  return [failed ? FAILED : '', clipLine(line, MAX_OUTCOME)].filter(Boolean).join(': ');
 }
 
 export class Usage {
@@ -147,6 +147,7 @@ export class Usage {
     // A result that we may not rewrite may hold rounded numbers, so it is not quoted either.
     const quotable = part.fixed ? '' : text.value;
     for (const topic of call?.topics ?? []) {
+      topic.failed = failed;
       topic.outcome = topic.kind === 'file' && !failed ? '' : () => describeOutcome(topic, quotable, failed);
     }
     if (quotable) this.read(text, call?.topics?.[0], message, 'shown');

@@ -1,0 +1,50 @@
+// Some hosts answer a repeated read with "unchanged since the last read". That is a reference to an earlier result,
+// and the host cannot know that a cut took it away. Such a stub gets the earlier text.
+import { type Block, type Cause, edited, isEditableResult, WHOLE } from '../fold/block.ts';
+import type { Context } from '../fold/context.ts';
+import { seal } from '../text/markers.ts';
+import { MIN_REPEAT, type Repeats } from './exact-repeats.ts';
+
+const MAX_STUB = 400;
+const UNCHANGED = /unchanged|not (been )?(changed|modified)|already (been )?read/i;
+const POINTS_BACK = /\b(last|earlier|previous|above)\b/i;
+const SAYS = 'The earlier output of this same call had left, so it is given again above';
+const FILLED: Cause = {
+  pass: 'exact-repeats',
+  reason: "given the text that the host's stub refers to",
+  lossless: true,
+};
+
+export class HostStubs {
+  /** For each call, its latest long output. */
+  readonly #outputs = new Map<string, string>();
+  readonly #referents = new WeakMap<Block, string>();
+
+  has(block: Block): boolean {
+    return this.#referents.has(block);
+  }
+
+  add(block: Block): void {
+    const { call, part, own } = block;
+    const text = own.text.value;
+    if (!call || part.failed || own.level !== WHOLE) return;
+    if (text.length >= MIN_REPEAT) this.#outputs.set(call.part.text, text);
+    else if (text.length <= MAX_STUB && isEditableResult(block) && UNCHANGED.test(text) && POINTS_BACK.test(text)) {
+      const referent = this.#outputs.get(call.part.text);
+      if (referent) this.#referents.set(block, referent);
+    }
+  }
+
+  /** Gives a stub the text that it refers to, unless an earlier result still shows it. */
+  fill(block: Block, repeats: Repeats, context: Context): void {
+    const referent = this.#referents.get(block);
+    if (!referent || !context.runs('exact-repeats') || repeats.shows(block.own.text.with(referent))) return;
+    const body = `${block.own.text.value}\n${referent}`;
+    block.own = block.shown = edited(
+      block.own,
+      seal({ body, says: SAYS }, block.part.id ?? '', context.kernels),
+      FILLED,
+    );
+    this.#referents.delete(block);
+  }
+}
