@@ -49,7 +49,7 @@ export class Conversation {
 
   constructor(tokenizer: Tokenizer, options: ConversationOptions) {
     this.#options = checkConversationOptions(options);
-    this.#log = new Log(this.#options.store, this.#options.json ?? plainJson);
+    this.#log = new Log(this.#options.store, this.#options.json ?? plainJson, this.#options.maxReadLength);
     this.#api = createApi(tokenizer);
     this.#tokenizer = tokenizer;
     this.#leaseMs = this.#options.leaseMs ?? LEASE_MS;
@@ -62,12 +62,12 @@ export class Conversation {
   }
 
   /** What the model sees, as it stands. */
-  async view(): Promise<View> {
-    return this.#log.read(async (state) => this.#handOut(state, await loadView(this.#log, mustExist(state))));
+  async view<Body = Json>(): Promise<View<Body>> {
+    return this.#log.read(async (state) => this.#handOut<Body>(state, await loadView(this.#log, mustExist(state))));
   }
 
   /** The view, compacted first if it is near the budget. Call it before each request to the model. */
-  async prepare(options?: CompactionOptions): Promise<Prepared> {
+  async prepare<Body = Json>(options?: CompactionOptions): Promise<Prepared<Body>> {
     const turn = this.#turn;
     const job = this.#job(options, { kind: 'turn', turn: turn?.id ?? null });
     const signals = [job.signal ?? [], turn?.signal ?? []].flat();
@@ -75,7 +75,7 @@ export class Conversation {
     const { state, view, tokens } = snapshot;
     const fits = tokens <= job.budget;
     return {
-      ...this.#handOut(state, view),
+      ...this.#handOut<Body>(state, view),
       tokens,
       fits,
       compactions,
@@ -188,12 +188,18 @@ export class Conversation {
     if (state.events > 0) this.#revision ??= revisionOf(state);
   }
 
-  #handOut(state: State, view: Surface): View {
+  #handOut<Body>(state: State, view: Surface): View<Body> {
     const revision = revisionOf(state);
     this.#revision = revision;
     const sources = view.messages.map(({ index }) => index);
     const summary = view.replacement?.summary;
-    return { body: bodyOf(view), format: state.format, sources, revision, ...(summary !== undefined && { summary }) };
+    return {
+      body: bodyOf(view) as Body,
+      format: state.format,
+      sources,
+      revision,
+      ...(summary !== undefined && { summary }),
+    };
   }
 
   #statusOf({ events, length, pins, replacement, compaction, turn }: State): Status {

@@ -62,6 +62,7 @@ const conversationSchema = v.strictObject({
   store: having<ConversationStore>('write', 'a store, such as memoryStore()'),
   format: dataOptions.format,
   leaseMs: v.optional(milliseconds),
+  maxReadLength: v.optional(whole(1)),
   json: v.optional(having<JsonCodec>('parse', 'an object with parse and stringify')),
 });
 const appendSchema = v.strictObject(appendOptions);

@@ -3,9 +3,10 @@ import type { FormatName, Json } from '../formats/format.ts';
 import type { Floor } from '../report.ts';
 import type { ConversationEvent, Method, Owner } from './log/events.ts';
 
-export interface View {
+/** `Body` is the type that the caller knows its requests to have. It is not checked. */
+export interface View<Body = Json> {
   /** The request to send: the stored fields, and the messages under the format's own name for them. */
-  readonly body: Json;
+  readonly body: Body;
   readonly format: FormatName;
   /** For each message of the body, its index in the history, or -1 for a note such as the summary. */
   readonly sources: readonly number[];
@@ -14,7 +15,7 @@ export interface View {
   readonly revision: string;
 }
 
-export interface Prepared extends View {
+export interface Prepared<Body = Json> extends View<Body> {
   readonly tokens: number;
   readonly fits: boolean;
   /** Present when `fits` is false. */

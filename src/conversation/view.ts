@@ -18,6 +18,8 @@ export interface Shown extends Message {
 export interface Surface extends Transcript {
   readonly messages: readonly Shown[];
   readonly replacement: ReplaceEvent | undefined;
+  /** The characters of the originals that were read for it. */
+  readonly size: number;
   withMessages(messages: readonly Json[]): Json;
 }
 
@@ -72,7 +74,8 @@ async function load(log: Log, state: State, seq: number | null, revision: string
     if (removals.length === message.parts.length) return [];
     return [{ ...format.readMessage(format.rewrite(message, removals), path), index, entry }];
   });
-  return { ...head, listKey, messages, replacement, withMessages: (list) => ({ ...fields, [listKey]: list }) };
+  const size = [...originals.values()].reduce((sum, original) => sum + original.size, 0);
+  return { ...head, listKey, messages, replacement, size, withMessages: (list) => ({ ...fields, [listKey]: list }) };
 }
 
 /** What the model sees now. The work is in proportion to the view, however long the log is. */

@@ -101,13 +101,22 @@ describe('undo and rewind', () => {
     expect((await chat.view()).body.messages).toEqual(once.body.messages.slice(0, -36));
   });
 
+  test('a rewind never leaves a summary standing for the message that is to be answered', async () => {
+    const chat = fresh();
+    await chat.append(agentTurns('anthropic', 1, 12));
+    await chat.compact();
+    const { end } = (await allEvents(chat)).find(({ type }) => type === 'compaction/replace');
+    await chat.rewind(end);
+    expect((await chat.view()).body.messages).toEqual(await chat.history());
+  });
+
   test('an undo never goes back to a fold of messages that were rewound', async () => {
     const chat = fresh({ budget: 6000 });
-    const messages = agentTurns('anthropic', 2);
+    const messages = [...agentTurns('anthropic', 2), ...agentTurns('anthropic', 1, 0, 2)];
     await chat.append(messages);
     expect((await chat.prepare()).compactions).toEqual(['fold']);
     await chat.compact({ budget: 1500 });
-    await chat.rewind(19);
+    await chat.rewind(21);
     await chat.append([{ role: 'assistant', content: 'Another answer.' }]);
     expect((await chat.status()).compacted).toBe(true);
     await chat.undo();
@@ -220,6 +229,14 @@ test('a conversation that does not exist has an empty history, and nothing else'
   for (const call of ['view', 'prepare', 'compact', 'undo', 'log']) {
     await expect(chat[call]()).rejects.toMatchObject({ code: 'not_found' });
   }
+});
+
+test('a view past the limit on reading is refused, and a rewind gets it back', async () => {
+  const chat = fresh({ maxReadLength: 10_000 });
+  await chat.append(chatTurns(20));
+  await expect(chat.view()).rejects.toMatchObject({ code: 'too_large' });
+  await chat.rewind(4);
+  expect((await chat.view()).body.messages).toEqual(chatTurns(2));
 });
 
 test('a wrong option is named', async () => {

@@ -54,6 +54,23 @@ test('a summary after a fold is written from the originals', async () => {
   expect(messages.find(({ index }) => index === 2).parts[0].text).toBe(fileText(0));
 });
 
+test('screenshots that folds keep hiding are summarised before they outgrow memory', async () => {
+  const { chat } = await holding([{ role: 'user', content: 'Find the form.' }], {
+    budget: 20_000,
+    maxReadLength: 12e6,
+  });
+  const methods = new Set();
+  for (let n = 0; n < 45; n++) {
+    const image = {
+      type: 'image',
+      source: { type: 'base64', media_type: 'image/png', data: 'A'.repeat(300_000 + 4 * n) },
+    };
+    await chat.append(exchange('anthropic', n, { tool: 'screenshot', text: [image] }));
+    for (const method of (await chat.prepare()).compactions) methods.add(method);
+  }
+  expect([...methods]).toEqual(['fold', 'summary']);
+});
+
 test('over a long run every request fits, and extends the one before except at a rare compaction', async () => {
   const { chat, summariser } = await holding([]);
   let [before, cuts] = [[], 0];

@@ -227,6 +227,14 @@ describe('repeated summaries', () => {
     }
   });
 
+  test('fit any budget that is not below the floor that they report', async () => {
+    const { floor } = await (await holding(chatTurns(40))).compact({ budget: 1 });
+    // The note's fence varies by a few tokens.
+    for (let budget = floor.tokens + 20; budget < floor.tokens + 600; budget += 40) {
+      expect(await (await holding(chatTurns(40))).compact({ budget })).toMatchObject({ fits: true });
+    }
+  });
+
   test('go further for a smaller budget', async () => {
     const chat = await holding(chatTurns(100));
     await chat.compact({ budget: 12_000 });
@@ -252,17 +260,12 @@ describe('the extractive summariser', () => {
     const failing = exchange('anthropic', 1, {
       tool: 'bash',
       input: { command: 'make check' },
-      text: `${fileText(1)}\nTests: 2 failed, 40 passed`,
+      text: `${'.\n'.repeat(900)}Tests: 2 failed, 40 passed`,
     });
-    const chat = await holding([
-      ...chatTurns(1).slice(0, 1),
-      ...failing,
-      ...exchange('anthropic', 2, { text: fileText(2, 70) }),
-    ]);
-    await chat.append(agentTurns('anthropic', 1, 1, 1));
+    const chat = await holding([...chatTurns(1).slice(0, 1), ...failing, ...agentTurns('anthropic', 1, 0, 1)]);
     expect((await chat.compact()).summary).toMatch(/make check\n.*2 failed, 40 passed/);
     await chat.append(agentTurns('anthropic', 1, 5, 2));
-    expect((await chat.compact()).summary).toMatch(/make check\n.*2 failed, 40 passed/);
+    expect((await chat.compact()).summary).toMatch(/make check\n.*2 failed, 40 passed.*table_20/s);
   });
 
   test("takes in a model's summary, and stays within the size that it was given", async () => {

@@ -13,7 +13,7 @@ export async function planFold(
   { state, view, tokens }: Snapshot,
   budget: number,
   disable: PassName[],
-): Promise<{ plan: Plan; report: Report }> {
+): Promise<{ plan: Plan; report: Report; size: number }> {
   const base = await loadBase(job.log, state, view);
   const pins = pinnedPositions(job, state, base);
   // No earlier cut needs replaying, so one cut is made, with the whole view in sight.
@@ -34,5 +34,9 @@ export async function planFold(
     summary,
     entries,
   };
-  return { report, plan: { method: 'fold', state, end, base: base.seq, produce: async () => replacement } };
+  return {
+    report,
+    size: base.size,
+    plan: { method: 'fold', state, end, base: base.seq, produce: async () => replacement },
+  };
 }

@@ -18,6 +18,8 @@ const SUMMARY_SHARE = 0.15;
 const SMALLEST_SUMMARY = 60;
 const USEFUL_SUMMARY = 300;
 const LARGEST_SUMMARY = 6000;
+/** The note's own frame, and the spread in size of its random fence. */
+const NOTE_SLACK = 30;
 /** The most that a summary must come to before it counts as more than a stub. */
 const STUB_TOKENS = 30;
 /** What a function returns when it catches its own failure. */
@@ -55,7 +57,16 @@ export async function planSummary(
   }
   const base = await loadBase(job.log, state, view);
   const pins = new Set(pinnedPositions(job, state, base).map((position) => base.messages[position].index));
-  const { end, range, entries, noteAt, floor, tokens: keptTokens } = selectRange(base, counter, budget, pins);
+  const canRecall = JSON.stringify(base.tools ?? '').includes(`"${RECALL_TOOL}"`);
+  const leastNote = counter.text(summaryNote('', 0, state.length, canRecall)) + SMALLEST_SUMMARY + NOTE_SLACK;
+  const {
+    end,
+    range,
+    entries,
+    noteAt,
+    floor,
+    tokens: keptTokens,
+  } = selectRange(base, counter, { budget, pins, leastNote });
   const earlier = base.replacement;
   // Summarising a summary again only wears it away, unless a smaller budget calls for it.
   const isNew = end > (earlier?.end ?? 0) || (end > 0 && tokens > budget && budget < (earlier?.budget ?? 0));
@@ -65,7 +76,6 @@ export async function planSummary(
   const shownWhole = entries.filter((entry) => typeof entry === 'number');
   const firstGap = shownWhole.findIndex((index, position) => index !== position);
   const first = firstGap < 0 ? shownWhole.length : firstGap;
-  const canRecall = JSON.stringify(base.tools ?? '').includes(`"${RECALL_TOOL}"`);
   const noteFor = (text: string): Json => format.textMessage('user', summaryNote(text, first, end - 1, canRecall));
   const sizeWith = (note: Json): number => keptTokens + messageTokens(format.readMessage(note, ''), counter);
 

@@ -17,6 +17,8 @@ const THRESHOLD = 0.9;
 const FOLD_TARGET = 0.7;
 /** A compaction costs the whole cache, so one that does not make the view fit must save this share of the budget. */
 const LEAST_GAIN = 0.1;
+/** Each fold reads every original since the last summary. Past this many characters, it is time for another. */
+const LARGEST_FOLD = 8_000_000;
 /** How often to start over after losing a race to another compaction, a rewind or an undo. */
 const ATTEMPTS = 3;
 const POLL_MS = 100;
@@ -61,8 +63,9 @@ export async function relieve(job: Job): Promise<Relief> {
   /** Shrinks old results and narration in place. What would have to leave altogether is a summary's business. */
   async function shrink(): Promise<void> {
     const target = Math.ceil(budget * threshold * FOLD_TARGET);
-    const { plan, report } = await planFold(job, snapshot, target, ['whole-exchanges', 'old-turns']);
-    if (report.fits && report.edits.every(({ pass }) => pass !== 'last-resort')) await run(plan);
+    const { plan, report, size } = await planFold(job, snapshot, target, ['whole-exchanges', 'old-turns']);
+    const isEnough = report.fits && report.edits.every(({ pass }) => pass !== 'last-resort');
+    if (isEnough && size <= LARGEST_FOLD) await run(plan);
   }
 
   async function summarise(summariser = job.summariser): Promise<void> {

@@ -36,6 +36,14 @@ interface Turn {
   readonly steps: Piece[];
 }
 
+export interface Limits {
+  readonly budget: number;
+  /** Indices in the history. */
+  readonly pins: ReadonlySet<number>;
+  /** The tokens of the smallest note with a summary. */
+  readonly leastNote: number;
+}
+
 export interface Selection {
   /** The range is the history's first `end` messages. It is empty when everything stays. */
   readonly end: number;
@@ -93,14 +101,14 @@ function thinkingOpener({ model, format }: Surface, { steps }: Turn): Piece | un
 function floorOf(shares: ReadonlyMap<Floor['cause'], number>): Floor {
   const tokens = [...shares.values()].reduce((all, share) => all + share, 0);
   const [cause, largest] = [...shares].reduce((most, share) => (share[1] > most[1] ? share : most));
-  return { tokens, cause, message: `${tokens} tokens cannot be summarised; the largest share is ${cause}, ${largest}` };
+  return { tokens, cause, message: `${tokens} tokens must stay; the largest share is ${cause}, ${largest}` };
 }
 
 /**
  * Decides what a summary replaces. Units stay or leave whole, so no pair is split. Whatever stays brings its turn's
  * request, and a request brings at least the opening of its answer, or the model would do finished work again.
  */
-export function selectRange(base: Surface, counter: Counter, budget: number, pins: ReadonlySet<number>): Selection {
+export function selectRange(base: Surface, counter: Counter, { budget, pins, leastNote }: Limits): Selection {
   const { pieces, turns } = piecesOf(
     base.messages.filter(({ index }) => index >= 0),
     counter,
@@ -142,6 +150,7 @@ export function selectRange(base: Surface, counter: Counter, budget: number, pin
     const mayGo = last.kind === 'reply' && last.turn !== live && last.tokens > (budget - floorOf(shares).tokens) / 2;
     must('last-exchange', last.turn, ...(mayGo ? [] : [last]));
   }
+  if (pieces.some(({ kept }) => !kept?.whole)) shares.set('unremovable', (shares.get('unremovable') ?? 0) + leastNote);
   const floor = floorOf(shares);
   const room = Math.max(0, budget - floor.tokens);
 

@@ -11,6 +11,8 @@ export const BATCH_LENGTH = 8_000_000;
 export interface StoredMessage {
   readonly revision: string;
   readonly message: Json;
+  /** The characters that it takes in the store. */
+  readonly size: number;
 }
 
 /** Decides on events for a state. It runs again if someone else writes first, so it must have no other effect. */
@@ -28,9 +30,11 @@ async function fromStore<Result>(action: string, run: () => Promise<Result>): Pr
 export class Log {
   readonly store: ConversationStore;
   readonly json: JsonCodec;
+  readonly #maxLength: number;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(store: ConversationStore, json: JsonCodec) {
+  constructor(store: ConversationStore, json: JsonCodec, maxLength = Number.POSITIVE_INFINITY) {
+    this.#maxLength = maxLength;
     this.store = store;
     this.json = json;
   }
@@ -85,7 +89,7 @@ export class Log {
   async events(from: number, to: number): Promise<ConversationEvent[]> {
     const events = await this.#batch<ConversationEvent>('events', from, to);
     const ids = events.flatMap((event) => (event.type === 'message' ? event.id : []));
-    const messages = await this.#batch<StoredMessage>('messages', ids[0] ?? 0, (ids.at(-1) ?? -1) + 1);
+    const messages = await this.#batch<Omit<StoredMessage, 'size'>>('messages', ids[0] ?? 0, (ids.at(-1) ?? -1) + 1);
     const firstUnread = events.findIndex((event) => event.type === 'message' && !messages[event.id - ids[0]]);
     return events
       .slice(0, firstUnread < 0 ? undefined : firstUnread)
@@ -99,7 +103,7 @@ export class Log {
     for (const [from, to] of spans) {
       for (let id = from; id < to; ) {
         for (const text of await this.#texts('messages', id, to, room)) {
-          batch.push(this.#parse(text));
+          batch.push({ ...this.#parse<StoredMessage>(text), size: text.length });
           room -= text.length;
           id++;
         }
@@ -124,7 +128,15 @@ export class Log {
 
   async history(state: State, from: number, to: number): Promise<StoredMessage[]> {
     const batches: StoredMessage[][] = [];
-    for await (const batch of this.batches(state, from, to)) batches.push(batch);
+    let size = 0;
+    for await (const batch of this.batches(state, from, to)) {
+      for (const message of batch) size += message.size;
+      if (size > this.#maxLength) {
+        const message = `over ${this.#maxLength} characters of messages would have to be read at once`;
+        throw new ContextfoldError('too_large', `${message}; rewind, then compact more often. The log has them all`);
+      }
+      batches.push(batch);
+    }
     return batches.flat();
   }
 

@@ -11,6 +11,9 @@ import { OPERATIONS } from './operations.ts';
 /** Carries the object's share of a request's line in the log back to the Worker, which writes it. */
 export const LOG_HEADER = 'x-contextfold-log';
 
+/** A view is in memory as text and as objects, and running out would take down every object in the isolate. */
+const MAX_READ_LENGTH = 24_000_000;
+
 const exactJson: JsonCodec = {
   // A record was within the limits when it came in, and lies a little deeper inside its event.
   parse: (text) => parseJson(text, { maxDepth: Number.POSITIVE_INFINITY }),
@@ -40,7 +43,9 @@ export class ConversationObject {
   constructor({ storage }: { readonly storage: SqliteStorage & { deleteAll(): Promise<void> } }, env: Env) {
     // Only `deleteAll` makes the platform forget the object, and stop charging for it.
     const store = { ...durableObjectStore(storage), clear: () => storage.deleteAll() };
-    this.#app = appFor(openConversation({ store, json: exactJson, requestedBy: 'http' }));
+    this.#app = appFor(
+      openConversation({ store, json: exactJson, maxReadLength: MAX_READ_LENGTH, requestedBy: 'http' }),
+    );
     this.#env = env;
   }
 

@@ -1,7 +1,7 @@
 // Each route of a stored conversation. The Worker describes and forwards it, and the Durable Object runs it.
 import type { Context } from 'hono';
 import * as v from 'valibot';
-import type { CompactionOptions, Conversation } from '../../conversation/index.ts';
+import type { Conversation } from '../../conversation/index.ts';
 import { appendOptions, compactionDataOptions, logOptions, whole } from '../../conversation/options.ts';
 import { ContextfoldError } from '../../errors.ts';
 import { checkOptions, recallOptions } from '../../options.ts';
@@ -52,10 +52,6 @@ const recallQuery = {
   maxTokens: recallOptions.maxTokens,
 };
 
-function compacting(c: Context<AppEnv>): CompactionOptions {
-  return { summariser: configuredSummariser(c.env), signal: c.req.raw.signal };
-}
-
 export const OPERATIONS: readonly Operation[] = [
   operation(
     'POST',
@@ -87,7 +83,7 @@ export const OPERATIONS: readonly Operation[] = [
     '/prepare',
     { summary: 'Get the view, compacted first if it is near the budget', query: compaction, reply: prepareReply },
     async (conversation, query, c) => {
-      const { error, ...prepared } = await conversation.prepare({ ...query, ...compacting(c) });
+      const { error, ...prepared } = await conversation.prepare({ ...query, summariser: configuredSummariser(c.env) });
       Object.assign(c.var.log, { tokensAfter: prepared.tokens, fits: prepared.fits, code: error?.code });
       return { ...prepared, ...(error && errorBody(error)) };
     },
@@ -97,7 +93,7 @@ export const OPERATIONS: readonly Operation[] = [
     '/compact',
     { summary: 'Replace the head of the view with a summary', query: manualCompaction, reply: compactReply },
     async (conversation, query, c) => {
-      const result = await conversation.compact({ ...query, ...compacting(c) });
+      const result = await conversation.compact({ ...query, summariser: configuredSummariser(c.env) });
       Object.assign(c.var.log, {
         tokensBefore: result.tokensBefore,
         tokensAfter: result.tokensAfter,

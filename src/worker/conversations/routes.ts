@@ -24,7 +24,6 @@ async function forward(c: Context<AppEnv>, { method, path, headers = {}, body }:
     method,
     headers: Object.entries(c.req.header()).filter(([name]) => names.includes(name)),
     body: body && (await readBytes(c)),
-    signal: c.req.raw.signal,
   };
   // The caller is part of the name, so one key cannot name another's conversation.
   const object = c.env.CONVERSATIONS.getByName(JSON.stringify([c.var.caller, id]));
