@@ -1,4 +1,5 @@
 // What src/kernels/wasm/instance.ts sees. A `length` is that of the UTF-8 text at TEXT.
+export { decodeBase64 } from './base64';
 export { dedupLines } from './dedup-lines';
 export { RESULTS, TEXT, VOCABULARY } from './layout';
 export { agreeing, minhash } from './minhash';

@@ -1,15 +1,11 @@
 import { instance, wasmLoads } from '../kernels/wasm/instance.ts';
 import { countInJs, forgetPiecesInJs } from './js/count.ts';
 import type { EngineName, Tokenizer } from './tokenizer.ts';
-import { readVocabulary } from './vocabulary.ts';
+import { loadVocabulary } from './vocabulary.ts';
 
 function countInWasm(text: string): number {
   const wasm = instance();
-  if (!wasm.hasVocabulary) {
-    readVocabulary(new Uint8Array(wasm.words.buffer, wasm.exports.VOCABULARY.value));
-    wasm.exports.loadVocabulary();
-    wasm.hasVocabulary = true;
-  }
+  if (!wasm.hasVocabulary) loadVocabulary(wasm);
   const count = wasm.exports.countTokens(wasm.write(text));
   wasm.settle();
   return count;

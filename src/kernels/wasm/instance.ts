@@ -13,6 +13,7 @@ interface Exports {
   agreeing(): number;
   dedupLines(length: number, strip: boolean, fold: boolean): number;
   sharedRuns(texts: number, longest: number, minLines: number): number;
+  decodeBase64(length: number, target: number): void;
   loadVocabulary(): void;
   countTokens(length: number): number;
   forgetPieces(): void;
