@@ -51,12 +51,13 @@ function paired(parts: readonly Part[], blocks: readonly Json[], previous: Messa
   const ids = new Set(parts.map(({ id }) => id));
   const calls = previous?.parts.filter(({ kind }) => kind === 'call') ?? [];
   const known = new Set(calls.map(({ id }) => id));
-  const waiting = calls.filter(({ id }) => !ids.has(id));
+  // For each name, the calls that no response names by id, the first one last.
+  const waiting = new Map<unknown, Part[]>(calls.map(({ tool }) => [tool, []]));
+  for (const call of calls.reverse()) if (!ids.has(call.id)) waiting.get(call.tool)?.push(call);
   return parts.map((part, slot) => {
     if (part.kind !== 'result' || known.has(part.id)) return part;
     const { name } = (blocks[slot].functionResponse ?? blocks[slot].function_response) as Json;
-    const at = waiting.findIndex(({ tool }) => tool === name);
-    return at < 0 ? part : { ...part, id: waiting.splice(at, 1)[0].id };
+    return { ...part, id: waiting.get(name)?.pop()?.id ?? part.id };
   });
 }
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { clearCache } from '../../src/fold/cache.ts';
 import { compact } from '../../src/index.ts';
-import { assistant, exchange, FORMATS, times, user } from '../support/conversation.ts';
+import { assistant, call, exchange, FORMATS, result, times, user } from '../support/conversation.ts';
 import { work } from '../support/generate.ts';
 import { isMarkerLine } from '../support/markers.ts';
 import { checked, sweep } from '../support/promises.ts';
@@ -59,6 +59,19 @@ describe.each(FORMATS)('in %s', (format) => {
       const answered = saidBy('model', format, body).map((text) => `Do task ${text[5]}.`);
       expect(asked).toEqual([...answered, 'Do task 8.']);
     }
+  });
+
+  it('keeps the request that is being worked on, however much the host says beside results', () => {
+    const reminder = `<system-reminder>${sample(prose, 3)}</system-reminder>`;
+    const steps = times(120, (i) => [assistant(call(`c${i}`, 'bash', { i })), user(result(`c${i}`, 'ok'), reminder)]);
+    const request = render(format, [user('Hi.'), assistant('Hello.'), user('Port the parser.'), steps]);
+    expect(saidBy('user', format, checked(format, request, { budget: 4000 }).body)).toContain('Port the parser.');
+  });
+
+  it("keeps the user's first request when the assistant spoke first", () => {
+    const chat = times(100, (i) => [assistant(sample(prose, 5, i)), user(sample(prose, 3, i))]);
+    const request = render(format, [assistant('Welcome!'), user('Plan my trip.'), chat]);
+    expect(saidBy('user', format, checked(format, request, { budget: 2000 }).body)).toContain('Plan my trip.');
   });
 
   it('accounts for every message once: as kept or as removed', () => {

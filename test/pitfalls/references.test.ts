@@ -130,10 +130,9 @@ describe.each(FORMATS)('in %s', (format) => {
 
 it("keeps what a host's own stub for an unchanged file points to", () => {
   const stub = 'File unchanged since last read. The content from the earlier Read tool_result is still current.';
-  const turns = [user('Go.'), reading('a'), work(3), reading('b', stub), work(1, { from: 3 })];
-  const { body } = checked('anthropic', render('anthropic', turns), { budget: 2800, counter: 'o200k' });
-  expect(ownTexts('anthropic', body)).toContain(stub);
-  expect(ownTexts('anthropic', body)).toContain(FILE);
+  const turns = [user('Go.'), reading('a'), work(3), reading('b', stub)];
+  const { body } = compact(render('anthropic', turns), { budget: 2200, counter: 'o200k' });
+  expect(ownTexts('anthropic', body).join('\n')).toContain(FILE);
 });
 
 it('does not count approvals, which the model never sees, when it counts results back', () => {

@@ -142,6 +142,17 @@ describe('thinking that is bound to its prefix', () => {
     expect(played.filter(({ hasLatest }) => !hasLatest)).toHaveLength(played.at(-1).report.cuts.length);
   });
 
+  it('stays bound in bare messages that name no model, when it first appears after a repeat', () => {
+    const reads = ['a', 'b'].map((id) => exchange(id, 'read_file', {}, output(1)));
+    const all = render('anthropic', [user('Go.'), reads, signedStep(0)], { bare: true });
+    const provider = new BindingProvider();
+    for (const history of requestsOf(all)) {
+      const { body } = compact(history, { everyRequest: true });
+      expect(provider.unbound(body)).toEqual([]);
+      provider.answer(body, all.slice(history.length, history.length + 1));
+    }
+  });
+
   it('is refused by the model of the provider when a result before it is shortened', () => {
     const provider = new BindingProvider();
     provider.answer(request.messages.slice(0, 1), [request.messages[1]]);

@@ -8,6 +8,7 @@ import { brokenPromises } from '../support/promises.ts';
 import { createRandom } from '../support/random.ts';
 import { BindingProvider, violations } from '../support/validate.ts';
 import {
+  callsOf,
   canonical,
   deepFreeze,
   messagesOf,
@@ -158,6 +159,14 @@ export function* keepsOpenRoundThinking({ format, request, options }) {
   const before = read(format, request);
   const last = before.findLastIndex(({ role }) => role === 'model');
   if (last < 0 || !ofKind('call', before[last]).length) return;
+  const opensSigned = (messages) => {
+    const request = messages.findLastIndex((message) => message.role === 'user' && !ofKind('result', message).length);
+    return messages.find(({ role }, at) => at > request && role === 'model')?.items.some(({ signed }) => signed);
+  };
+  // Older Claude models demand this of a round. It gives way only if the budget cannot hold that step.
+  const isRoomy = format === 'anthropic' && options.budget - report.tokensAfter > 1000;
+  if (isRoomy && opensSigned(before) && !opensSigned(read(format, body)))
+    yield 'the round no longer opens with thinking';
   for (let at = last; before[at]?.role === 'model'; at--) {
     const isSigned = before[at].items.some(({ signed }) => signed);
     if (isSigned && messagesOf(body)[report.sources.indexOf(at)] !== before[at].raw)
@@ -237,4 +246,21 @@ export function* recompactsToLess({ format, request, options: all, random }) {
   const tighter = { ...options, budget: Math.ceil((first.report.tokensAfter * random.int(20, 95)) / 100) };
   const from = { history: request, origins: first.report.sources };
   yield* brokenPromises(format, first.body, tighter, compact(first.body, tighter), from);
+}
+
+/** Generated speech opens with its number, so these kinds of notice match about half of it, the task included. */
+export function* staysValidWithNotices({ format, request, options: all }) {
+  const options = { ...all, notices: ['(1', '(2', '(0', 'yes'] };
+  for (const { body, report } of [compact(request, options), reduce(request, options)]) {
+    yield* violations(format, body);
+    if (countRequest(body, options).total !== report.tokensAfter) yield 'tokensAfter is not the count of the result';
+  }
+}
+
+export function* keepsPinnedTools({ format, request, options: all }) {
+  const options = { ...all, pinTools: ['grep'] };
+  const outcome = compact(request, options);
+  const searches = (body) => callsOf(format, body).filter(({ raw }) => json(raw).includes('"grep"')).length;
+  yield* brokenPromises(format, request, options, outcome);
+  if (searches(outcome.body) !== searches(request)) yield 'a pinned call left';
 }

@@ -11,5 +11,7 @@ describe.each(FORMATS)('generated %s conversations', (format) => {
   it('come out the same when compacted twice, fitting or not', () => holds(laws.twiceEqualsOnce, format, 15));
   it('keep the same promises under reduce', () => holds(laws.reduceKeepsPromises, format, 8));
   it('keep them with passes disabled, which then do not run', () => holds(laws.leavesDisabledPassesOut, format, 6));
+  it('keep them with a tool pinned, whose calls all stay', () => holds(laws.keepsPinnedTools, format, 4));
+  it('stay valid when old notices go', () => holds(laws.staysValidWithNotices, format, 6));
   it('keep them under any tuning', () => holds(laws.keepsPromisesWhenTuned, format, 6));
 });

@@ -170,6 +170,7 @@ export function generate(format, seed, { steps = 16, having = [], ...settings } 
     } else generator.step();
   }
   if (generator.rolls('open', 0.5)) generator.calls();
+  else if (generator.rolls('open', 0.6)) generator.reply();
   return render(format, generator.turns, { ...head, ...settings });
 }
 
