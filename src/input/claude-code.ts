@@ -10,6 +10,13 @@ const isBoundary = (row: Json): boolean => row.subtype === 'compact_boundary';
 const isSubagent = (row: Json): boolean => Boolean(row.isSidechain || row.parent_tool_use_id);
 const replyIdOf = (row: Json): unknown => (row.type === 'assistant' ? messageOf(row).id : undefined);
 
+/** A row that holds a message in a shape that we do not know, which the user must hear of. */
+function isStrange(row: Json): boolean {
+  const { content } = messageOf(row);
+  if (!isMessage(row)) return content !== undefined;
+  return typeof content !== 'string' && !(Array.isArray(content) && content.every(isObject));
+}
+
 export const isClaudeCodeLog = (rows: readonly Json[]): boolean => rows.some(isMessage);
 
 /** What the model saw of a row, as content blocks. */
@@ -113,6 +120,7 @@ export function readClaudeCodeLog(all: readonly Json[]): Log {
         hasMainAgent ? all.filter((row) => isMessage(row) && isSubagent(row)).length : 0,
         'Subagent rows left out',
       ),
+      ...counted(rows.filter(isStrange).length, 'Messages of an unknown shape left out'),
       ...counted(rewound, 'Rows of abandoned branches left out'),
       ...counted(summaries.length, "Claude Code's own compactions undone"),
     ],

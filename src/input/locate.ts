@@ -47,15 +47,29 @@ function firstFault(text: string): ParseError | undefined {
   return fault;
 }
 
+/** Whether the fault is only that nothing follows, or that the last string, number or keyword is unfinished. */
+function isAtEnd(text: string, { error, offset, length }: ParseError): boolean {
+  const end = text.trimEnd().length;
+  const rest = text.slice(offset, end);
+  if (/^UnexpectedEndOf(String|Number)$/.test(printParseErrorCode(error))) return offset + length >= end;
+  return rest === '' || (offset > 0 && ['true', 'false', 'null', '-'].some((word) => word.startsWith(rest)));
+}
+
+/** Whether text that `JSON.parse` refused is the beginning of good JSON. */
+export function stopsShort(text: string): boolean {
+  const fault = firstFault(text);
+  return fault !== undefined && isAtEnd(text, fault);
+}
+
 /** The error for text that `JSON.parse` refused and that starts on `firstLine` of its file. */
 export function syntaxError(text: string, firstLine = 1): ContextfoldError {
   const fault = firstFault(text);
   if (!fault) return new ContextfoldError('invalid_json', `line ${firstLine}: not valid JSON`);
   const code = printParseErrorCode(fault.error);
-  const end = text.trimEnd().length;
-  const isCutOff = fault.offset >= end || (code === 'UnexpectedEndOfString' && fault.offset + fault.length >= end);
-  const { line, column } = positionOf(text, isCutOff ? end : fault.offset);
-  const cause = isCutOff ? 'the JSON stops before it is complete' : (CAUSES[code] ?? 'not valid JSON');
+  const isCutOff = isAtEnd(text, fault);
+  const { line, column } = positionOf(text, isCutOff ? text.trimEnd().length : fault.offset);
+  const found = text.startsWith('```', fault.offset) ? 'a Markdown fence; keep only the JSON inside it' : CAUSES[code];
+  const cause = isCutOff ? 'the JSON stops before it is complete' : (found ?? 'not valid JSON');
   return new ContextfoldError('invalid_json', `line ${firstLine + line - 1}, column ${column}: ${cause}`);
 }
 

@@ -1,6 +1,6 @@
 import { ContextfoldError } from '../errors.ts';
 import { parseJson } from '../json/parse.ts';
-import { lineAt, type Step, syntaxError } from './locate.ts';
+import { lineAt, type Step, stopsShort, syntaxError } from './locate.ts';
 
 /** A file's JSON as one value. JSON Lines becomes an array with an element for each line. */
 export interface Records {
@@ -8,7 +8,7 @@ export interface Records {
   readonly isLines: boolean;
   /** The line of the file that holds the value at `steps`. */
   lineOf(steps: readonly Step[]): number;
-  /** The last line was not JSON and was left out. Only a log that is still being written may end so. */
+  /** The last line stops short and was left out. Only a log that is still being written may end so. */
   readonly brokenEnd?: ContextfoldError;
 }
 
@@ -41,6 +41,7 @@ export function readRecords(text: string): Records {
   const values: unknown[] = [];
   const numbers: number[] = [];
   let brokenEnd: ContextfoldError | undefined;
+  let brokenText = '';
 
   for (const line of filledLines(text)) {
     if (brokenEnd && values.length > 0) throw brokenEnd;
@@ -49,6 +50,7 @@ export function readRecords(text: string): Records {
     const value = parseLine(line);
     if (ContextfoldError.is(value)) {
       brokenEnd = value;
+      brokenText = line.text;
     } else {
       values.push(value);
       numbers.push(line.number);
@@ -56,6 +58,7 @@ export function readRecords(text: string): Records {
   }
 
   if (values.length === 0) throw brokenEnd ?? new ContextfoldError('invalid_json', 'the input is empty');
+  if (brokenEnd && !stopsShort(brokenText)) throw brokenEnd;
   if (values.length === 1 && !brokenEnd) return { value: values[0], isLines: false, lineOf: () => numbers[0] };
   return { value: values, isLines: true, lineOf: ([index = 0]) => numbers[Number(index)], brokenEnd };
 }

@@ -161,6 +161,19 @@ it('names the line of a damaged row, and of a malformed block', async () => {
   ).rejects.toThrow(/^line 3: /);
 });
 
+it('forgives a last line wherever it stops, but not one that is wrong', async () => {
+  const line = '{"a":[true,false,null,-1.5e+3],"b":{"c":"x\\u00e9\\"y"}}';
+  for (let length = 1; length < line.length; length++) {
+    expect((await read(jsonLines(opening) + line.slice(0, length))).notes).toHaveLength(1);
+  }
+  await expect(read(`${jsonLines(opening)}{"type":"user",}`)).rejects.toThrow(/^line 3, .*comma too many/);
+});
+
+it('says so when it leaves out a message that it cannot read', async () => {
+  const rows = [...opening, user('u2', 'a1', 'Hi', { type: 'guest' }), user('u3', 'u2', 7), user('u4', 'u3', 'Go on')];
+  expect((await read(jsonLines(rows))).notes).toEqual(['Messages of an unknown shape left out: 2.']);
+});
+
 it('keeps large integers in arguments', async () => {
   const log = jsonLines([opening[0], reply('a', 'u1', { ...call('x'), input: { row: 1 } })]).replace(
     '"row":1',

@@ -69,6 +69,7 @@ describe('a file that cannot be read', () => {
       /^line 4, column 1: .*comma too many/,
     ],
     ['single quotes', "[\n{'role': 'SECRET'}]", /^line 2, column 2: .*double quotes/],
+    ['a Markdown fence', `\`\`\`json\n${pretty}\n\`\`\``, /^line 1, column 1: a Markdown fence/],
     ['a comment', '{\n// SECRET\n"messages": []}', /^line 2, column 1: a comment/],
     ['a Windows path', '[\n{"role": "user", "content": "C:\\Users\\SECRET"}]', /^line 2, .*backslash/],
     ['a document that stops', pretty.slice(0, pretty.indexOf('Hello') + 2), /^line 10, .*stops before it is complete/],
