@@ -82,7 +82,7 @@ export function messageRow({ speaker, preview, score }: MessageView, togglePin: 
     size.textContent = isResized
       ? `${whole(score.tokens)} → ${whole(outcome.tokensAfter)}`
       : plural(score.tokens, 'token');
-    reason.textContent = outcome.reasons.join('; ') || (protection ? PROTECTIONS[protection] : 'there was room for it');
+    reason.textContent = outcome.reasons.join('; ') || (protection ? PROTECTIONS[protection] : 'no cut needed to change it');
     pin.ariaPressed = String(isPinned);
     void fillDetail();
   }

@@ -1,0 +1,35 @@
+// The suites that also run in Node and workerd, here on Chromium's WASM and its real IndexedDB.
+import { build } from 'esbuild';
+import { beforeAll, expect, it } from 'vitest';
+import { storeSuite } from '../conversation/store-suite.ts';
+import { checks } from '../kernels/checks.ts';
+import { useChromium } from './chromium.ts';
+import { serveScripts } from './static-site.ts';
+
+const ENTRY = `
+  import { indexedDbStore } from '../../src/conversation/lite.ts';
+  import { storeSuite } from '../conversation/store-suite.ts';
+  import { checks } from '../kernels/checks.ts';
+  globalThis.runKernelCheck = (name) => checks.find((check) => check.name === name).run();
+  globalThis.runStoreCheck = (name) => storeSuite[name](() => indexedDbStore(name));`;
+
+const open = useChromium();
+let script: string;
+
+beforeAll(async () => {
+  const stdin = { contents: ENTRY, resolveDir: import.meta.dirname };
+  script = (await build({ stdin, bundle: true, format: 'esm', write: false })).outputFiles[0].text;
+});
+
+it.each([
+  ...checks.map(({ name }) => ['kernels', name, 'runKernelCheck']),
+  ...Object.keys(storeSuite).map((name) => ['IndexedDB', name, 'runStoreCheck']),
+])('%s: %s', async (_suite, name, runner) => {
+  const page = await open(await serveScripts({ '/main.js': script }));
+  // A check throws when it fails.
+  const run = page.evaluate(
+    ([key, check]) => Promise.resolve(globalThis[key](check)).then(() => 'passed'),
+    [runner, name],
+  );
+  await expect(run).resolves.toBe('passed');
+});

@@ -1,0 +1,3 @@
+import { job } from './job.js';
+
+addEventListener('message', ({ data }) => postMessage(job(data)));
