@@ -8,7 +8,6 @@ const P3 = 0x165667b19e3779f9n;
 const P4 = 0x85ebca77c2b2ae63n;
 const P5 = 0x27d4eb2f165667c5n;
 const lanes = new BigUint64Array(4);
-let words: BigUint64Array = new BigUint64Array(0);
 
 const wrap = (value: bigint): bigint => BigInt.asUintN(64, value);
 const rotate = (value: bigint, bits: bigint): bigint => wrap((value << bits) | (value >> (64n - bits)));
@@ -20,7 +19,7 @@ function round(lane: bigint, word: bigint): bigint {
 
 export function hash(text: string): bigint {
   const { bytes, view, length } = toUtf8(text);
-  words = new BigUint64Array(bytes.buffer, 0, length >> 3);
+  const words = new BigUint64Array(bytes.buffer, 0, length >> 3);
   let at = 0;
   let state = P5;
   if (length >= 32) {
