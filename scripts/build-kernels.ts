@@ -22,10 +22,16 @@ async function write(path: string, contents: string | Uint8Array): Promise<void>
 }
 
 /** Workers import the binary itself, as they may not compile bytes. Elsewhere it is inlined, which needs no set-up. */
-async function writeAsset(name: string, binary: string, bytes: Uint8Array, imported: string): Promise<void> {
+async function writeAsset(
+  name: string,
+  binary: string,
+  bytes: Uint8Array,
+  inlined: string,
+  imported: string,
+): Promise<void> {
   await write(`${OUT}/${binary}`, bytes);
   await write(`${OUT}/${name}.workerd.js`, `export { default } from './${binary}';\n`);
-  await write(`${OUT}/${name}.default.js`, `export default '${Buffer.from(bytes).toString('base64')}';\n`);
+  await write(`${OUT}/${name}.default.js`, `export default '${inlined}';\n`);
   await write(`${OUT}/${name}.default.d.ts`, `declare const asset: string | ${imported};\nexport default asset;\n`);
 }
 
@@ -41,7 +47,7 @@ async function compile(): Promise<Uint8Array> {
   return binary;
 }
 
-async function packVocabulary(tokens: string[]): Promise<Uint8Array> {
+async function packVocabulary(tokens: string[]): Promise<Buffer> {
   const file = Buffer.alloc(VOCABULARY_BYTES);
   await writeClasses(file);
   writeMerges(file, tokens);
@@ -55,6 +61,7 @@ await write(
   `${ROOT}src/tokens/generated/sketch.ts`,
   `export default '${sketchOf(tokens).toString('base64')}' as string;\n`,
 );
-await writeAsset('vocabulary', 'o200k.bin', vocabulary, 'ArrayBuffer');
-await writeAsset('wasm', 'kernels.wasm', wasm, 'WebAssembly.Module');
+await writeAsset('vocabulary', 'o200k.bin', vocabulary, vocabulary.toString('base64'), 'ArrayBuffer');
+// Hex keeps repeated code aligned for gzip, and so comes out a fifth smaller than base64.
+await writeAsset('wasm', 'kernels.wasm', wasm, Buffer.from(wasm).toString('hex'), 'WebAssembly.Module');
 console.log(`kernels: ${wasm.length} bytes of WASM, ${vocabulary.length} bytes of vocabulary`);

@@ -1,7 +1,7 @@
 // Estimates o200k_base tokens without the vocabulary, erring a little high. It splits ASCII into the same pieces as the
 // real pre-tokenizer, each at least one token, and adds for whatever looks unlike a common token. Other characters
 // cost what their script does. It is plain JavaScript in whole numbers, so every engine and runtime agrees.
-import { decodeBase64 } from '../kernels/base64.ts';
+import { decodeBase64 } from '../kernels/decode.ts';
 import encodedSketch from './generated/sketch.ts';
 import { scriptCosts } from './script-costs.ts';
 import { SKETCH_BYTES, symbolBit, withLetter, withSymbol } from './sketch.ts';

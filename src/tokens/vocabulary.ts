@@ -1,5 +1,5 @@
 import vocabulary from '#vocabulary';
-import { decodeBase64 } from '../kernels/base64.ts';
+import { decodeBase64 } from '../kernels/decode.ts';
 import type { Instance } from '../kernels/wasm/instance.ts';
 
 /** Small enough that decoding touches little memory besides its output. */

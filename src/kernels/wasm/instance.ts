@@ -1,6 +1,6 @@
 // Loads the WASM module on first use and moves text into its memory (drawn in assembly/layout.ts).
 import wasm from '#wasm';
-import { decodeBase64 } from '../base64.ts';
+import { decodeHex } from '../decode.ts';
 
 interface Exports {
   readonly memory: WebAssembly.Memory;
@@ -90,8 +90,7 @@ let current: Instance | undefined;
 let loads: boolean | undefined;
 
 export function instance(): Instance {
-  compiled ??=
-    typeof wasm === 'string' ? new WebAssembly.Module(decodeBase64(wasm, new Uint8Array(wasm.length))) : wasm;
+  compiled ??= typeof wasm === 'string' ? new WebAssembly.Module(decodeHex(wasm)) : wasm;
   current ??= new Instance(compiled);
   return current;
 }

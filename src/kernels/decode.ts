@@ -7,3 +7,9 @@ export function decodeBase64(encoded: string, target: Uint8Array<ArrayBuffer>): 
   }
   return target.subarray(0, length);
 }
+
+export function decodeHex(encoded: string): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(encoded.length / 2);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = Number.parseInt(encoded.slice(2 * at, 2 * at + 2), 16);
+  return bytes;
+}
