@@ -2,7 +2,15 @@
 // the self-contained modules that need no bundler, into dist/browser/.
 import { type BuildOptions, build } from 'esbuild';
 
-const shared: BuildOptions = { bundle: true, format: 'esm', minify: true, target: 'es2023', logLevel: 'warning' };
+const shared: BuildOptions = {
+  bundle: true,
+  format: 'esm',
+  minify: true,
+  target: 'es2023',
+  logLevel: 'warning',
+  // The library's entries list every chunk that they reach, only to fix an order that does not matter.
+  logOverride: { 'ignored-bare-import': 'silent' },
+};
 
 const site = build({
   ...shared,

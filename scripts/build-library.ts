@@ -1,0 +1,39 @@
+// Writes the package's JavaScript to dist/; `tsc` adds the declarations. Node takes longer to load a hundred small
+// modules than to build the vocabulary's table, so they are joined into a few. What entries share goes into chunks,
+// which leaves one cache and one WASM instance however many entries a program imports.
+import { readdir, readFile, rm } from 'node:fs/promises';
+import { build } from 'esbuild';
+
+/** Not exported. The benchmarks reach into these, and must meet the same state as the entries that they time. */
+const FOR_BENCHMARKS = ['fold/cache', 'formats/read', 'kernels/engines', 'tokens/o200k'].map(
+  (name) => `src/${name}.ts`,
+);
+
+const manifest: { bin: Record<string, string>; exports: Record<string, { default?: string }> } = JSON.parse(
+  await readFile('package.json', 'utf8'),
+);
+const published = [
+  ...Object.values(manifest.bin),
+  ...Object.values(manifest.exports).flatMap((entry) => entry.default ?? []),
+];
+
+const { metafile } = await build({
+  entryPoints: [...published.map((path) => path.replace(/^\.\/dist\/(.*)\.js$/, 'src/$1.ts')), ...FOR_BENCHMARKS],
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  target: 'es2023',
+  packages: 'external',
+  external: ['#*', 'cloudflare:*'],
+  outbase: 'src',
+  outdir: 'dist',
+  chunkNames: 'chunks/[hash]',
+  metafile: true,
+  logLevel: 'warning',
+  // esbuild has already printed what went wrong.
+}).catch(() => process.exit(1));
+
+// Chunks are named by their content, so those of earlier builds would pile up and be packed.
+for (const name of await readdir('dist/chunks')) {
+  if (!(`dist/chunks/${name}` in metafile.outputs)) await rm(`dist/chunks/${name}`, { force: true });
+}
