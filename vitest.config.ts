@@ -14,6 +14,7 @@ const bindings = {
   CONTEXTFOLD_ANTHROPIC_URL: '',
   CONTEXTFOLD_OPENAI_URL: '',
   CONTEXTFOLD_GEMINI_URL: '',
+  CONTEXTFOLD_SUMMARISER: 'extractive',
 };
 
 export default defineConfig({

@@ -24,6 +24,12 @@ async function checkPort(port: number): Promise<void> {
   await once(probe.close(), 'close');
 }
 
+/** A signal sent to npm alone ends the shell that it ran this script in, and never arrives here. */
+function stopWithParent(): void {
+  const parent = process.ppid;
+  setInterval(() => process.ppid === parent || process.exit(), 250).unref();
+}
+
 async function start(): Promise<void> {
   const { values } = parseArgs({
     options: {
@@ -37,6 +43,7 @@ async function start(): Promise<void> {
   const port = Number(values.port);
   if (!/^\d+$/.test(values.port) || port > 65_535) throw new Error('--port takes a number from 0 to 65535');
   await checkPort(port);
+  if (process.env.npm_lifecycle_event === 'start') stopWithParent();
 
   if (!values['no-build']) execSync('npm run --silent build', { cwd: ROOT, stdio: 'inherit' });
   const settings = Object.entries(process.env).filter(([name]) => name.startsWith('CONTEXTFOLD_'));

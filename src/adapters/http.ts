@@ -45,6 +45,15 @@ function headersFor(original: Headers, dropsBlocks: boolean): Headers {
   return headers;
 }
 
+async function refusalOf(response: Response): Promise<string | undefined> {
+  if (!mayBeRejection(response.status)) return undefined;
+  // A body that breaks off is for the caller to find, when they read it.
+  return response
+    .clone()
+    .text()
+    .catch(() => undefined);
+}
+
 /** Text if the bytes are text, so that a large body is not held twice while the provider answers. */
 export function payloadOf(bytes: Uint8Array<ArrayBuffer>): Payload {
   try {
@@ -71,6 +80,6 @@ export function sendOverHttp(call: HttpCall): Promise<Response> {
     withDropBlock: (body) => (endpoint.format === 'anthropic' ? withDropBlock(body) : undefined),
     send: (body, dropsBlocks) =>
       call.send(body === request ? payload : stringifyJson(body), headersFor(headers, dropsBlocks)),
-    refusalOf: (response) => (mayBeRejection(response.status) ? response.clone().text() : undefined),
+    refusalOf,
   });
 }
