@@ -1,6 +1,6 @@
 import { excerptJson, isJson } from './json.ts';
 import { excerptLines } from './lines.ts';
-import { isFailure, isGrave, isVerdict } from './rank-lines.ts';
+import { isFailure, isGrave, isVerdict, statesFailure } from './rank-lines.ts';
 import { shapeOf } from './shape.ts';
 
 /** The part of a result that says most, within about `room` characters. */
@@ -20,9 +20,13 @@ export function outcomeLine(text: string, failed = false): string | undefined {
   const head = (isLong ? text.slice(0, text.lastIndexOf('\n', END_CHARACTERS) + 1) : text).split('\n');
   const tail = isLong ? text.slice(-END_CHARACTERS).split('\n').slice(1) : head;
   const lines = [...head.slice(0, END_LINES), ...tail.slice(-END_LINES)].filter((line) => line.trim());
-  const verdict = lines.findLast(isVerdict);
-  if (verdict || !failed) return verdict ?? lines.findLast(isGrave);
-  return lines.find(isFailure) ?? lines[0];
+  // A runner may end on the tests that passed, after a line on the files that did not load.
+  const verdicts = lines.filter(isVerdict);
+  const bad = verdicts.findLast(statesFailure);
+  if (bad) return bad;
+  return failed
+    ? (lines.findLast(isGrave) ?? lines.find(isFailure) ?? lines[0])
+    : (lines.findLast(isGrave) ?? verdicts.at(-1));
 }
 
 export function lastLine(text: string): string {

@@ -10,6 +10,7 @@ const NO_FAILURE = /\b(0|no) (errors?|fail)|^\s*(✓|✔|ok\b|PASS)/i;
 const GRAVE = /fatal|panic|traceback|segmentation|\bFAIL|(Error|Exception):/;
 const VERDICT =
   /\b\d+ (tests? )?(passed|failed|passing|failing|errors?)\b|\bexit(ed)?( with)?[ _](code|status)\b|\breturn ?code\b|^(Ran \d+ tests?|test result:|BUILD (SUCCESS|FAIL))/i;
+const BAD_VERDICT = /\b[1-9]\d* (tests? )?(failed|failing|errors?)\b|(code|status)\W{1,4}[1-9]|FAIL/;
 const DECLARATION =
   /^\s{0,4}(export |pub |public |private |protected |static |async |default )*(def|class|func|fn|function|interface|type|struct|enum|trait|impl|module|const)\b|^#{1,6} \S/;
 
@@ -20,6 +21,7 @@ export const isFailure = (line: string): boolean => {
 /** A line that opens with a failure, as no line of code that merely handles one does. */
 export const isGrave = (line: string): boolean =>
   /^(--- )?(FAIL|fatal|panic|Traceback|[\w.]*(Error|Exception|error):)/.test(line);
+export const statesFailure = (line: string): boolean => isGrave(line) || BAD_VERDICT.test(line.slice(0, WIDTH));
 export const isVerdict = (line: string): boolean => VERDICT.test(line.slice(0, WIDTH));
 
 function indicesOf(lines: readonly string[], test: (line: string) => boolean): number[] {

@@ -15,6 +15,7 @@ import {
   LINE,
   type Span,
 } from './block.ts';
+import type { Context } from './context.ts';
 import type { Job } from './job.ts';
 import { placeNote } from './note.ts';
 import type { Plan } from './plan.ts';
@@ -32,13 +33,13 @@ function markLeft(block: Block): void {
   for (const topic of (block.call ?? block).topics ?? []) topic.hasLeft = true;
 }
 
-function removeUnplanned(window: Window, span: Span, plan: Plan): void {
+function removeUnplanned(window: Window, span: Span, plan: Plan, context: Context): void {
   const count = span.blocks.length;
   removeFrom(window, span, (block) => {
     if (isRequest(block, span)) return plan.requests.has(block) ? undefined : TURN;
     if (!isModelTurn(span) || plan.spans.has(span)) return undefined;
     markLeft(block);
-    return span.unit.kind === 'exchange' ? EXCHANGE : TURN;
+    return span.unit.kind === 'exchange' && context.runs('whole-exchanges') ? EXCHANGE : TURN;
   });
   if (span.blocks.length < count) omit(window, span);
 }
@@ -49,7 +50,7 @@ export function applyPlan(job: Job, window: Window, plan: Plan): void {
   const results = blocksOf(window).filter(isResult);
   const before = results.map((block) => block.own);
   for (const span of window.spans) {
-    removeUnplanned(window, span, plan);
+    removeUnplanned(window, span, plan, context);
     const isShortened = isModelTurn(span) && plan.spans.has(span) && !plan.narrated.has(span);
     if (isShortened && context.runs('old-narration')) shortenNarration(window, span, plan.opening);
     if (isShortened && context.runs('repeated-messages')) removeEchoes(window, span);

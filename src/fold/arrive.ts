@@ -45,6 +45,7 @@ export function emptyWindow(): Window {
     removed: [],
     cuts: [],
     unseenFrom: 0,
+    hasRequest: false,
     firstReply: undefined,
     protectedTokens: 0,
     protectedTokensSent: 0,
@@ -114,14 +115,14 @@ export function arrive(job: Job, window: Window, unit: Unit): void {
   const { context, transcript } = job;
   const isNote = unit.kind === 'user' && readNote(transcript.messages[unit.start], context) !== undefined;
   const span: Span = { unit, blocks: [], isNote };
-  const calls = new Map<Part | undefined, Block>();
+  const calls = unit.kind === 'user' ? undefined : new Map<Part | undefined, Block>();
   for (let message = unit.start; message < unit.end; message++) {
     const { role, parts } = transcript.messages[message];
-    if (role === 'model') window.firstReply ??= message;
+    if (role === 'model' && window.hasRequest) window.firstReply ??= message;
     for (let index = 0; index < Math.max(1, parts.length); index++) {
-      const block = createBlock(job, window, message, index, calls.get(job.callOf.get(parts[index])));
+      const block = createBlock(job, window, message, index, calls?.get(job.callOf.get(parts[index])));
       const { kind, tool } = block.part;
-      if (kind === 'call') calls.set(block.part, block);
+      if (kind === 'call') calls?.set(block.part, block);
       if (tool) window.callCounts.set(tool, (window.callCounts.get(tool) ?? 0) + 1);
       if (isResult(block)) admitResult(window, block, context);
       if (kind === 'system') window.protectedTokens += block.tokensIn;
@@ -134,6 +135,7 @@ export function arrive(job: Job, window: Window, unit: Unit): void {
   if (context.bindsThinking && !context.everyRequest && window.cuts.length) {
     removeFrom(window, span, (block) => (block.part.kind === 'thinking' ? BOUND_THINKING : undefined));
   }
+  window.hasRequest ||= unit.kind === 'user';
   window.spans.push(span);
   window.tokens += tokensOf(span.blocks);
 }

@@ -71,7 +71,7 @@ export interface Block {
 /** What is left of a unit. */
 export interface Span {
   readonly unit: Unit;
-  blocks: Block[];
+  readonly blocks: Block[];
   /** The note of an earlier compaction. */
   readonly isNote: boolean;
 }

@@ -37,10 +37,15 @@ export interface Context extends Instruments, Settings {
   runs(pass: PassName): boolean;
 }
 
-/** Messages without a model's name are taken to be for a current Claude if they hold its signed thinking. */
-function binds({ format, messages }: Transcript, model: string | undefined): boolean {
+/**
+ * Messages without a model's name are taken to be for a current Claude if they hold its signed thinking. With
+ * `everyRequest` that has to be settled before any thinking comes, so then they always are.
+ */
+function binds({ format, messages }: Transcript, model: string | undefined, everyRequest = false): boolean {
   if (model !== undefined) return bindsThinking(model);
-  return format.name === 'anthropic' && messages.some(({ parts }) => parts.some((part) => part.signed));
+  return (
+    format.name === 'anthropic' && (everyRequest || messages.some(({ parts }) => parts.some((part) => part.signed)))
+  );
 }
 
 export function settingsFor(transcript: Transcript, options: CompactOptions, canRecall: boolean): Settings {
@@ -52,13 +57,13 @@ export function settingsFor(transcript: Transcript, options: CompactOptions, can
     goal: options.goal,
     notices: options.notices ?? [],
     disable: options.disable ?? [],
-    keep: options.keep ?? 0.55,
-    ledgerShare: options.ledgerShare ?? 0.8,
+    keep: options.keep ?? 0.68,
+    ledgerShare: options.ledgerShare ?? 0.82,
     recent: options.recent ?? 2,
     halfLife: options.halfLife ?? 12,
     duplicateThreshold: options.duplicateThreshold ?? 0.8,
     weights: { recency, relevance, utility, redundancy },
-    bindsThinking: binds(transcript, options.model ?? transcript.model),
+    bindsThinking: binds(transcript, options.model ?? transcript.model, options.everyRequest),
     serverHeld: transcript.serverHeld,
     canRecall,
   };

@@ -36,15 +36,15 @@ function blockEdits(job: Job, window: Window, block: Block, into: Edit[]): void 
 /** A message that left is one edit, under the cause of the last of its parts to go. */
 function removalEdits(job: Job, removals: readonly Removal[], isWhole: boolean, into: Edit[]): void {
   const total = removals.reduce((sum, { tokens }) => sum + tokens, FRAME_TOKENS);
-  for (const { message, index, tokens, pass, reason, lossless } of isWhole ? removals.slice(-1) : removals) {
+  for (const { message, index, tokens, cause } of isWhole ? removals.slice(-1) : removals) {
     into.push({
       message,
       path: pathOf(job, message, isWhole ? undefined : index),
       action: 'removed',
-      pass,
-      reason,
+      pass: cause.pass,
+      reason: cause.reason,
       tokensSaved: isWhole ? total : tokens,
-      lossless,
+      lossless: cause.lossless,
       reference: isWhole ? `m${message}` : `m${message}.${index}`,
     });
   }
@@ -53,10 +53,10 @@ function removalEdits(job: Job, removals: readonly Removal[], isWhole: boolean, 
 /** Every difference between the input and the window, in the order of the messages. */
 export function listEdits(job: Job, window: Window): Edit[] {
   const kept = blocksByMessage(window);
-  const removed: Removal[][] = [];
+  const removed = new Array<Removal[] | undefined>(job.transcript.messages.length);
   for (const removal of window.removed) {
     removed[removal.message] ??= [];
-    removed[removal.message].push(removal);
+    removed[removal.message]?.push(removal);
   }
   const edits: Edit[] = [];
   for (let message = 0; message < job.transcript.messages.length; message++) {
@@ -74,7 +74,8 @@ export function listEdits(job: Job, window: Window): Edit[] {
       });
     }
     const blocks = kept.get(message);
-    if (removed[message]) removalEdits(job, removed[message], !blocks, edits);
+    const removals = removed[message];
+    if (removals) removalEdits(job, removals, !blocks, edits);
     for (const block of blocks ?? []) if (isChanged(window, block)) blockEdits(job, window, block, edits);
   }
   return edits;

@@ -36,8 +36,8 @@ export function placeNote({ transcript: { messages }, context }: Job, window: Wi
   for (const span of window.spans) {
     if (!span.isNote) continue;
     window.omitted.first = Math.min(window.omitted.first, span.unit.start);
-    // Where the earlier note's range ended cannot be told from here, only that it was before what is new.
-    window.omitted.last = Math.max(window.omitted.last, window.unseenFrom);
+    // Where the earlier note's range ended cannot be told from here, so the new range is left open.
+    window.omitted.last = Number.POSITIVE_INFINITY;
     removeFrom(window, span, () => REPLACED);
   }
   window.spans = window.spans.filter((span) => span.blocks.length);
@@ -45,7 +45,7 @@ export function placeNote({ transcript: { messages }, context }: Job, window: Wi
   const { first, last } = window.omitted;
   const { spans } = window;
   const start = readNote(messages[first], context)?.split('..')[0] ?? placeOf(first);
-  const says = `${SAYS}; ${citation(`${start}..${placeOf(last)}`, context.canRecall)}`;
+  const says = `${SAYS}; ${citation(`${start}..${Number.isFinite(last) ? placeOf(last) : 'end'}`, context.canRecall)}`;
   const text = seal({ body: '', says }, OWNER, context.kernels);
   const wanted = spans.findIndex((span) => span.blocks[0].message >= first);
   const before = spans.findLastIndex((_, at) => at <= wanted && at > 0 && fitsBefore(spans, at));

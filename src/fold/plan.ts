@@ -27,6 +27,8 @@ export class Plan {
   repetitive: ReadonlySet<Block> = new Set();
   /** How many characters the opening of shortened narration may have. */
   readonly opening: number;
+  readonly #narrationPrices = new Map<Span, number>();
+  readonly #spanPrices = new Map<Span, number>();
   readonly #levels = new Map<Block, Level>();
   /** The digests of results that stay whole. A further copy costs only its back-reference. */
   readonly #whole = new Set<bigint>();
@@ -66,13 +68,17 @@ export class Plan {
   /** What keeping a span's narration whole would add. */
   narrationPrice(span: Span): number {
     if (this.narrated.has(span) || !this.#context.runs('old-narration')) return 0;
-    return narrationSaving(narrationOf(span), this.opening);
+    const price = this.#narrationPrices.get(span) ?? narrationSaving(narrationOf(span), this.opening);
+    this.#narrationPrices.set(span, price);
+    return price;
   }
 
-  #leastPrice(blocks: readonly Block[]): number {
+  /** Given their span, the blocks of its request are left out. */
+  #leastPrice(blocks: readonly Block[], span?: Span): number {
     let tokens = 0;
     let message = -1;
     for (const block of blocks) {
+      if (span && isRequest(block, span)) continue;
       tokens += this.priceAt(block, this.levelOf(block)) + block.extra + (block.message === message ? 0 : FRAME_TOKENS);
       message = block.message;
     }
@@ -82,7 +88,9 @@ export class Plan {
   /** What keeping a span at its least would add. */
   spanPrice(span: Span): number {
     if (this.spans.has(span)) return 0;
-    return this.#leastPrice(span.blocks.filter((block) => !isRequest(block, span))) - this.narrationPrice(span);
+    const price = this.#spanPrices.get(span) ?? this.#leastPrice(span.blocks, span) - this.narrationPrice(span);
+    this.#spanPrices.set(span, price);
+    return price;
   }
 
   requestPrice(blocks: readonly Block[]): number {

@@ -13,6 +13,8 @@ export function turnsOf(window: Window): Turn[] {
   const turns: Turn[] = [{ request: [], spans: [], held: true }];
   let turn = turns[0];
   let previous: Span | undefined;
+  // A host's reminders come between results. The task that the agent is on came after a reply, or after our note.
+  let task: Turn[] = [];
   for (const span of window.spans) {
     const isHeld = span.unit.anchored || span.blocks.some((block) => block.pinned);
     const request = span.blocks.filter((block) => isRequest(block, span));
@@ -25,13 +27,15 @@ export function turnsOf(window: Window): Turn[] {
     if (request.length && !isFirst && (!goesOn || previous?.isNote)) {
       turn = { request: [], spans: [], held: false };
       turns.push(turn);
+      if (span.unit.kind === 'user' && previous?.unit.kind === 'reply') task = [turn];
+      else if (previous?.isNote) task.push(turn);
     }
     for (const block of request) turn.request.push(block);
     if (request.length) turn.held ||= isHeld;
-    previous = span;
+    if (span.unit.kind !== 'system') previous = span;
   }
   const live = turns.findLastIndex(({ request }) => request.some((block) => block.part.kind === 'user'));
-  for (const later of turns.slice(Math.max(0, live))) later.held = true;
+  for (const later of [...task, ...turns.slice(Math.max(0, live))]) later.held = true;
   return turns;
 }
 

@@ -4,7 +4,8 @@ import type { HostStubs } from '../passes/host-stubs.ts';
 import type { Usage } from '../salience/usage.ts';
 import type { Block, Cause, Span } from './block.ts';
 
-export interface Removal extends Cause {
+export interface Removal {
+  readonly cause: Cause;
   readonly message: number;
   readonly index: number;
   readonly tokens: number;
@@ -41,7 +42,8 @@ export interface Window {
   readonly cuts: number[];
   /** The first message that the model has not been sent yet. */
   unseenFrom: number;
-  /** The first message from the model. All before it is the first request. */
+  hasRequest: boolean;
+  /** The model's first message but for a greeting. All before it is the first request. */
   firstReply: number | undefined;
   /** System text and requests, each with room for an opening: of all the history, and of what has been sent. */
   protectedTokens: number;
@@ -76,11 +78,13 @@ export function measure(window: Window): void {
 
 /** Takes out of a span the blocks for which there is a cause. */
 export function removeFrom(window: Window, span: Span, causeFor: (block: Block) => Cause | undefined): void {
-  span.blocks = span.blocks.filter((block) => {
+  let kept = 0;
+  for (const block of span.blocks) {
     const cause = causeFor(block);
-    if (cause) window.removed.push({ ...cause, message: block.message, index: block.index, tokens: block.tokensIn });
-    return !cause;
-  });
+    if (cause) window.removed.push({ cause, message: block.message, index: block.index, tokens: block.tokensIn });
+    else span.blocks[kept++] = block;
+  }
+  if (kept < span.blocks.length) span.blocks.length = kept;
 }
 
 /** Has the note answer for a span. */

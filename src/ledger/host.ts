@@ -6,17 +6,16 @@ import { END, START, WIDTH } from '../salience/facts.ts';
 import { forget, type Ranking, rank } from './rank.ts';
 import { sealLedger, writeNotes } from './write.ts';
 
-const T = (globalThis as any).T ?? {};
 /** Below this, the ledger's own frame would be most of it. */
 const LEAST_TOKENS = 110;
 const FRAME_TOKENS = 70;
 const TOPIC_TOKENS = 25;
-/** Characters on record for each token of ledger: about half of them are still visible or not worth noting. */
-const DEMAND_CHARACTERS = T.dem ?? 4;
+/** Characters on record for each token of ledger: a few more than a token holds, as some are still visible. */
+const DEMAND_CHARACTERS = 4;
 /** What is less likely than this to be needed, for each token, is not worth sending again with every request. */
-const LEAST_WORTH = T.cutoff ?? 0;
+const LEAST_WORTH = 1.5e-5;
 /** The record holds one entry that has left for this many tokens of budget, which is about twice what a ledger takes. */
-const TOKENS_PER_ENTRY = T.pool ?? 10;
+const TOKENS_PER_ENTRY = 10;
 
 export const canHost = (block: Block): boolean => isEditableResult(block) && block.call !== undefined;
 

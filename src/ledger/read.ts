@@ -1,4 +1,5 @@
 // Reads back the ledger of an earlier compaction, so that the next cut carries it on.
+import { statesFailure } from '../excerpts/rank-lines.ts';
 import type { Part } from '../formats/format.ts';
 import type { Kernels } from '../kernels/engines.ts';
 import { FAILED, type Topic } from '../salience/topics.ts';
@@ -39,13 +40,11 @@ export function carryLedger(ledger: string, usage: Usage, message: number, instr
     if (kind) topic = readHeading(entry, kind, usage, message);
     else if (entry.startsWith(OUTCOME) && topic) {
       topic.outcome = entry.slice(OUTCOME.length);
-      topic.failed = topic.outcome.startsWith(FAILED);
-    } else if (entry.startsWith(QUOTE))
-      read(entry.slice(QUOTE.length).replaceAll(`\n${QUOTE_GOES_ON}`, '\n'), T.cl ?? 'shown');
+      topic.failed = topic.outcome.startsWith(FAILED) || statesFailure(topic.outcome);
+    } else if (entry.startsWith(QUOTE)) read(entry.slice(QUOTE.length).replaceAll(`\n${QUOTE_GOES_ON}`, '\n'), 'shown');
     else if (entry.startsWith(NAMES) || entry.startsWith(OTHER_NAMES)) {
       if (entry.startsWith(OTHER_NAMES)) topic = undefined;
-      read(entry.slice(entry.indexOf(': ') + 2), T.cn ?? 'written-names');
+      read(entry.slice(entry.indexOf(': ') + 2), 'written-names');
     }
   }
 }
-const T = (globalThis as any).T ?? {};

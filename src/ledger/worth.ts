@@ -14,15 +14,14 @@ import {
   USES,
   WIDTH,
 } from '../salience/facts.ts';
-import type { Topic } from '../salience/topics.ts';
+import { outcomeOf, type Topic } from '../salience/topics.ts';
 import { hasExtension } from '../salience/usage.ts';
 
-const T = (globalThis as any).T ?? {};
 /** The messages after which age starts to tell. */
 const AGE_SCALE = 25;
-const LINE_CHANCE = T.line ?? 0.01;
+const LINE_CHANCE = 0.01;
 const NAME_CHANCE = 0.006;
-const TOPIC_CHANCE = { changed: 0.1, failed: 0.05, file: 0.03, command: 0.004, call: 0.004 };
+const TOPIC_CHANCE = { changed: 0.1, failed: 0.03, file: 0.03, command: 0.004, call: 0.004 };
 /** What the model wrote, it writes again. */
 const WRITTEN = { line: 8, name: 5 };
 
@@ -53,7 +52,7 @@ function lookOfName(text: string, start: number, end: number): number {
   for (let at = start; at < end; at++) {
     const code = text.charCodeAt(at);
     if (code >= 48 && code <= 57) return look * (at === start ? 0.2 : 0.5);
-    if (code === 45) look = Math.min(look, T.hy ?? 0.7);
+    if (code === 45) look = Math.min(look, 0.7);
   }
   return look;
 }
@@ -86,13 +85,14 @@ export function worthOfFact(facts: Facts, row: number, now: number, stamp: numbe
   if (isLine) {
     const written = uses ? WRITTEN.line * Math.sqrt(uses * Math.sqrt(uses / sinceUse)) : 1;
     const chance = (LINE_CHANCE * base * written * (topic?.lineWeight ?? 0)) / Math.sqrt(length);
-    return (cells[at + REPLACED] ? (T.rep2 ?? 0.25) * chance : chance) / lineTokens(length);
+    return (cells[at + REPLACED] ? 0.25 * chance : chance) / lineTokens(length);
   }
   const written = uses ? WRITTEN.name * Math.sqrt(Math.sqrt(uses) / sinceUse) : 1;
   return (NAME_CHANCE * base * written * (topic?.nameWeight ?? 0.25)) / nameTokens(length);
 }
 
 export function worthOfTopic(topic: Topic, now: number): number {
+  if (topic.kind === 'command') outcomeOf(topic);
   const chance = TOPIC_CHANCE[topic.changed ? 'changed' : topic.failed ? 'failed' : topic.kind];
   return (chance * topic.calls) / ageing(now - topic.last) / topicTokens(topic);
 }

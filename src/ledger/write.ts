@@ -7,7 +7,6 @@ import type { Instruments } from '../text/text.ts';
 import { markFacts, type Ranking } from './rank.ts';
 import { lineTokens, nameTokens, topicTokens } from './worth.ts';
 
-const T = (globalThis as any).T ?? {};
 export const HEADINGS: Readonly<Record<Topic['kind'], string>> = { file: 'File: ', command: 'Ran: ', call: 'Called: ' };
 export const OUTCOME = 'Ended: ';
 export const QUOTE = '>';
@@ -19,7 +18,7 @@ export const LEDGER_OPENING = `${MARKER_OPENING}notes on tool calls that were re
 export const LEDGER_END = 'end of notes; the output of this call follows';
 
 /** Two quoted lines are joined into one quote if no more than this many characters stand between them. */
-const BRIDGE = T.bridge ?? 12;
+const BRIDGE = 12;
 /** With their line numbers, those characters take no more than this. */
 const NUMBERED_BRIDGE = 48;
 
@@ -121,8 +120,9 @@ export function writeNotes(ranking: Ranking, room: number, leastWorth: number, {
     const listed = namesOf.get(under);
     namesOf.set(under, (listed ? `${listed} ` : under ? NAMES : OTHER_NAMES) + facts.quote(row));
   }
-  const lines = ordered.flatMap((topic, i) => [sections[i], namesOf.get(topic) ?? []].flat());
-  return [...lines, namesOf.get(undefined) ?? []].flat().join('\n');
+  const lines: (string | undefined)[] = [];
+  for (const [i, topic] of ordered.entries()) lines.push(sections[i], namesOf.get(topic));
+  return [...lines, namesOf.get(undefined)].filter(Boolean).join('\n');
 }
 
 /** What stands before the host's own text. */

@@ -36,7 +36,7 @@ export function openingOf(text: string, length: number): string {
 export function narrationOf({ unit, blocks }: Span): Block[] {
   if (unit.anchored || blocks.some((block) => block.pinned)) return [];
   const said = blocks.filter(({ part }) => part.kind === 'assistant' && part.text.trim());
-  if (unit.kind === 'reply') return said.length ? blocks : [];
+  if (unit.kind === 'reply') return said.length ? [...blocks] : [];
   return blocks.some(isSigned) ? [] : said;
 }
 

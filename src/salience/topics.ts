@@ -1,3 +1,4 @@
+import { statesFailure } from '../excerpts/rank-lines.ts';
 import type { Action } from '../ledger/describe-call.ts';
 import { clipLine } from '../text/clip.ts';
 
@@ -16,7 +17,7 @@ export interface Topic {
   /** The latest message with a call about it. */
   last: number;
   changed: boolean;
-  /** Whether its latest call was reported as failed. */
+  /** Whether its latest call was reported as failed, or its outcome says so. */
   failed: boolean;
   /** The key of the file name that it is about, which other topics may share. 0 if there is none. */
   focus: number;
@@ -58,6 +59,9 @@ export class Topics extends Map<string, Topic> {
 }
 
 export function outcomeOf(topic: Topic): string {
-  if (typeof topic.outcome !== 'string') topic.outcome = topic.outcome();
+  if (typeof topic.outcome !== 'string') {
+    topic.outcome = topic.outcome();
+    topic.failed ||= statesFailure(topic.outcome);
+  }
   return topic.outcome;
 }

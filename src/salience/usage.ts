@@ -24,7 +24,7 @@ import { FAILED, type Topic, Topics } from './topics.ts';
 
 const MAX_OUTCOME = 120;
 /** Shorter lines, such as `return nil`, say nothing of their own. Longer ones are not lines of anything. */
-const LINE_LENGTH = { least: (globalThis as any).T?.least ?? 22, most: 240 };
+const LINE_LENGTH = { least: 22, most: 240 };
 /** Of a huge text, only this many names and lines go on record, so that one result cannot flood it. */
 const MAX_FACTS = 2000;
 /** A text of this many lines gives each of them half the prominence that it would have alone. */

@@ -43,7 +43,7 @@ export function messageCheck({ parts }: Message, kernels: Kernels): string {
 }
 
 const PLACE = String.raw`m(\d+)(?:\.(\d+))?(?:-([a-z]{${CHECK_LETTERS}}))?`;
-const REFERENCE = new RegExp(String.raw`^${PLACE}(?:(?:\.\.|-)${PLACE})?(?:@(\d+))?$`);
+const REFERENCE = new RegExp(String.raw`^${PLACE}(?:(?:\.\.|-)${PLACE}|(\.\.end))?(?:@(\d+))?$`);
 
 export function parseReference(text: string): Reference | undefined {
   const found = REFERENCE.exec(text);
@@ -53,5 +53,6 @@ export function parseReference(text: string): Reference | undefined {
     part: found[at + 1] === undefined ? undefined : Number(found[at + 1]),
     check: found[at + 2],
   });
-  return { first: place(1), last: found[4] === undefined ? undefined : place(4), offset: Number(found[7] ?? 0) };
+  const last = found[7] ? { message: Number.POSITIVE_INFINITY } : found[4] === undefined ? undefined : place(4);
+  return { first: place(1), last, offset: Number(found[8] ?? 0) };
 }
