@@ -23,7 +23,7 @@ export function opaqueTokens(block: unknown, path: string): number {
     return undefined;
   });
   // Outside ASCII, a character is about a token.
-  const wide = json.replace(/\p{ASCII}+/gu, '').length;
+  const wide = json.replace(/[^\x80-\uffff]+/g, '').length;
   return mediaTokens + wide + Math.ceil((json.length - wide) / 4);
 }
 
@@ -75,12 +75,9 @@ export function readResultContent(
 
 /** A result that is data rather than text. One with a number that parsing may have rounded is never quoted. */
 export function readStructured(value: unknown, path: string): Pick<Part, 'text' | 'fixed'> {
-  let fixed = false;
-  const text = jsonAt(value, path, (_, inner) => {
-    fixed ||= typeof inner === 'number' && Math.abs(inner) > Number.MAX_SAFE_INTEGER;
-    return inner;
-  });
-  return { text, fixed };
+  const text = jsonAt(value, path);
+  const numbers = text.match(/(?<=[:,[]|[:,[]-)(\d{16}|\d(\.\d{1,20})?e\+)\d{0,5}/g) ?? [];
+  return { text, fixed: numbers.some((number) => Number(number) > Number.MAX_SAFE_INTEGER) };
 }
 
 /** A result's content with new text. Its text blocks become one, which takes over their cache marker. */

@@ -1,7 +1,7 @@
 import { describe, it } from 'vitest';
 import { FORMATS } from '../support/conversation.ts';
-import { holds } from './cases.ts';
-import * as laws from './laws.ts';
+import { holds } from './holds.ts';
+import * as laws from './laws/one-call.ts';
 
 describe.each(FORMATS)('generated %s conversations', (format) => {
   it('give the same bytes on WASM and JS', () => holds(laws.enginesAgree, format, 6));

@@ -1,7 +1,7 @@
 import { describe, it } from 'vitest';
 import { FORMATS } from '../support/conversation.ts';
-import { holds } from './cases.ts';
-import * as laws from './laws.ts';
+import { holds } from './holds.ts';
+import * as laws from './laws/sequences.ts';
 
 describe.each(FORMATS)('the requests of a generated %s conversation', (format) => {
   it('each extend the one before, except at a reported cut', () => holds(laws.extendsExceptAtCuts, format, 5));

@@ -1,7 +1,8 @@
 import { describe, it } from 'vitest';
 import { FORMATS } from '../support/conversation.ts';
-import { holds } from './cases.ts';
-import * as laws from './laws.ts';
+import { holds } from './holds.ts';
+import { keepsPromises } from './laws/one-call.ts';
+import * as laws from './laws/thinking.ts';
 
 describe.each(['anthropic', 'openai-chat', 'ai-sdk'])('thinking that is bound to its prefix, in %s', (format) => {
   const settings = { model: 'claude-opus-5-5', having: ['thinking'] };
@@ -14,6 +15,6 @@ describe.each(['anthropic', 'openai-chat', 'ai-sdk'])('thinking that is bound to
 
 describe.each(FORMATS)('signed thinking that is not bound, in %s', (format) => {
   const settings = { having: ['thinking'] };
-  it('stays byte for byte or leaves whole', () => holds(laws.keepsPromises, format, 6, settings));
+  it('stays byte for byte or leaves whole', () => holds(keepsPromises, format, 6, settings));
   it('stays with the open tool round', () => holds(laws.keepsOpenRoundThinking, format, 8, settings));
 });

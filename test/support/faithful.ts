@@ -29,11 +29,10 @@ function foreignLines(shown, original) {
 /** Whether all that `original` says can be read in `shown`, in its order. */
 export function saysTheSame(shown, original) {
   if (shown === original) return true;
-  const counts = foreignLines(shown, original);
-  const lines = readable(shown).map((line) => (counts.includes(line) ? undefined : line));
+  const lines = readable(original);
   let at = 0;
-  for (const line of lines) if (line?.startsWith(readable(original)[at])) at++;
-  return !counts.length && at === readable(original).length;
+  for (const line of readable(shown)) if (at < lines.length && line.startsWith(lines[at])) at++;
+  return at === lines.length && !foreignLines(shown, original).length;
 }
 
 function* excerptFaults(shown, original) {

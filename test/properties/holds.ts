@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { buildCase } from './laws.ts';
+import { buildCase } from './laws/case.ts';
 
 /** `VITE_PROPERTY_RUNS=20 npx vitest run test/properties` tries twenty times as many cases. */
 const SCALE = Number(import.meta.env.VITE_PROPERTY_RUNS ?? 1);
