@@ -107,6 +107,13 @@ test('a result that is larger than the whole budget is cut as a last resort, onc
   expect(await chat.prepare()).toMatchObject({ body: first.body, compactions: [] });
 });
 
+test('requests that an earlier summary kept make way for a large new one', async () => {
+  const { chat } = await holding([...chatTurns(40), { role: 'user', content: 'Ready?' }]);
+  await chat.compact();
+  await chat.append([{ role: 'user', content: essay(1, 215) }]);
+  expect(await chat.prepare()).toMatchObject({ fits: true });
+});
+
 test('a summariser that fails is reported, is not asked on each request, and is done without at need', async () => {
   const questions = (count, first) =>
     chatTurns(count, first).map((message, i) => ({ ...message, content: i % 2 ? 'Yes.' : essay(first + i, 6) }));

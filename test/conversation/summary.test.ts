@@ -193,6 +193,17 @@ describe('what stays word for word', () => {
     expect(await chat.prepare()).toMatchObject({ body: { messages: paste }, fits: false, compactions: [] });
   });
 
+  test('a later paste only until the user has moved on', async () => {
+    const chat = await holding([
+      ...chatTurns(2),
+      { role: 'user', content: essay(1, 600) },
+      { role: 'assistant', content: 'Read.' },
+    ]);
+    expect(await chat.prepare()).toMatchObject({ fits: false, floor: { cause: 'user' } });
+    await chat.append([{ role: 'user', content: 'Next.' }]);
+    expect(await chat.prepare()).toMatchObject({ fits: true });
+  });
+
   test('a history that the provider holds', async () => {
     const chat = await holding({ ...agentRequest('openai-responses'), previous_response_id: 'resp_1' });
     expect(await chat.compact()).toMatchObject({ compacted: false, floor: { cause: 'server-held' } });

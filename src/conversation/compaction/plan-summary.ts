@@ -68,8 +68,8 @@ export async function planSummary(
     tokens: keptTokens,
   } = selectRange(base, counter, { budget, pins, leastNote });
   const earlier = base.replacement;
-  // Summarising a summary again only wears it away, unless a smaller budget calls for it.
-  const isNew = end > (earlier?.end ?? 0) || (end > 0 && tokens > budget && budget < (earlier?.budget ?? 0));
+  // Summarising a summary again only wears it away, unless that is what makes the view fit.
+  const isNew = end > (earlier?.end ?? 0) || (end > 0 && tokens > budget && floor.tokens <= budget);
   if (!isNew) return { floor };
 
   const { format } = base;

@@ -144,11 +144,13 @@ export function selectRange(base: Surface, counter: Counter, { budget, pins, lea
     else if (piece.messages.some(({ index }) => pins.has(index))) must('pins', piece.turn, piece);
     else if (piece.anchored || piece === opener) must('unremovable', piece.turn, piece);
   }
-  // The model has not seen the last results. Only a reply that was answered, and would swamp the budget, may go.
+  // The last model turn stays. If the user has spoken since, it may go, when it and its request would swamp the budget.
   const last = pieces.findLast(({ kind }) => kind === 'exchange' || kind === 'reply');
   if (last) {
-    const mayGo = last.kind === 'reply' && last.turn !== live && last.tokens > (budget - floorOf(shares).tokens) / 2;
-    must('last-exchange', last.turn, ...(mayGo ? [] : [last]));
+    const spare = (budget - floorOf(shares).tokens - leastNote) * (last.kind === 'reply' ? 0.5 : 1);
+    const limit = last.turn === live ? Number.POSITIVE_INFINITY : spare;
+    const cost = keep(last.turn, [last], limit);
+    if (cost <= limit) shares.set('last-exchange', cost);
   }
   if (pieces.some(({ kept }) => !kept?.whole)) shares.set('unremovable', (shares.get('unremovable') ?? 0) + leastNote);
   const floor = floorOf(shares);
