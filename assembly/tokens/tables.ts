@@ -36,26 +36,17 @@ export function mergeOfBytes(at: usize): u32 {
   return load<u32>(<usize>load<u16>(at) << 2, BYTE_PAIRS);
 }
 
-function probe(key: u64, first: u32): u32 {
-  let slot = first;
-  let entry: u64;
-  do {
-    entry = load<u64>(slot << 3, PAIRS);
-    slot = (slot + 1) & LAST_SLOT;
-  } while (entry >> 18 != key && entry);
-  return entry ? <u32>entry & NO_MERGE : NO_MERGE;
-}
-
-/**
- * The token that two tokens merge into, of which at least one is longer than a byte. Whether they merge is a coin toss
- * to the processor, so only a collision branches, and the two look-ups of a merge wait for memory together.
- */
+/** The token that two tokens merge into, of which at least one is longer than a byte. */
 @inline
 export function mergeOf(left: u32, right: u32): u32 {
   const hash = hashPair(left, right);
-  const maybe = -((<u32>load<u8>(hash >> 14, FILTER) >> ((hash >> 11) & 7)) & 1);
+  let slot = hash >> 14;
+  if (!((<u32>load<u8>(slot, FILTER) >> ((hash >> 11) & 7)) & 1)) return NO_MERGE;
   const key = (<u64>left << 18) | right;
-  const entry = load<u64>(((hash >> 14) & maybe) << 3, PAIRS);
-  if (maybe & <u32>(entry >> 18 != key)) return probe(key, hash >> 14);
-  return (<u32>entry | ~maybe) & NO_MERGE;
+  let entry = load<u64>(slot << 3, PAIRS);
+  while (entry >> 18 != key && entry) {
+    slot = (slot + 1) & LAST_SLOT;
+    entry = load<u64>(slot << 3, PAIRS);
+  }
+  return entry ? <u32>entry & NO_MERGE : NO_MERGE;
 }

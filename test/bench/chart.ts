@@ -1,8 +1,8 @@
 import type { Speeds } from './race.ts';
 
-const LEFT = 190;
+const LEFT = 220;
 const BAR = 14;
-const LONGEST = 400;
+const LONGEST = 380;
 const COLOURS = { WASM: '#2563eb', JS: '#d97706' };
 
 /** Bars for each contest, scaled to its fastest entrant. It has its own background, so it reads on any page. */

@@ -64,6 +64,11 @@ async function contestsFor(corpus: Corpus, peers): Promise<Record<string, Contes
     'Count, Chinese': { groups: [[corpus.chinese]], entrants: counters },
     'Count, Japanese': { groups: [[corpus.japanese]], entrants: counters },
     'Count, base64': { groups: [[corpus.base64]], entrants: counters },
+    // No peers here, as tiktoken's merge is quadratic.
+    'Count, 200,000 equal characters': {
+      groups: [[...'a_ の'].map((character) => character.repeat(200_000))],
+      entrants: { WASM: counters.WASM, JS: counters.JS },
+    },
     Hash: {
       groups: texts,
       entrants: {

@@ -1,7 +1,7 @@
 // Turns the measurements into Markdown.
 const figure = (value) =>
   value === undefined ? '' : value.toLocaleString('en-US', { maximumSignificantDigits: value >= 100 ? 3 : 2 });
-const times = (ratio) => `${ratio.toFixed(ratio < 20 ? 1 : 0)}×`;
+const times = (ratio) => `${ratio.toFixed(ratio < 1 ? 2 : ratio < 20 ? 1 : 0)}×`;
 
 function table(title, head, rows) {
   const rule = head.map((_, column) => (column ? '--:' : '---'));
