@@ -6,8 +6,9 @@ import { isObject } from './shape.ts';
 export const CACHE_MARKERS = ['cache_control', 'prompt_cache_breakpoint', 'cacheControl', 'cachePoint'];
 
 export function markersOf(blocks: readonly Json[]): Json {
-  const entries = blocks.flatMap(Object.entries);
-  return Object.fromEntries(entries.filter(([key, value]) => value && CACHE_MARKERS.includes(key)));
+  const markers: Json = {};
+  for (const block of blocks) for (const key of CACHE_MARKERS) if (block[key]) markers[key] = block[key];
+  return markers;
 }
 
 const isEmpty = (object: Json): boolean => Object.keys(object).length === 0;
@@ -15,8 +16,12 @@ const listed = (content: unknown): Json[] => (Array.isArray(content) ? content.f
 
 /** The markers on a message, on its blocks, and on the blocks inside its results. */
 function markersIn(message: Json): Json {
-  const blocks = listed(message.content ?? message.output);
-  return markersOf([message, ...blocks, ...blocks.flatMap((block) => listed(block.content))]);
+  const holders = [message];
+  for (const block of listed(message.content ?? message.output)) {
+    holders.push(block);
+    for (const inner of listed(block.content)) holders.push(inner);
+  }
+  return markersOf(holders);
 }
 
 /** For formats whose blocks hold the markers. `textType` is what they call a block of text. */
