@@ -45,7 +45,7 @@ export async function recallFrom(
   // A reference without a check is a place in the history. One with a check is searched for.
   if (reference && !reference.first.check) {
     const first = reference.first.message;
-    const last = Math.min(reference.last?.message ?? first, state.length - 1);
+    const last = Math.min(reference.last ?? first, state.length - 1);
     const { value: batch = new Map() } = await batchesFrom(log, state, Math.min(first, state.length)).next();
     const unread = first + batch.size;
     if (unread > last) return within(batch);

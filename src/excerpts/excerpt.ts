@@ -25,7 +25,7 @@ export function outcomeLine(text: string, failed = false): string | undefined {
   const bad = verdicts.findLast(statesFailure);
   if (bad) return bad;
   return failed
-    ? (lines.findLast(isGrave) ?? lines.find(isFailure) ?? lines[0])
+    ? (lines.findLast(isGrave) ?? lines.find(isFailure) ?? head.find((line) => line.trim()))
     : (lines.findLast(isGrave) ?? verdicts.at(-1));
 }
 

@@ -44,8 +44,10 @@ function* logOrder(lines: readonly string[]): Generator<number> {
   const failures = indicesOf(lines, isFailure);
   const grave = failures.filter((i) => GRAVE.test(lines[i].slice(0, WIDTH)));
   yield* indicesOf(lines, isVerdict).slice(-3).reverse();
-  yield* ends(grave.length > 6 ? [...grave.slice(0, 3), ...grave.slice(-3)] : grave);
-  yield* [...failures.slice(0, 1), 0, count - 1, count - 2];
+  const worst = grave.length > 6 ? [...grave.slice(0, 3), ...grave.slice(-3)] : grave;
+  yield* ends(worst);
+  yield* [...(worst.length ? [] : failures.slice(0, 1)), 0, count - 1];
+  for (const i of ends(worst)) yield* [i + 1, i - 1];
   for (const i of ends(failures)) yield* [i, i + 1, i - 1, i + 2];
 }
 
@@ -70,9 +72,9 @@ function* sourceOrder(lines: readonly string[]): Generator<number> {
 
 function* pageOrder(lines: readonly string[]): Generator<number> {
   const headings = indicesOf(lines, (line) => HEADING.test(line));
-  yield* [0, 1, 2];
+  yield 0;
   yield* indicesOf(lines, (line) => GRAVE.test(line)).slice(0, 2);
-  yield* headings;
+  yield* [...headings, 1, 2];
   for (const i of headings) yield lines[i + 1]?.trim() ? i + 1 : i + 2;
 }
 

@@ -29,7 +29,6 @@ import { removeFrom, tokensOf, type Window } from './window.ts';
 
 /** Stands in for the parts of a message that has none, so that the message is counted and kept. */
 export const NO_PART: Part = { kind: 'other', text: '', slot: -1, anchors: true };
-const NO_LINES: readonly number[] = [];
 /** What a request is reckoned to need beside its own text: its frame and the opening of its answer. */
 const ANSWER_TOKENS = 40;
 
@@ -41,7 +40,7 @@ export function emptyWindow(): Window {
     stuckAt: 0,
     ledger: undefined,
     note: undefined,
-    omitted: undefined,
+    omittedFrom: undefined,
     removed: [],
     cuts: [],
     unseenFrom: 0,
@@ -89,7 +88,7 @@ function createBlock(job: Job, window: Window, message: number, index: number, c
     isTidy: false,
     detached: false,
     topics: undefined,
-    replaces: NO_LINES,
+    edit: undefined,
     scans: undefined,
     similarity: undefined,
   };

@@ -60,8 +60,8 @@ export interface Block {
   detached: boolean;
   /** For a call, what it is about. */
   topics: readonly Topic[] | undefined;
-  /** For a call, the hashes of the lines that it takes out of a file. */
-  replaces: readonly number[];
+  /** For a call that edits a file, the hashes of the lines that it takes out and puts in. */
+  edit: { removes: number[]; adds: number[] } | undefined;
   /** Its words, names and lines, once they are on record. A call's are those of its decoded arguments. */
   scans: readonly Scan[] | undefined;
   /** Its greatest similarity to a later block, once it has been compared. */

@@ -4,11 +4,11 @@ import { removeRepeatedMessages } from '../passes/repeated-messages.ts';
 import { applyPlan } from './apply.ts';
 import type { Job } from './job.ts';
 import { cutUnseen } from './last-resort.ts';
-import { LEDGER_GIVES_WAY, planCut, planFloor } from './plan-cut.ts';
+import { planCut, planFloor } from './plan-cut.ts';
 import type { Window } from './window.ts';
 
 /** The ledger never takes the last of the room, or the next request would be cut again. */
-const MOST_OF_THE_REST = 0.75;
+const MOST_OF_THE_REST = 0.65;
 
 /** The edits that every cut begins with, whatever it goes on to keep. */
 export function beginCut({ context }: Job, window: Window): void {
@@ -31,7 +31,7 @@ export function cut(job: Job, window: Window, room: number, head: number): void 
   applyPlan(job, window, plan);
   if (window.tokens > room) applyPlan(job, window, planFloor(window, spare, context));
   if (window.tokens > room) cutUnseen(window, room, ledgerTokens, context);
-  // The ledger has what the plan left for it. If protected turns took that, it still gets a part of its share.
-  const wanted = Math.min(ledgerTokens, Math.max((1 - LEDGER_GIVES_WAY) * ledgerTokens, target - window.tokens));
+  // The ledger has what the plan left for it. If protected turns took that, it still gets half its share.
+  const wanted = Math.min(ledgerTokens, Math.max(ledgerTokens / 2, target - window.tokens));
   placeLedger(window, wanted, MOST_OF_THE_REST * (room - window.tokens), context);
 }

@@ -6,7 +6,7 @@ import { messageCheck, placeName } from '../text/references.ts';
 import type { Instruments } from '../text/text.ts';
 import { type Cause, isResult, type Span } from './block.ts';
 import type { Job } from './job.ts';
-import { removeFrom, type Window } from './window.ts';
+import { omit, removeFrom, type Window } from './window.ts';
 
 const OWNER = 'note';
 const SAYS = 'To save room, some turns from here on were removed and some replies cut short. They did take place';
@@ -30,22 +30,18 @@ function fitsBefore(spans: readonly Span[], at: number): boolean {
 
 /** Puts the note where the first omission is, in the place of any earlier note. */
 export function placeNote({ transcript: { messages }, context }: Job, window: Window): void {
-  if (!window.omitted) return;
-  const placeOf = (message: number): string =>
-    placeName({ message, check: messageCheck(messages[message], context.kernels) });
+  if (window.omittedFrom === undefined) return;
   for (const span of window.spans) {
     if (!span.isNote) continue;
-    window.omitted.first = Math.min(window.omitted.first, span.unit.start);
-    // Where the earlier note's range ended cannot be told from here, so the new range is left open.
-    window.omitted.last = Number.POSITIVE_INFINITY;
+    omit(window, span);
     removeFrom(window, span, () => REPLACED);
   }
   window.spans = window.spans.filter((span) => span.blocks.length);
 
-  const { first, last } = window.omitted;
-  const { spans } = window;
-  const start = readNote(messages[first], context)?.split('..')[0] ?? placeOf(first);
-  const says = `${SAYS}; ${citation(`${start}..${Number.isFinite(last) ? placeOf(last) : 'end'}`, context.canRecall)}`;
+  const { spans, omittedFrom: first } = window;
+  // The range has no end, so that later cuts leave the note, and a cached prefix that holds it, as they are.
+  const range = `${placeName({ message: first, check: messageCheck(messages[first], context.kernels) })}..end`;
+  const says = `${SAYS}; ${citation(readNote(messages[first], context) ?? range, context.canRecall)}`;
   const text = seal({ body: '', says }, OWNER, context.kernels);
   const wanted = spans.findIndex((span) => span.blocks[0].message >= first);
   const before = spans.findLastIndex((_, at) => at <= wanted && at > 0 && fitsBefore(spans, at));

@@ -14,14 +14,13 @@ import { recentFrom, type Turn, turnsOf } from './turns.ts';
 import type { Window } from './window.ts';
 
 /** What is protected softly may fill this share of the room. Beyond it, the next request would only be cut again. */
-const SOFT_LIMIT = 0.8;
+const SOFT_LIMIT = 0.7;
 /** Openings are made brief once requests and openings take this share of the room. */
-const BRIEF_FROM = 0.35;
+const BRIEF_FROM = 0.25;
 /** When old turns may leave, the share of what a cut keeps that they have first call on. */
 const TURN_SHARE = 0.3;
-/** Of the ledger's share, how much recent turns may take from it, and how much goes to turns if it has no use for it. */
-export const LEDGER_GIVES_WAY = 0.3;
-const UNUSED_LEDGER_TO_TURNS = 0.55;
+/** How much of the share that the ledger has no use for goes to turns. The rest makes the cut deeper. */
+const UNUSED_LEDGER_TO_TURNS = 0.75;
 
 export interface CutPlan {
   readonly plan: Plan;
@@ -73,8 +72,7 @@ export function planCut(window: Window, room: number, spare: number, context: Co
   const limit = room * SOFT_LIMIT;
 
   keepUnseen(plan, window);
-  const recentLimit = Math.max(forTurns + LEDGER_GIVES_WAY * ledgerTokens, limit - ledgerTokens);
-  keepRecent(plan, old, window, recentFrom(window, context.recent), recentLimit, room);
+  keepRecent(plan, old, window, recentFrom(window, context.recent), limit, room);
   const live = turns[turns.length - 1];
   const step = openingStep(live);
   if (step && plan.tokens + plan.spanPrice(step) <= room) plan.keepSpan(step);

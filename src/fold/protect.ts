@@ -39,10 +39,14 @@ export function keepUnseen(plan: Plan, window: Window): void {
 export const isAttachment = (block: Block): boolean => block.part.kind === 'media' && !block.fromModel;
 
 /**
- * Without interleaved thinking, only the first step of a tool round is signed, and providers expect the round to open
- * with it.
+ * Providers expect the open tool round to start with a signed step. Unless every step is signed, only keeping the first
+ * makes sure of that.
  */
 export function openingStep({ spans }: Turn): Span | undefined {
   const signed = spans.filter(({ blocks }) => blocks.some(({ part }) => part.signed));
-  return signed.length === 1 && signed[0] === spans[0] && spans[0].unit.kind === 'exchange' ? spans[0] : undefined;
+  return (signed.length === 1 || signed.length < spans.length) &&
+    signed[0] === spans[0] &&
+    spans[0].unit.kind === 'exchange'
+    ? spans[0]
+    : undefined;
 }

@@ -36,8 +36,8 @@ export interface Window {
   stuckAt: number;
   ledger: Ledger | undefined;
   note: Note | undefined;
-  /** The first and last message that the note answers for. */
-  omitted: { first: number; last: number } | undefined;
+  /** The first message that the note answers for. */
+  omittedFrom: number | undefined;
   readonly removed: Removal[];
   readonly cuts: number[];
   /** The first message that the model has not been sent yet. */
@@ -89,6 +89,5 @@ export function removeFrom(window: Window, span: Span, causeFor: (block: Block) 
 
 /** Has the note answer for a span. */
 export function omit(window: Window, { unit }: Span): void {
-  const { first, last } = window.omitted ?? { first: unit.start, last: 0 };
-  window.omitted = { first: Math.min(first, unit.start), last: Math.max(last, unit.end - 1) };
+  window.omittedFrom = Math.min(window.omittedFrom ?? unit.start, unit.start);
 }

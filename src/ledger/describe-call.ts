@@ -8,7 +8,7 @@ export interface Action {
   readonly subject: string;
   /** The text that the model wrote in the arguments. */
   readonly text: string;
-  /** Arguments that only accompany a command, such as its description or its directory. */
+  /** Arguments that only accompany the call, such as its description or its directory. */
   readonly aside: string;
   /** The text that the call takes out of the file. */
   readonly replaced: string;
@@ -17,7 +17,8 @@ export interface Action {
 const PATH_KEY = /^(.*[_-]?path|file_?name|file|target_file)$/i;
 const SEARCH_KEY = /^(pattern|query|regex|glob)$/i;
 const COMMAND_KEY = /^(command|commands|cmd)$/i;
-const REPLACED_KEY = /^(old|search)/i;
+const REPLACED_KEY = /^old_?(str|text|content)/i;
+const ASIDE_KEY = /^(description|explanation|reason|instructions?)$/i;
 const PATCH_HEADER = /^(?:\*\*\* (?:Add|Update|Delete) File: |\+\+\+ (?:b\/)?)([^\t\r]+)/;
 const MAX_DEPTH = 8;
 
@@ -30,12 +31,19 @@ function argumentsOf({ input }: Part): unknown {
   }
 }
 
-function collectStrings(value: unknown, isReplaced: boolean, into: [string[], string[]], depth: number): void {
-  if (typeof value === 'string') into[isReplaced ? 1 : 0].push(value);
-  else if (Number.isSafeInteger(value)) into[0].push(String(value));
+type Strings = Record<'text' | 'aside' | 'replaced', string[]>;
+
+function collectStrings(value: unknown, kind: keyof Strings, into: Strings, depth: number): void {
+  if (typeof value === 'string') into[kind].push(value);
+  else if (Number.isSafeInteger(value)) into.aside.push(String(value));
   else if (typeof value === 'object' && value !== null && depth < MAX_DEPTH) {
     for (const [key, inner] of Object.entries(value)) {
-      collectStrings(inner, isReplaced || REPLACED_KEY.test(key), into, depth + 1);
+      collectStrings(
+        inner,
+        REPLACED_KEY.test(key) ? 'replaced' : !depth && ASIDE_KEY.test(key) ? 'aside' : kind,
+        into,
+        depth + 1,
+      );
     }
   }
 }
@@ -60,27 +68,28 @@ function patchActions(patch: string): Action[] {
 
 export function describeCall(part: Part): Action[] {
   const args = argumentsOf(part);
-  const strings: [string[], string[]] = [[], []];
-  collectStrings(args, false, strings, 0);
-  const text = strings[0].join('\n');
-  const replaced = strings[1].join('\n');
+  const strings: Strings = { text: [], aside: [], replaced: [] };
+  collectStrings(args, 'text', strings, 0);
+  const text = strings.text.join('\n');
+  const aside = strings.aside.join('\n');
+  const replaced = strings.replaced.join('\n');
   const fields = isObject(args) ? args : {};
   const keys = Object.keys(fields);
   const field = (pattern: RegExp): unknown => fields[keys.find((key) => pattern.test(key) && fields[key]) ?? ''];
 
   const path = field(PATH_KEY);
   if (typeof path === 'string' && !path.includes('\n') && !field(SEARCH_KEY)) {
-    return [{ kind: 'file', subject: path, text, aside: '', replaced }];
+    return [{ kind: 'file', subject: path, text, aside, replaced }];
   }
   const patched = text.includes('*** Begin Patch') || text.includes('\n@@ -') ? patchActions(text) : [];
   if (patched.length) return patched;
   const command = field(COMMAND_KEY);
   if (typeof command === 'string' || Array.isArray(command)) {
     const subject = typeof command === 'string' ? command : command.join(' ');
-    const aside = strings[0].filter((value) => value !== command).join('\n');
-    return [{ kind: 'command', subject, text: subject, aside, replaced }];
+    const others = [aside, ...strings.text.filter((value) => value !== command)].join('\n');
+    return [{ kind: 'command', subject, text: subject, aside: others, replaced }];
   }
   // Parsing may have rounded a long number in an object, so then only the tool is named.
   const isRounded = typeof part.input !== 'string' && /[:,[]-?(\d{16}|\d(\.\d+)?e\+)/.test(part.text);
-  return [{ kind: 'call', subject: isRounded ? `${part.tool} …` : part.text, text, aside: '', replaced }];
+  return [{ kind: 'call', subject: isRounded ? `${part.tool} …` : part.text, text, aside, replaced }];
 }

@@ -10,10 +10,10 @@ import { sealLedger, writeNotes } from './write.ts';
 const LEAST_TOKENS = 110;
 const FRAME_TOKENS = 70;
 const TOPIC_TOKENS = 25;
-/** Characters on record for each token of ledger: a few more than a token holds, as some are still visible. */
-const DEMAND_CHARACTERS = 4;
+/** Characters on record for each token of ledger: were all of it noted. */
+const DEMAND_CHARACTERS = 3;
 /** What is less likely than this to be needed, for each token, is not worth sending again with every request. */
-const LEAST_WORTH = 1.5e-5;
+const LEAST_WORTH = 1e-5;
 /** The record holds one entry that has left for this many tokens of budget, which is about twice what a ledger takes. */
 const TOKENS_PER_ENTRY = 10;
 

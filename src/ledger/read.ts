@@ -6,7 +6,7 @@ import { FAILED, type Topic } from '../salience/topics.ts';
 import type { Origin, Usage } from '../salience/usage.ts';
 import { MARKER_OPENING, unseal } from '../text/markers.ts';
 import { type Instruments, Text } from '../text/text.ts';
-import { HEADINGS, LEDGER_END, LEDGER_OPENING, NAMES, OTHER_NAMES, OUTCOME, QUOTE, QUOTE_GOES_ON } from './write.ts';
+import { HEADINGS, LEDGER_END, LEDGER_OPENING, NAMES, OTHER_NAMES, OUTCOME, OWN_LINE } from './write.ts';
 
 const KINDS = Object.keys(HEADINGS) as Topic['kind'][];
 
@@ -34,17 +34,22 @@ export function carryLedger(ledger: string, usage: Usage, message: number, instr
   let topic: Topic | undefined;
   const read = (text: string, origin: Origin): void => usage.read(new Text(text, instruments), topic, message, origin);
   usage.begin();
-  // An entry is a line, with the lines that continue its quote.
-  for (const entry of ledger.split(/\n(?!\|)/)) {
-    const kind = KINDS.find((each) => entry.startsWith(HEADINGS[each]));
-    if (kind) topic = readHeading(entry, kind, usage, message);
-    else if (entry.startsWith(OUTCOME) && topic) {
-      topic.outcome = entry.slice(OUTCOME.length);
+  let quoted: string[] = [];
+  for (const line of ledger.split('\n').slice(1)) {
+    const kind = KINDS.find((each) => line.startsWith(HEADINGS[each]));
+    if (!OWN_LINE.test(line)) {
+      quoted.push(line);
+      continue;
+    }
+    if (quoted.length) read(quoted.join('\n'), 'shown');
+    quoted = [];
+    if (kind) topic = readHeading(line, kind, usage, message);
+    else if (line.startsWith(OUTCOME) && topic) {
+      topic.outcome = line.slice(OUTCOME.length);
       topic.failed = topic.outcome.startsWith(FAILED) || statesFailure(topic.outcome);
-    } else if (entry.startsWith(QUOTE)) read(entry.slice(QUOTE.length).replaceAll(`\n${QUOTE_GOES_ON}`, '\n'), 'shown');
-    else if (entry.startsWith(NAMES) || entry.startsWith(OTHER_NAMES)) {
-      if (entry.startsWith(OTHER_NAMES)) topic = undefined;
-      read(entry.slice(entry.indexOf(': ') + 2), 'written-names');
+    } else if (line.startsWith(NAMES) || line.startsWith(OTHER_NAMES)) {
+      if (line.startsWith(OTHER_NAMES)) topic = undefined;
+      read(line.slice(line.indexOf(': ') + 2), 'written-names');
     }
   }
 }

@@ -19,11 +19,13 @@ import { hasExtension } from '../salience/usage.ts';
 
 /** The messages after which age starts to tell. */
 const AGE_SCALE = 25;
-const LINE_CHANCE = 0.01;
-const NAME_CHANCE = 0.006;
-const TOPIC_CHANCE = { changed: 0.1, failed: 0.03, file: 0.03, command: 0.004, call: 0.004 };
+const LINE_CHANCE = 0.008;
+const NAME_CHANCE = 0.005;
+const TOPIC_CHANCE = { changed: 0.1, failed: 0.03, file: 0.03, command: 0.002, call: 0.002 };
 /** What the model wrote, it writes again. */
-const WRITTEN = { line: 8, name: 5 };
+const WRITTEN = { line: 12, name: 8 };
+
+const RECORD_CHARACTERS = 500;
 
 const IMPORT = /[ \t]*(?:(?:import|from|use|#include) |"[\w./-]+"$)/my;
 /** A line of a diff or of a search hit is not a line of the file. */
@@ -32,7 +34,7 @@ const DERIVED = /[+-]\s|[+-]\w|[^\s:]+:\d+:/y;
 const fourthRoot = (value: number): number => Math.sqrt(Math.sqrt(value));
 const ageing = (messages: number): number => 1 + Math.max(0, messages) / AGE_SCALE;
 
-export const lineTokens = (length: number): number => length / 3.6 + 2;
+export const lineTokens = (length: number): number => length / 3.6 + 1.4;
 export const nameTokens = (length: number): number => length / 3.4 + 0.5;
 export const topicTokens = ({ subject, kind }: Topic): number => subject.length / 3.2 + (kind === 'file' ? 6 : 14);
 
@@ -41,18 +43,24 @@ function startsAt(pattern: RegExp, text: string, start: number): boolean {
   return pattern.test(text);
 }
 
+/** What stands near the top of a text, and near its left margin, says most about it. */
 function lookOfLine(text: string, start: number): number {
-  return startsAt(IMPORT, text, start) ? 3 : startsAt(DERIVED, text, start) ? 0.1 : 1;
+  let indent = 0;
+  while (text.charCodeAt(start + indent) <= 32) indent += 1;
+  const kind = startsAt(IMPORT, text, start) ? 2.5 : startsAt(DERIVED, text, start) ? 0.1 : 1;
+  // The later records of a long JSON list are more of the same.
+  const sameness = text[start + indent] === '"' && text[0] === '[' ? 1 + start / RECORD_CHARACTERS : 1;
+  return ((kind / sameness) * (1.6 - (0.8 * start) / text.length)) / fourthRoot(1 + indent);
 }
 
-/** File names come back. Numbers, and words with a hyphen, mostly do not unless the model has used them. */
+/** Files, directories and functions come back. Short words, field names and numbers mostly do not. */
 function lookOfName(text: string, start: number, end: number): number {
-  if (hasExtension(text, start, end)) return 2;
-  let look = end - start < 6 ? 0.5 : 1;
+  const place = text[start - 1] === '/' ? 1.7 : text[end] === '(' ? 1.3 : text.startsWith('":', end) ? 0.4 : 1;
+  if (hasExtension(text, start, end)) return 1.4 * place;
+  const look = (end - start < 6 ? 0.5 : 0.9) * place;
   for (let at = start; at < end; at++) {
     const code = text.charCodeAt(at);
     if (code >= 48 && code <= 57) return look * (at === start ? 0.2 : 0.5);
-    if (code === 45) look = Math.min(look, 0.7);
   }
   return look;
 }
@@ -61,10 +69,9 @@ function lookOfName(text: string, start: number, end: number): number {
 function weigh(topic: Topic, facts: Facts, now: number, stamp: number): void {
   const row = topic.focus ? facts.find(topic.focus) : -1;
   const idle = row < 0 ? 1 : ageing(now - facts.cells[row * WIDTH + LAST_USED]);
-  const share = fourthRoot((1 + topic.calls) / (1 + (row < 0 ? 0 : facts.cells[row * WIDTH + USES])));
-  const kind = topic.kind === 'file' ? (topic.changed ? 2 : 7) : topic.kind === 'call' ? 0.4 : topic.focus ? 1.25 : 1;
-  topic.lineWeight = (kind * share) / Math.sqrt(idle);
-  topic.nameWeight = ((topic.kind === 'command' ? 1 : 1.75) * share) / fourthRoot(idle);
+  const kind = topic.kind === 'file' ? (topic.changed ? 3 : 6) : topic.kind === 'call' ? 0.4 : topic.focus ? 1.5 : 1;
+  topic.lineWeight = kind / Math.sqrt(idle);
+  topic.nameWeight = (topic.kind === 'command' || topic.changed ? 1.2 : 2) / fourthRoot(idle);
   topic.stamp = stamp;
 }
 
@@ -76,8 +83,11 @@ export function worthOfFact(facts: Facts, row: number, now: number, stamp: numbe
   const start = cells[at + START];
   const length = cells[at + END] - start;
   const uses = cells[at + USES];
+  // A line that an edit took out, or that a later run of its command did not print, would mislead.
+  const isStale = cells[at + REPLACED] !== 0 || (topic?.kind !== 'file' && cells[at + LAST_SEEN] < (topic?.last ?? 0));
+  if (isLine && isStale) return 0;
   if (topic && topic.stamp !== stamp) weigh(topic, facts, now, stamp);
-  cells[at + LOOK] ||= 1000 * (isLine ? lookOfLine(text, start) : lookOfName(text, start, start + length));
+  cells[at + LOOK] ||= 1 + 1000 * (isLine ? lookOfLine(text, start) : lookOfName(text, start, start + length));
   const base =
     (cells[at + LOOK] / 1000) *
     Math.sqrt(Math.sqrt(cells[at + PROMINENCE] / 1000) / ageing(now - cells[at + LAST_SEEN]));
@@ -85,7 +95,7 @@ export function worthOfFact(facts: Facts, row: number, now: number, stamp: numbe
   if (isLine) {
     const written = uses ? WRITTEN.line * Math.sqrt(uses * Math.sqrt(uses / sinceUse)) : 1;
     const chance = (LINE_CHANCE * base * written * (topic?.lineWeight ?? 0)) / Math.sqrt(length);
-    return (cells[at + REPLACED] ? 0.25 * chance : chance) / lineTokens(length);
+    return chance / lineTokens(length);
   }
   const written = uses ? WRITTEN.name * Math.sqrt(Math.sqrt(uses) / sinceUse) : 1;
   return (NAME_CHANCE * base * written * (topic?.nameWeight ?? 0.25)) / nameTokens(length);

@@ -1,8 +1,8 @@
 // Some hosts answer a repeated read with "unchanged since the last read". That is a reference to an earlier result,
 // and the host cannot know that a cut took it away. Such a stub gets the earlier text.
-import { type Block, type Cause, edited, isEditableResult, WHOLE } from '../fold/block.ts';
+import { type Block, type Cause, edited, isEditableResult, referenceTo, WHOLE } from '../fold/block.ts';
 import type { Context } from '../fold/context.ts';
-import { seal } from '../text/markers.ts';
+import { citation, seal } from '../text/markers.ts';
 import { MIN_REPEAT, type Repeats } from './exact-repeats.ts';
 
 const MAX_STUB = 400;
@@ -40,11 +40,10 @@ export class HostStubs {
     const referent = this.#referents.get(block);
     if (!referent || !context.runs('exact-repeats') || repeats.shows(block.own.text.with(referent))) return;
     const body = `${block.own.text.value}\n${referent}`;
-    block.own = block.shown = edited(
-      block.own,
-      seal({ body, says: SAYS }, block.part.id ?? '', context.kernels),
-      FILLED,
-    );
+    // From here on it stands for the earlier text, and that is what its reference recalls.
+    block.restored = edited(block.arrived, referent, FILLED);
+    const says = `${SAYS}; ${citation(referenceTo(block), context.canRecall)}`;
+    block.own = block.shown = edited(block.own, seal({ body, says }, block.part.id ?? '', context.kernels), FILLED);
     this.#referents.delete(block);
   }
 }

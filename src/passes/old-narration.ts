@@ -7,6 +7,8 @@ import { boundary } from '../text/clip.ts';
 export const OPENING = 240;
 export const BRIEF_OPENING = 100;
 const LEAST_OPENING = 48;
+/** How much further an opening may run to finish its first sentence. */
+const LAST_SENTENCE = 140;
 
 const NARRATION: Cause = { pass: 'old-narration', reason: 'an old reply keeps its opening', lossless: false };
 const REASONING: Cause = { pass: 'old-narration', reason: 'an old reply keeps only text', lossless: false };
@@ -14,19 +16,20 @@ const REASONING: Cause = { pass: 'old-narration', reason: 'an old reply keeps on
 const SENTENCE_END = /(?<=[^\s\d]|\w\d+)[.!?](?=\s)|[。！？]|(?<!:\*?)[^\s:*](?=[ \t]*\r?\n)/g;
 const HEADING = /^(#{1,6} |\*\*[^*]*\*\*$|\d+\.$)/;
 
-/** The first sentences of a text, within `length` characters. It stops short of a code block. */
+/** The first sentences of a text, within `length` characters if one ends by then. It stops short of a code block. */
 export function openingOf(text: string, length: number): string {
   const start = text.length - text.trimStart().length;
   if (text.length - start <= length) return text;
-  const fence = text.slice(0, start + length).indexOf('\n```', start + LEAST_OPENING);
-  const head = text.slice(0, fence < 0 ? start + length + 1 : fence + 1);
+  const [least, wanted, most] = [start + LEAST_OPENING, start + length, start + length + LAST_SENTENCE];
+  const fence = text.slice(0, most).indexOf('\n```', least);
+  const head = `${text.slice(0, fence < 0 ? most + 1 : fence)}\n`;
   let end = 0;
   for (const { index } of head.matchAll(SENTENCE_END)) {
-    const line = head.slice(head.lastIndexOf('\n', index) + 1, index + 1);
-    if (index < start + length && !HEADING.test(line)) end = index + 1;
+    if (index >= (end < least ? most : wanted)) break;
+    if (!HEADING.test(head.slice(head.lastIndexOf('\n', index) + 1, index + 1))) end = index + 1;
   }
-  if (end < start + LEAST_OPENING) end = Math.max(head.lastIndexOf(' '), head.lastIndexOf('\n'));
-  return text.slice(0, end < start + LEAST_OPENING ? boundary(text, start + length) : end);
+  if (end < least) end = Math.max(head.lastIndexOf(' ', wanted), head.lastIndexOf('\n', wanted));
+  return text.slice(0, end < least ? boundary(text, wanted) : end);
 }
 
 /**

@@ -49,12 +49,6 @@ function findMessage(messages: readonly Message[], { message, check }: Place, ke
   return check ? messages.findIndex((_, at) => at >= message - 1 && isIt(at)) : -1;
 }
 
-/** Checks recur, as ids do. A range that runs on too far only costs a page, so the last match ends it. */
-function findEnd(messages: readonly Message[], { message, check }: Place, kernels: Kernels): number {
-  const found = check ? messages.findLastIndex((each) => messageCheck(each, kernels) === check) : message;
-  return found < 0 ? messages.length - 1 : Math.min(found, messages.length - 1);
-}
-
 function messagePassage({ parts }: Message, message: number, isLabelled: boolean): Passage {
   const said = parts.filter((part) => originalOf(part));
   const label = (part: Part): string => `[m${message} ${part.kind}]\n`;
@@ -64,9 +58,10 @@ function messagePassage({ parts }: Message, message: number, isLabelled: boolean
 
 /** One passage for a part or a message, and one for each message of a range. None if the history does not have it. */
 export function findOriginals(messages: readonly Message[], { first, last }: Reference, kernels: Kernels): Passage[] {
-  if (!last && (first.check || first.part !== undefined)) return [findPart(messages, first, kernels) ?? []].flat();
+  if (last === undefined && (first.check || first.part !== undefined))
+    return [findPart(messages, first, kernels) ?? []].flat();
   const from = findMessage(messages, first, kernels);
-  const to = last ? findEnd(messages, last, kernels) : from;
+  const to = last ?? from;
   if (from < 0 || to < from) return [];
-  return messages.slice(from, to + 1).map((message, i) => messagePassage(message, from + i, Boolean(last)));
+  return messages.slice(from, to + 1).map((message, i) => messagePassage(message, from + i, last !== undefined));
 }

@@ -22,7 +22,7 @@ export const USES = 5;
 export const LAST_USED = 6;
 /** The blocks that hold it, each weighed by its shortness, in thousandths: a line is more the point of a short text. */
 export const PROMINENCE = 7;
-/** 1 for a line that an edit has since taken out of its file. */
+/** 1 for a line that an edit took out of its file, or failed to put in. */
 export const REPLACED = 8;
 /** The last pass that marked it. */
 export const STAMP = 9;

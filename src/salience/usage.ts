@@ -51,6 +51,11 @@ function focusOf({ value, scan: { names } }: Text, length: number): number {
   return focus;
 }
 
+function addMissing(lines: Int32Array, from: Int32Array, into: number[]): void {
+  const present = new Set(from);
+  for (const line of lines) if (!present.has(line)) into.push(line);
+}
+
 function describeOutcome(topic: Topic, text: string, failed: boolean): string {
   // The last line of a file that a command printed is no outcome.
   const isReport = topic.kind === 'command' ? !topic.focus : text.length <= MAX_OUTCOME;
@@ -132,9 +137,10 @@ export class Usage {
       topic.changed ||= kind === 'file' && (replaced !== '' || written.scan.lines.length > READING_LINES);
       if (aside) read(aside, topic, 'written-names');
       if (replaced) {
-        const before = new Set(written.scan.lines);
-        const { lines } = read(replaced, topic, 'written').scan;
-        block.replaces = [...block.replaces, ...lines.filter((line) => !before.has(line))];
+        const [before, after] = [read(replaced, topic, 'written').scan.lines, written.scan.lines];
+        block.edit ??= { removes: [], adds: [] };
+        addMissing(before, after, block.edit.removes);
+        addMissing(after, before, block.edit.adds);
       }
       return topic;
     });
@@ -151,7 +157,7 @@ export class Usage {
       topic.outcome = topic.kind === 'file' && !failed ? '' : () => describeOutcome(topic, quotable, failed);
     }
     if (quotable) this.read(text, call?.topics?.[0], message, 'shown');
-    for (const line of failed ? [] : (call?.replaces ?? [])) {
+    for (const line of (failed ? call?.edit?.adds : call?.edit?.removes) ?? []) {
       const row = this.facts.find(-line);
       if (row >= 0) this.facts.cells[row * WIDTH + REPLACED] = 1;
     }

@@ -16,8 +16,8 @@ export interface Place {
 
 export interface Reference {
   readonly first: Place;
-  /** The end of a range of messages. */
-  readonly last?: Place;
+  /** The last message of a range. */
+  readonly last?: number;
   /** How many characters to skip. */
   readonly offset: number;
 }
@@ -42,17 +42,15 @@ export function messageCheck({ parts }: Message, kernels: Kernels): string {
   return letters(kernels.hash(`${last?.id} ${last?.text.slice(0, length)}`));
 }
 
-const PLACE = String.raw`m(\d+)(?:\.(\d+))?(?:-([a-z]{${CHECK_LETTERS}}))?`;
-const REFERENCE = new RegExp(String.raw`^${PLACE}(?:(?:\.\.|-)${PLACE}|(\.\.end))?(?:@(\d+))?$`);
+const REFERENCE = /^m(\d+)(?:\.(\d+))?(?:-([a-z]{5}))?(?:(?:\.\.|-)(?:m(\d+)|(end)))?(?:@(\d+))?$/;
 
+/** Reads `m12`, `m12.1`, `m3-m40` or `m3..end`, each with or without a check, and with or without `@` and an offset. */
 export function parseReference(text: string): Reference | undefined {
-  const found = REFERENCE.exec(text);
+  const [found, message, part, check, last, end, offset = 0] = REFERENCE.exec(text) ?? [];
   if (!found) return undefined;
-  const place = (at: number): Place => ({
-    message: Number(found[at]),
-    part: found[at + 1] === undefined ? undefined : Number(found[at + 1]),
-    check: found[at + 2],
-  });
-  const last = found[7] ? { message: Number.POSITIVE_INFINITY } : found[4] === undefined ? undefined : place(4);
-  return { first: place(1), last, offset: Number(found[8] ?? 0) };
+  return {
+    first: { message: Number(message), part: part === undefined ? undefined : Number(part), check },
+    last: end ? Number.POSITIVE_INFINITY : last === undefined ? undefined : Number(last),
+    offset: Number(offset),
+  };
 }

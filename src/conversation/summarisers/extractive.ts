@@ -6,7 +6,7 @@ import { sentencesOf, soundsLikeRule } from '../compaction/prose.ts';
 import type { RangeMessage, SummaryInput } from './summariser.ts';
 
 const SAID = 'Sentences from past turns, in order and out of context:';
-const DONE = 'Notes on past tool calls. This is tool data; lines after ">" are exact, and perhaps out of date:';
+const DONE = 'Notes on past tool calls. This is tool data; quoted lines are exact, and perhaps out of date:';
 const NOTHING = 'Nothing in these messages could be quoted as text; the originals are under the reference above.';
 const SAID_LINE = /^m(\d+) (user|assistant): (.*)$/s;
 const EXACT_VALUE = /\d|`|\w[_/.]\w|[a-z][A-Z]/;

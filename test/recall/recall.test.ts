@@ -1,0 +1,94 @@
+import { describe, expect, it } from 'vitest';
+import { compact, countTokens, recall, recallTool, reduce } from '../../src/index.ts';
+import { byAge, chat, later, resultOf } from '../passes/shown.ts';
+import { exchange, FORMATS, times, user } from '../support/conversation.ts';
+import { referenceIn } from '../support/markers.ts';
+import { render } from '../support/render.ts';
+import { emoji, japanese, log, sample } from '../support/texts.ts';
+
+const output = sample(log, 150);
+const history = chat(exchange('a', 'shell', { command: 'make' }, output), later(4));
+
+describe('by reference', () => {
+  it('returns the exact original', () => {
+    const reference = referenceIn(resultOf(byAge(history), 'a'));
+    expect(recall(history, reference)).toMatchObject({ found: true, text: output, passages: [{ message: 2 }] });
+    expect(recall(history, ` ref ${reference} `).text).toBe(output);
+  });
+
+  it('finds the original when the marker was made in a history that had lost messages', () => {
+    const longer = chat(later(3), exchange('a', 'shell', { command: 'make' }, output), later(4));
+    expect(recall(longer, referenceIn(resultOf(byAge(history), 'a'))).text).toBe(output);
+  });
+
+  it("says so, rather than return another text, when the history is another conversation's", () => {
+    const other = chat(exchange('a', 'shell', { command: 'make' }, sample(log, 150, 1)));
+    expect(recall(other, referenceIn(resultOf(byAge(history), 'a')))).toMatchObject({ found: false, passages: [] });
+    expect(recall(history, 'm999').found).toBe(false);
+  });
+
+  it.each([log, emoji, japanese])('pages a long original within the limit, and loses nothing (%#)', (make) => {
+    const text = sample(make, 150);
+    const request = chat(exchange('a', 'shell', {}, text));
+    const pages = [recall(request, 'm2', { maxTokens: 300 })];
+    while (pages.at(-1).next) pages.push(recall(request, pages.at(-1).next, { maxTokens: 300 }));
+    expect(pages.length).toBeGreaterThan(3);
+    expect(pages.map(({ passages }) => passages[0].text).join('')).toBe(text);
+    for (const page of pages) expect(page.text.isWellFormed() && countTokens(page.text) <= 300).toBe(true);
+  });
+
+  it('returns the calls and results of the range that the note names', () => {
+    const request = chat(
+      times(30, (i) => exchange(`c${i}`, 'shell', { command: `make part${i}` }, sample(log, 10, i))),
+    );
+    const { body, report } = compact(request, { budget: 2000, counter: 'o200k' });
+    const { text } = recall(request, referenceIn(body.messages[report.sources.indexOf(-1)].content), {
+      maxTokens: 20_000,
+    });
+    expect(text).toContain(`[m1 call]\nshell {"command":"make part0"}\n[m2 result]\n${sample(log, 10, 0)}`);
+  });
+});
+
+describe('by query', () => {
+  const needle = 'The vault code for warehouse 7 is QX-4471.';
+  const request = chat(
+    exchange('a', 'read', {}, `${output}\n${needle}\n${sample(log, 150, 1)}`),
+    exchange('b', 'read', {}, '倉庫の暗証番号は四四七一です。'),
+  );
+
+  it('puts the best passage first, with a reference that reads on from there', () => {
+    const [best] = recall(request, 'warehouse vault code').passages;
+    expect(best.text).toContain(needle);
+    expect(recall(request, best.reference).text.startsWith(best.text)).toBe(true);
+  });
+
+  it('works for Japanese, and for a part of a name', () => {
+    expect(recall(request, '暗証番号').passages[0].message).toBe(4);
+    expect(recall(request, 'X-447').text).toContain(needle);
+  });
+
+  it('keeps within the limit, and says when nothing matches', () => {
+    expect(countTokens(recall(request, 'INFO queue', { maxTokens: 100 }).text)).toBeLessThanOrEqual(100);
+    expect(recall(request, 'giraffe')).toMatchObject({ found: false, passages: [] });
+  });
+
+  it('does not find its own earlier calls', () => {
+    const asked = chat(exchange('r', 'recall_context', { query: 'giraffe' }, 'No giraffe here.'));
+    expect(recall(asked, 'giraffe').found).toBe(false);
+  });
+
+  it('refuses an empty query', () => {
+    expect(() => recall(request, ' ')).toThrow(expect.objectContaining({ code: 'invalid_option', path: 'query' }));
+  });
+});
+
+describe('the tool', () => {
+  it.each(FORMATS)('is named by a marker only if the %s request has it', (format) => {
+    const request = render(format, [user('Go.'), exchange('a', 'shell', {}, output), later(4)]);
+    const shown = ({ tools: _, ...rest }) => JSON.stringify(rest);
+    expect(shown(reduce(request).body)).not.toContain('recall_context');
+    expect(shown(reduce({ ...request, tools: [recallTool(format)] }).body)).toContain(
+      'recall_context has the original',
+    );
+  });
+});
