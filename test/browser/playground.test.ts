@@ -45,6 +45,8 @@ it("shows the library's figures for the sample, with several cuts, at the prices
   expect(await page.locator('[data-fate="removed"]').count()).toBe(
     sample.messages.length - report.sources.filter((source) => source >= 0).length,
   );
+  const ledger = report.edits.find((edit) => edit.pass === 'ledger');
+  expect(await row(page, ledger.message).textContent()).toContain(`plus ${whole(-ledger.tokensSaved)} of notes`);
   const after = await page.locator('#breakdown td:last-child').allTextContents();
   expect(after.reduce((sum, cell) => sum + Number(cell.replaceAll(',', '')), 0)).toBe(report.tokensAfter);
 

@@ -26,6 +26,8 @@ export function viewOf(message: Message, callOf: ReadonlyMap<Part, Part>, score:
   };
 }
 
+const savedBy = (edits: readonly Edit[]): number => edits.reduce((sum, edit) => sum + edit.tokensSaved, 0);
+
 /** What became of each message. */
 export function outcomesOf(report: Report, scores: readonly MessageScore[]): Outcome[] {
   const sent = new Set(report.sources);
@@ -37,8 +39,9 @@ export function outcomesOf(report: Report, scores: readonly MessageScore[]): Out
   return scores.map(({ message, tokens }) => {
     const edits: Edit[] = editsOf.get(message) ?? [];
     const reasons = [...new Set(edits.map((edit) => edit.reason))];
-    if (!sent.has(message)) return { fate: 'removed', reasons, tokensAfter: 0 };
-    const fate = edits.length === 0 ? 'kept' : edits.every((edit) => edit.action === 'added') ? 'added' : 'shortened';
-    return { fate, reasons, tokensAfter: edits.reduce((left, edit) => left - edit.tokensSaved, tokens) };
+    if (!sent.has(message)) return { fate: 'removed', reasons, tokensAfter: 0, notes: 0 };
+    const own = edits.filter((edit) => edit.action !== 'added');
+    const notes = savedBy(own) - savedBy(edits);
+    return { fate: own.length > 0 ? 'shortened' : 'kept', reasons, tokensAfter: tokens - savedBy(own), notes };
   });
 }

@@ -8,14 +8,13 @@ const PAGE = 200;
 
 const FILTERS: Record<string, (outcome: Outcome) => boolean> = {
   All: () => true,
-  Kept: ({ fate }) => fate === 'kept' || fate === 'added',
+  Kept: ({ fate }) => fate === 'kept',
   Shortened: ({ fate }) => fate === 'shortened',
   Removed: ({ fate }) => fate === 'removed',
 };
 
 const COLOURS: Record<Outcome['fate'], string> = {
   kept: 'accent',
-  added: 'accent',
   shortened: 'amber',
   removed: 'line',
 };

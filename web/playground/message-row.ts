@@ -6,7 +6,6 @@ import { remote } from './remote.ts';
 
 const FATES: Record<Outcome['fate'], string> = {
   kept: 'Kept',
-  added: 'Kept, with notes',
   shortened: 'Shortened',
   removed: 'Removed',
 };
@@ -24,8 +23,8 @@ export interface Row {
 }
 
 function textBlock(title: string, text: string): HTMLElement[] {
-  // Fonts have no shape for the escape character, which terminal output is full of.
-  const block = element('pre', '', text.replaceAll('\u001b', '␛'));
+  // Fonts have no shape for the escape character, so it is spelt as terminals spell it.
+  const block = element('pre', '', text.replaceAll('\u001b', '^['));
   block.tabIndex = 0;
   return [element('h3', '', title), block];
 }
@@ -78,11 +77,13 @@ export function messageRow({ speaker, preview, score }: MessageView, togglePin: 
     const protection = isPinned ? 'retain' : score.protection;
     node.dataset.fate = outcome.fate;
     fate.textContent = FATES[outcome.fate];
-    const isResized = outcome.fate === 'shortened' || outcome.fate === 'added';
-    size.textContent = isResized
-      ? `${whole(score.tokens)} → ${whole(outcome.tokensAfter)}`
-      : plural(score.tokens, 'token');
-    reason.textContent = outcome.reasons.join('; ') || (protection ? PROTECTIONS[protection] : 'no cut needed to change it');
+    const own =
+      outcome.fate === 'shortened'
+        ? `${whole(score.tokens)} → ${whole(outcome.tokensAfter)}`
+        : plural(score.tokens, 'token');
+    size.textContent = outcome.notes > 0 ? `${own}, plus ${whole(outcome.notes)} of notes` : own;
+    reason.textContent =
+      outcome.reasons.join('; ') || (protection ? PROTECTIONS[protection] : 'no cut needed to change it');
     pin.ariaPressed = String(isPinned);
     void fillDetail();
   }

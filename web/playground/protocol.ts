@@ -23,9 +23,12 @@ export interface Loaded {
 }
 
 export interface Outcome {
-  readonly fate: 'kept' | 'shortened' | 'added' | 'removed';
+  readonly fate: 'kept' | 'shortened' | 'removed';
   readonly reasons: readonly string[];
+  /** What is left of the message itself. */
   readonly tokensAfter: number;
+  /** The ledger, if it rides in this message. */
+  readonly notes: number;
 }
 
 export interface Result {
