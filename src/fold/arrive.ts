@@ -94,7 +94,8 @@ function createBlock(job: Job, window: Window, message: number, index: number, c
   };
   if (part.kind === 'result') window.repeats.adopt(block, marker);
   if (carried) {
-    window.ledger = { host: block, text: carried.ledger, tokens: block.carried };
+    const written = { text: carried.ledger, tokens: block.carried };
+    window.ledger = { host: block, tokens: block.carried, visible: [], written };
     window.tokens += window.ledger.tokens;
     carryLedger(carried.ledger, window.usage, message, context);
   }

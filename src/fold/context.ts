@@ -57,7 +57,7 @@ export function settingsFor(transcript: Transcript, options: CompactOptions, can
     goal: options.goal,
     notices: options.notices ?? [],
     disable: options.disable ?? [],
-    keep: options.keep ?? 0.65,
+    keep: options.keep ?? 0.5,
     ledgerShare: options.ledgerShare ?? 0.9,
     recent: options.recent ?? 2,
     halfLife: options.halfLife ?? 12,

@@ -1,4 +1,4 @@
-import { placeLedger } from '../ledger/host.ts';
+import { bookLedger } from '../ledger/host.ts';
 import { removeBoundThinking } from '../passes/bound-thinking.ts';
 import { removeRepeatedMessages } from '../passes/repeated-messages.ts';
 import { applyPlan } from './apply.ts';
@@ -7,6 +7,7 @@ import { cutUnseen } from './last-resort.ts';
 import { planCut, planFloor } from './plan-cut.ts';
 import type { Window } from './window.ts';
 
+const LEAST_OF_ITS_SHARE = 0.65;
 /** The ledger never takes the last of the room, or the next request would be cut again. */
 const MOST_OF_THE_REST = 0.65;
 
@@ -31,7 +32,7 @@ export function cut(job: Job, window: Window, room: number, head: number): void 
   applyPlan(job, window, plan);
   if (window.tokens > room) applyPlan(job, window, planFloor(window, spare, context));
   if (window.tokens > room) cutUnseen(window, room, ledgerTokens, context);
-  // The ledger has what the plan left for it. If protected turns took that, it still gets half its share.
-  const wanted = Math.min(ledgerTokens, Math.max(ledgerTokens / 2, target - window.tokens));
-  placeLedger(window, wanted, MOST_OF_THE_REST * (room - window.tokens), context);
+  // The ledger has what the plan left for it. If protected turns took that, it still gets most of its share.
+  const wanted = Math.min(ledgerTokens, Math.max(LEAST_OF_ITS_SHARE * ledgerTokens, target - window.tokens));
+  bookLedger(window, Math.min(wanted, MOST_OF_THE_REST * (room - window.tokens)), context);
 }

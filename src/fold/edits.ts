@@ -24,8 +24,8 @@ function blockEdits(job: Job, window: Window, block: Block, into: Edit[]): void 
     const reason = 'loses the id or signature that tied it to its reasoning';
     into.push({ ...place, action: 'shortened', pass: 'old-narration', reason, tokensSaved: unsigned, lossless: true });
   }
-  if (window.ledger?.host === block) {
-    const tokensSaved = carried - window.ledger.tokens;
+  if (window.ledger?.host === block && window.ledger.written?.text) {
+    const tokensSaved = carried - window.ledger.written.tokens;
     into.push({ ...place, action: 'added', pass: 'ledger', reason: 'notes on what left', tokensSaved, lossless: true });
   } else if (carried) {
     const reason = 'earlier notes moved on';

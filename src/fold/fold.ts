@@ -1,5 +1,6 @@
 // The walk through each point at which a request was sent. What it decides at a point depends only on what existed
 // then, so each request extends the one before it, except at a cut.
+import { writeLedger } from '../ledger/host.ts';
 import { arrive } from './arrive.ts';
 import { remember, resume } from './cache.ts';
 import { cut } from './cut.ts';
@@ -34,6 +35,13 @@ function leadingSystemTokens({ spans }: Window): number {
   return tokens;
 }
 
+function pointOf({ context, headTokens }: Job, window: Window, messages: number): RequestPoint {
+  const tokensBefore = window.tokensIn + headTokens;
+  const tokensAfter = Math.min(tokensBefore, writeLedger(window, context) + headTokens);
+  const fits = tokensAfter <= (context.budget ?? tokensAfter);
+  return { messages, tokensBefore, tokensAfter, cut: window.cuts.at(-1) === messages, fits };
+}
+
 export function fold(job: Job, observe?: (point: RequestPoint) => void): Window {
   const { units, context, headTokens } = job;
   const { messages } = job.transcript;
@@ -63,15 +71,7 @@ export function fold(job: Job, observe?: (point: RequestPoint) => void): Window 
       if (window.tokens !== before || window.removed.length !== removed) window.cuts.push(unit.end);
       window.stuckAt = window.tokens + head > budget ? window.tokens : 0;
     }
-    const tokensAfter = window.tokens + headTokens;
-    const tokensBefore = window.tokensIn + headTokens;
-    observe?.({
-      messages: unit.end,
-      tokensBefore,
-      tokensAfter,
-      cut: window.cuts.at(-1) === unit.end,
-      fits: tokensAfter <= budget,
-    });
+    observe?.(pointOf(job, window, unit.end));
     window.unseenFrom = unit.end;
     window.protectedTokensSent = window.protectedTokens;
   }

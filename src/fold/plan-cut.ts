@@ -19,8 +19,6 @@ const SOFT_LIMIT = 0.7;
 const BRIEF_FROM = 0.25;
 /** When old turns may leave, the share of what a cut keeps that they have first call on. */
 const TURN_SHARE = 0.3;
-/** How much of the share that the ledger has no use for goes to turns. The rest makes the cut deeper. */
-const UNUSED_LEDGER_TO_TURNS = 0.75;
 
 export interface CutPlan {
   readonly plan: Plan;
@@ -65,10 +63,9 @@ export function planCut(window: Window, room: number, spare: number, context: Co
 
   const salience = saliences(window, context);
   const free = Math.max(0, room - plan.tokens) * context.keep;
-  const share = free * context.ledgerShare;
-  const ledgerTokens = context.runs('ledger') ? Math.min(share, ledgerDemand(window, context)) : 0;
-  const forTurns = plan.tokens + free - share + (share - ledgerTokens) * UNUSED_LEDGER_TO_TURNS;
-  const target = forTurns + ledgerTokens;
+  const ledgerTokens = context.runs('ledger') ? Math.min(free * context.ledgerShare, ledgerDemand(window, context)) : 0;
+  const target = plan.tokens + free;
+  const forTurns = target - ledgerTokens;
   const limit = room * SOFT_LIMIT;
 
   keepUnseen(plan, window);

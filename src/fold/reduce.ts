@@ -1,5 +1,5 @@
 // All passes once, by age alone. With no budget to meet and no cache to keep, there is no need for the fold's walk.
-import { placeLedger } from '../ledger/host.ts';
+import { bookLedger } from '../ledger/host.ts';
 import { OPENING } from '../passes/old-narration.ts';
 import { repetitiveResults } from '../passes/repetitive-tools.ts';
 import { recordBlocks } from '../salience/salience.ts';
@@ -57,8 +57,7 @@ export function reduceByAge(job: Job): Window {
     window.ledger = ledger;
     measure(window);
   } else if (context.runs('ledger')) {
-    const room = Math.min(LEDGER_TOKENS, (ledger?.tokens ?? 0) + saved / 8);
-    placeLedger(window, room, room, context);
+    bookLedger(window, Math.min(LEDGER_TOKENS, (ledger?.tokens ?? 0) + saved / 8), context);
   }
   window.cuts.push(job.transcript.messages.length);
   return window;

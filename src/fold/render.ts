@@ -12,7 +12,7 @@ export interface Rendered {
 const UNMARKED: Json = { content: 'text' };
 
 export function shownText({ ledger }: Window, block: Block): string {
-  return ledger?.host === block ? ledger.text + block.shown.text.value : block.shown.text.value;
+  return ledger?.host === block ? (ledger.written?.text ?? '') + block.shown.text.value : block.shown.text.value;
 }
 
 export function isChanged(window: Window, block: Block): boolean {

@@ -1,4 +1,5 @@
 import { isExact } from '../counting/counter.ts';
+import { writeLedger } from '../ledger/host.ts';
 import type { Compacted } from '../report.ts';
 import { listEdits } from './edits.ts';
 import { floorOf } from './floor.ts';
@@ -10,10 +11,11 @@ export function resultOf(job: Job, window: Window): Compacted<unknown> {
   const { context, transcript, headTokens } = job;
   const budget = context.budget ?? Number.POSITIVE_INFINITY;
   const tokensBefore = window.tokensIn + headTokens;
+  const tokens = writeLedger(window, context);
   // Cutting that saves nothing would only lose text and break the cache.
-  const edits = window.tokens < window.tokensIn ? listEdits(job, window) : [];
+  const edits = tokens < window.tokensIn ? listEdits(job, window) : [];
   const rendered = edits.length ? render(job, window) : undefined;
-  const tokensAfter = rendered ? window.tokens + headTokens : tokensBefore;
+  const tokensAfter = rendered ? tokens + headTokens : tokensBefore;
   const fits = tokensAfter <= budget;
   return {
     body: rendered ? transcript.withMessages(rendered.messages) : job.request,

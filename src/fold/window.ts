@@ -11,11 +11,18 @@ export interface Removal {
   readonly tokens: number;
 }
 
+/**
+ * A cut only books room for its ledger. The next cut would throw the text away, so it is written, within that room,
+ * only for the request that is sent.
+ */
 export interface Ledger {
   readonly host: Block;
-  /** What stands before the host's own text. */
-  readonly text: string;
+  /** The room booked. It is what the window counts, so no decision depends on whether the text has been written. */
   readonly tokens: number;
+  /** The blocks that the cut left. */
+  readonly visible: readonly Block[];
+  /** What stands before the host's own text, which may be nothing. */
+  written: { readonly text: string; readonly tokens: number } | undefined;
 }
 
 export interface Note {

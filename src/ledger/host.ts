@@ -4,11 +4,16 @@ import type { Context } from '../fold/context.ts';
 import { blocksOf, type Ledger, type Window } from '../fold/window.ts';
 import { END, START, WIDTH } from '../salience/facts.ts';
 import { forget, type Ranking, rank } from './rank.ts';
-import { sealLedger, writeNotes } from './write.ts';
+import { sealLedger, tokensWorthNoting, writeNotes } from './write.ts';
 
 /** Below this, the ledger's own frame would be most of it. */
 const LEAST_TOKENS = 110;
 const FRAME_TOKENS = 70;
+/** A draft that takes this share of its room is good enough. */
+const FULL = 0.95;
+const AIM = 0.985;
+const DRAFTS = 8;
+const LEAST_ENTRIES = 500;
 const TOPIC_TOKENS = 25;
 /** Characters on record for each token of ledger: were all of it noted. */
 const DEMAND_CHARACTERS = 3;
@@ -29,25 +34,42 @@ export function ledgerDemand({ usage: { facts, topics } }: Window, { counter }: 
   return LEAST_TOKENS + counter.scale * (TOPIC_TOKENS * topics.size + characters / DEMAND_CHARACTERS);
 }
 
-/** Entries are chosen by estimate. The ledger may overrun `room` a little, but is written again if it passes `most`. */
-function fitLedger(ranking: Ranking, host: Block, room: number, most: number, context: Context): Ledger | undefined {
-  for (let allowed = room; allowed >= LEAST_TOKENS; ) {
-    const notes = writeNotes(ranking, (allowed - FRAME_TOKENS) / context.counter.scale, LEAST_WORTH, context);
-    if (!notes) return undefined;
-    const text = sealLedger(notes, host.part.id ?? '', context);
-    const tokens = context.counter.text(text + host.shown.text.value) - host.shown.text.tokens;
-    if (tokens <= most) return { host, text, tokens };
-    allowed *= (0.97 * room) / tokens;
-  }
-  return undefined;
+const rankAt = ({ usage }: Window, visible: readonly Block[]): Ranking =>
+  rank(usage, visible, visible.at(-1)?.message ?? 0);
+
+/** Books up to `room` tokens for the ledger. What will not fit stays on record for a later cut. */
+export function bookLedger(window: Window, room: number, context: Context): void {
+  const visible = blocksOf(window);
+  const host = visible.find(canHost);
+  const ranking = rankAt(window, visible);
+  const worthNoting = tokensWorthNoting(ranking, LEAST_WORTH);
+  const tokens = Math.floor(Math.min(room, (FRAME_TOKENS + worthNoting) * context.counter.scale));
+  window.ledger =
+    host && worthNoting && room >= LEAST_TOKENS ? { host, tokens, visible, written: undefined } : undefined;
+  window.tokens += window.ledger?.tokens ?? 0;
+  forget(window.usage, ranking, Math.max(LEAST_ENTRIES, Math.ceil((context.budget ?? 0) / TOKENS_PER_ENTRY)));
 }
 
-/** Writes a ledger of about `room` tokens and at most `most`. What does not fit stays on record for a later cut. */
-export function placeLedger(window: Window, room: number, most: number, context: Context): void {
-  const blocks = blocksOf(window);
-  const ranking = rank(window.usage, blocks, blocks.at(-1)?.message ?? 0);
-  const host = blocks.find(canHost);
-  window.ledger = host && fitLedger(ranking, host, Math.min(room, most), Math.min(1.1 * room, most), context);
-  window.tokens += window.ledger?.tokens ?? 0;
-  forget(window.usage, ranking, Math.max(500, Math.ceil((context.budget ?? 0) / TOKENS_PER_ENTRY)));
+/** Entries are chosen by estimate, so it can take a few drafts to fill the room and not pass it. */
+function draft(ranking: Ranking, { host, tokens: room }: Ledger, context: Context): Ledger['written'] {
+  let best = { text: '', tokens: 0 };
+  let allowed = room / context.counter.scale - FRAME_TOKENS;
+  for (let attempt = 0; attempt < DRAFTS && (attempt < 3 || !best.text); attempt++) {
+    const notes = writeNotes(ranking, allowed, context);
+    if (!notes) break;
+    const text = sealLedger(notes, host.part.id ?? '', context);
+    const tokens = context.counter.text(text + host.shown.text.value) - host.shown.text.tokens;
+    if (tokens <= room) best = { text, tokens };
+    if (tokens <= room && tokens >= FULL * room) break;
+    allowed *= (AIM ** (attempt + 1) * room) / tokens;
+  }
+  return best;
+}
+
+/** Writes the ledger if that is still to do, and returns the size of the window as it will be sent. */
+export function writeLedger(window: Window, context: Context): number {
+  const { ledger } = window;
+  if (!ledger) return window.tokens;
+  ledger.written ??= draft(rankAt(window, ledger.visible), ledger, context);
+  return window.tokens - ledger.tokens + (ledger.written?.tokens ?? 0);
 }

@@ -3,21 +3,27 @@ import { END, type Facts, START, WIDTH } from '../salience/facts.ts';
 
 /** How far a value may reach to either side of the name. */
 const REACH = 100;
-const BEFORE = /(?:"(\w+)": ?"?|\b(\w+)=)?([\w@:/.+~%#?&=-]*)$/;
-const AFTER = /^[\w@:/.+~%#?&=-]*[\w/=]/;
-const VALUE_END = /^("|[,}\]\n]|$)/;
+/** These match at an offset: the rest of a value before it and after it, a field of JSON before it, a value's end. */
+const BEFORE = /(?<=([\w/~-][\w@:/.+~%#?&=-]{0,100}))/y;
+const AFTER = /[\w@:/.+~%#?&=-]{0,100}[\w/=]/y;
+const FIELD = /(?<="(\w{1,40})": ?"?)/y;
+const VALUE_END = /["\n,}\]]|$/y;
+
+function matchAt(pattern: RegExp, text: string, offset: number): RegExpExecArray | null {
+  pattern.lastIndex = offset;
+  return pattern.exec(text);
+}
 
 export function listedName(facts: Facts, row: number): string {
   const { text, topic } = facts.readings[row];
-  const [start, end] = [facts.cells[row * WIDTH + START], facts.cells[row * WIDTH + END]];
-  const name = text.slice(start, end);
+  const start = facts.cells[row * WIDTH + START];
+  const end = facts.cells[row * WIDTH + END];
   // Source code and shell output have many names and few such values, so there only a mail address is looked for.
-  if (topic?.kind !== 'call' && text[end] !== '@' && text[start - 1] !== '@') return name;
-  const [, key, carriedKey, before = ''] = BEFORE.exec(text.slice(Math.max(0, start - REACH), start)) ?? [];
-  const rest = text.slice(end, end + REACH + 1);
-  const after = AFTER.exec(rest)?.[0] ?? '';
-  if (before.length >= REACH || after.length >= REACH) return name;
+  if (topic?.kind !== 'call' && text[end] !== '@' && text[start - 1] !== '@') return text.slice(start, end);
+  const from = start - (matchAt(BEFORE, text, start)?.[1].length ?? 0);
+  const to = end + (matchAt(AFTER, text, end)?.[0].length ?? 0);
+  if (start - from >= REACH || to - end >= REACH) return text.slice(start, end);
   // A value means little without its field, but a word of a sentence is not the field's value.
-  const field = carriedKey ?? (VALUE_END.test(rest.slice(after.length)) ? key : undefined);
-  return `${field ? `${field}=` : ''}${before}${name}${after}`;
+  const field = matchAt(VALUE_END, text, to) && matchAt(FIELD, text, from)?.[1];
+  return (field ? `${field}=` : '') + text.slice(from, to);
 }

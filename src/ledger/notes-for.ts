@@ -15,7 +15,7 @@ export function notesFor(tokenizer: Tokenizer, request: unknown, maxTokens: numb
   for (const block of blocksOf(window)) for (const topic of block.topics ?? []) topic.hasLeft = true;
   const ranking = rank(window.usage, [], job.transcript.messages.length);
   for (let room = maxTokens; ; ) {
-    const notes = writeNotes(ranking, room, 0, job.context);
+    const notes = writeNotes(ranking, room, job.context);
     const tokens = job.context.counter.text(notes);
     if (!notes || tokens <= maxTokens) return notes;
     room *= (0.95 * maxTokens) / tokens;

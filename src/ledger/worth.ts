@@ -19,8 +19,8 @@ import { hasExtension } from '../salience/usage.ts';
 
 /** The messages after which age starts to tell. */
 const AGE_SCALE = 25;
-const LINE_CHANCE = 0.008;
-const NAME_CHANCE = 0.005;
+const LINE_CHANCE = 0.0012;
+const NAME_CHANCE = 0.008;
 const TOPIC_CHANCE = { changed: 0.1, failed: 0.03, file: 0.03, command: 0.002, call: 0.002 };
 /** What the model wrote, it writes again. */
 const WRITTEN = { line: 12, name: 8 };
@@ -28,13 +28,11 @@ const WRITTEN = { line: 12, name: 8 };
 const RECORD_CHARACTERS = 500;
 
 const IMPORT = /[ \t]*(?:(?:import|from|use|#include) |"[\w./-]+"$)/my;
-/** A line of a diff or of a search hit is not a line of the file. */
-const DERIVED = /[+-]\s|[+-]\w|[^\s:]+:\d+:/y;
 
 const fourthRoot = (value: number): number => Math.sqrt(Math.sqrt(value));
 const ageing = (messages: number): number => 1 + Math.max(0, messages) / AGE_SCALE;
 
-export const lineTokens = (length: number): number => length / 3.6 + 1.4;
+export const lineTokens = (length: number): number => length / 4 + 1.2;
 export const nameTokens = (length: number): number => length / 3.4 + 0.5;
 export const topicTokens = ({ subject, kind }: Topic): number => subject.length / 3.2 + (kind === 'file' ? 6 : 14);
 
@@ -47,7 +45,7 @@ function startsAt(pattern: RegExp, text: string, start: number): boolean {
 function lookOfLine(text: string, start: number): number {
   let indent = 0;
   while (text.charCodeAt(start + indent) <= 32) indent += 1;
-  const kind = startsAt(IMPORT, text, start) ? 2.5 : startsAt(DERIVED, text, start) ? 0.1 : 1;
+  const kind = startsAt(IMPORT, text, start) ? 3 : 1;
   // The later records of a long JSON list are more of the same.
   const sameness = text[start + indent] === '"' && text[0] === '[' ? 1 + start / RECORD_CHARACTERS : 1;
   return ((kind / sameness) * (1.6 - (0.8 * start) / text.length)) / fourthRoot(1 + indent);
@@ -70,7 +68,7 @@ function weigh(topic: Topic, facts: Facts, now: number, stamp: number): void {
   const row = topic.focus ? facts.find(topic.focus) : -1;
   const idle = row < 0 ? 1 : ageing(now - facts.cells[row * WIDTH + LAST_USED]);
   const kind = topic.kind === 'file' ? (topic.changed ? 3 : 6) : topic.kind === 'call' ? 0.4 : topic.focus ? 1.5 : 1;
-  topic.lineWeight = kind / Math.sqrt(idle);
+  topic.lineWeight = kind / idle;
   topic.nameWeight = (topic.kind === 'command' || topic.changed ? 1.2 : 2) / fourthRoot(idle);
   topic.stamp = stamp;
 }
@@ -94,8 +92,7 @@ export function worthOfFact(facts: Facts, row: number, now: number, stamp: numbe
   const sinceUse = ageing(now - cells[at + LAST_USED]);
   if (isLine) {
     const written = uses ? WRITTEN.line * Math.sqrt(uses * Math.sqrt(uses / sinceUse)) : 1;
-    const chance = (LINE_CHANCE * base * written * (topic?.lineWeight ?? 0)) / Math.sqrt(length);
-    return chance / lineTokens(length);
+    return (LINE_CHANCE * base * written * (topic?.lineWeight ?? 0)) / lineTokens(length);
   }
   const written = uses ? WRITTEN.name * Math.sqrt(Math.sqrt(uses) / sinceUse) : 1;
   return (NAME_CHANCE * base * written * (topic?.nameWeight ?? 0.25)) / nameTokens(length);

@@ -33,7 +33,28 @@ interface Choice {
   readonly names: number[];
 }
 
-function choose({ facts, topics, order, worths }: Ranking, room: number, leastWorth: number): Choice {
+/** A record's value is listed with its field. Of other names, about half turn out to be in a quoted line already. */
+const listedTokens = ({ readings }: Facts, row: number, length: number): number =>
+  nameTokens(length) * (readings[row].topic?.kind === 'call' ? 1.8 : 0.55);
+
+/** About how many tokens it would take to note all that is worth more than `least`. */
+export function tokensWorthNoting({ facts, topics, worths }: Ranking, least: number): number {
+  const { cells, count } = facts;
+  let tokens = 0;
+  for (let row = 0; row < worths.length; row++) {
+    if (worths[row] <= least || worths[row] === Number.POSITIVE_INFINITY) continue;
+    const length = row < count ? cells[row * WIDTH + END] - cells[row * WIDTH + START] : 0;
+    tokens +=
+      row >= count
+        ? topicTokens(topics[row - count])
+        : cells[row * WIDTH + KEY] < 0
+          ? lineTokens(length)
+          : listedTokens(facts, row, length);
+  }
+  return tokens;
+}
+
+function choose({ facts, topics, order, worths }: Ranking, room: number): Choice {
   const choice: Choice = { topics: new Map(), names: [] };
   const { cells, readings, count } = facts;
   // What was done comes before what was seen: the best files and commands have first call on part of the room.
@@ -45,11 +66,11 @@ function choose({ facts, topics, order, worths }: Ranking, room: number, leastWo
     choice.topics.set(topic, []);
     left -= topicTokens(topic);
   }
-  for (let i = 0; i < order.length && left > 10 && worths[order[i]] > leastWorth; i++) {
+  for (let i = 0; i < order.length && left > 10 && worths[order[i]] > 0; i++) {
     const row = order[i];
     const length = row < count ? cells[row * WIDTH + END] - cells[row * WIDTH + START] : 0;
     if (row < count && cells[row * WIDTH + KEY] > 0) {
-      left -= nameTokens(length);
+      left -= listedTokens(facts, row, length);
       choice.names.push(row);
       continue;
     }
@@ -108,9 +129,9 @@ function section(facts: Facts, topic: Topic, rows: number[]): string {
 }
 
 /** The best entries that fit in about `room` tokens, by file and command, in the order in which they last came up. */
-export function writeNotes(ranking: Ranking, room: number, leastWorth: number, { kernels }: Instruments): string {
+export function writeNotes(ranking: Ranking, room: number, { kernels }: Instruments): string {
   const { facts } = ranking;
-  const { topics, names } = choose(ranking, room, leastWorth);
+  const { topics, names } = choose(ranking, room);
   const ordered = [...topics.keys()].sort((a, b) => a.last - b.last);
   const sections = ordered.map((topic) => section(facts, topic, topics.get(topic) ?? []));
 

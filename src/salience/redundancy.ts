@@ -9,7 +9,7 @@ const NEIGHBOURS = 8;
 const SIZE_STEP = Math.log(1.3);
 
 /** Records on each block its greatest similarity to a later one. Blocks that have been compared are not compared again. */
-export function compareBlocks(blocks: readonly Block[], { kernels }: Context): void {
+export function compareBlocks(blocks: readonly Block[], { kernels, duplicateThreshold }: Context): void {
   const bySize = new Map<number, Block[]>();
   for (const block of blocks) {
     const { text } = block.full ?? block.own;
@@ -19,11 +19,15 @@ export function compareBlocks(blocks: readonly Block[], { kernels }: Context): v
     const size = Math.floor(Math.log(text.value.length) / SIZE_STEP);
     for (let near = size - 1; isNew && near <= size + 1; near++) {
       for (const earlier of bySize.get(near) ?? []) {
-        if (earlier.part.kind !== block.part.kind) continue;
-        const similarity = kernels.jaccard((earlier.full ?? earlier.own).text.signature, text.signature);
+        const other = (earlier.full ?? earlier.own).text;
+        const [a, b] = [text.value.length, other.value.length];
+        if (earlier.part.kind !== block.part.kind || Math.min(a, b) < duplicateThreshold * Math.max(a, b)) continue;
+        const similarity = kernels.jaccard(other.signature, text.signature);
         earlier.similarity = Math.max(earlier.similarity ?? 0, similarity);
       }
     }
-    bySize.set(size, [...(bySize.get(size) ?? []).slice(1 - NEIGHBOURS), block]);
+    const peers = bySize.get(size) ?? [];
+    if (peers.push(block) > NEIGHBOURS) peers.shift();
+    bySize.set(size, peers);
   }
 }

@@ -17,7 +17,7 @@ export interface Topic {
   /** The latest message with a call about it. */
   last: number;
   changed: boolean;
-  /** Whether its latest call was reported as failed, or its outcome says so. */
+  /** Whether its latest call was reported as failed, or is a command whose outcome says so. */
   failed: boolean;
   /** The key of the file name that it is about, which other topics may share. 0 if there is none. */
   focus: number;
@@ -61,7 +61,7 @@ export class Topics extends Map<string, Topic> {
 export function outcomeOf(topic: Topic): string {
   if (typeof topic.outcome !== 'string') {
     topic.outcome = topic.outcome();
-    topic.failed ||= statesFailure(topic.outcome);
+    topic.failed ||= topic.kind === 'command' && statesFailure(topic.outcome);
   }
   return topic.outcome;
 }

@@ -11,6 +11,7 @@ import {
   Facts,
   LAST_SEEN,
   LAST_USED,
+  LOOK,
   PROMINENCE,
   REPLACED,
   type Reading,
@@ -93,6 +94,7 @@ export class Usage {
       readings[row] = reading;
       cells[at + START] = start;
       cells[at + END] = end;
+      cells[at + LOOK] = 0;
     }
     cells[at + STAMP] = this.#stamp;
     cells[at + REPLACED] = 0;

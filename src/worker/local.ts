@@ -4,6 +4,7 @@ import { ContextfoldError } from '../errors.ts';
 import { allowedOrigins, authenticateByKey, KEY_HEADER } from './access.ts';
 import { createApp } from './app.ts';
 import { type AppEnv, type Env, listOf } from './env.ts';
+import { warmUpIsolate } from './warm-up.ts';
 
 const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
 const DRAIN_MS = 1000;
@@ -38,6 +39,7 @@ async function drain({ body }: Request): Promise<void> {
   await Promise.race([body.pipeTo(new WritableStream()).catch(() => {}), patience]);
 }
 
+warmUpIsolate();
 const app = createApp({ authenticate });
 
 export { ConversationObject } from './conversations/index.ts';

@@ -1,5 +1,8 @@
 // What `wrangler deploy` deploys.
 import { createApp } from './app.ts';
+import { warmUpIsolate } from './warm-up.ts';
+
+warmUpIsolate();
 
 export { ConversationObject } from './conversations/index.ts';
 export default createApp();

@@ -39,6 +39,7 @@ describe('the notes', () => {
   it('give a value of a record whole, with its field', () => {
     const record = {
       mail: 'ann.lee7@mail.example',
+      owed: -6594,
       at: '2026-05-11T01:22:10',
       page: 'https://shop.example/a_1?b=2',
       note: `${'x '.repeat(150)}gate_12 is shut`,
@@ -47,7 +48,7 @@ describe('the notes', () => {
       notes(exchange('a', 'find', {}, JSON.stringify(record)))
         .split('\n')
         .at(-1),
-    ).toBe(`Names: mail=${record.mail} at=${record.at} page=${record.page} gate_12`);
+    ).toBe(`Names: mail=${record.mail} owed=-6594 at=${record.at} page=${record.page} gate_12`);
   });
 
   it('give the latest outcome of a command that ran twice', () => {
