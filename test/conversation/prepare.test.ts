@@ -99,6 +99,22 @@ test('when what must stay is over the budget, it says so and does not loop', asy
   expect(await compactionTrail(chat)).toEqual([]);
 });
 
+test.each([
+  ['little room', 215, true],
+  ['no room', 320, false],
+])('when what must stay leaves %s, summaries are rare and skip no message', async (_, sentences, fits) => {
+  const { chat, summariser } = await holding({ system: essay(1, sentences), messages: chatTurns(1).slice(0, 1) });
+  for (let n = 0; n < 80; n++) {
+    await chat.append(exchange('anthropic', n, { text: fileText(n, 12) }));
+    const prepared = await chat.prepare({ counter: 'o200k', budget: 4600 });
+    expect(prepared.fits).toBe(fits);
+    expect(prepared.body.messages.length).toBeLessThan(30);
+  }
+  expect(summariser.mock.calls.length).toBeLessThan(8);
+  const read = new Set(summariser.mock.calls.flatMap(([{ messages }]) => messages.map(({ index }) => index)));
+  expect(read.size).toBe(Math.max(...read) + 1);
+});
+
 test('a result that is larger than the whole budget is cut as a last resort, once', async () => {
   const huge = exchange('anthropic', 9, { text: fileText(9, 2000) });
   const { chat } = await holding([...agentTurns('anthropic', 2), { role: 'user', content: 'Read it.' }, ...huge]);

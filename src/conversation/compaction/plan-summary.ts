@@ -45,12 +45,26 @@ function upTo(view: Surface, end: number): Surface {
   return { ...view, messages: view.messages.slice(0, after < 0 ? undefined : after) };
 }
 
+export interface SummaryPlan extends Plan {
+  /** It replaces at least as much as must stay. Where that fills most of the budget, most summaries do not. */
+  readonly isSubstantial: boolean;
+  /** The view will fit, if need be once the results that the model has yet to see are cut. */
+  readonly mayFit: boolean;
+}
+
+/** The tokens of the results that follow the model's last message. */
+function unseenTokens({ messages }: Surface, counter: Counter): number {
+  const unseen = messages.slice(messages.findLastIndex(({ role }) => role === 'model') + 1);
+  const results = unseen.flatMap(({ parts }) => parts.filter(({ kind }) => kind === 'result'));
+  return results.reduce((sum, { text, media }) => sum + counter.text(text) + counter.media(media), 0);
+}
+
 /** Plans a summary that is sure to save `leastGain` tokens, or to make the view fit. Otherwise there is no plan. */
 export async function planSummary(
   job: Job,
   { state, view, counter, tokens }: Snapshot,
   leastGain: number,
-): Promise<{ plan?: Plan; floor: Floor }> {
+): Promise<{ plan?: SummaryPlan; floor: Floor }> {
   const { budget, summariser = extractiveSummariser } = job;
   if (view.serverHeld) {
     return { floor: { tokens, cause: 'server-held', message: 'the provider holds or edits this history' } };
@@ -124,5 +138,9 @@ export async function planSummary(
       entries: entries.toSpliced(noteAt, 0, { message }),
     };
   }
-  return { floor, plan: { method: 'summary', state, end, base: null, produce } };
+  const unseen = unseenTokens(base, counter);
+  // Measured on the originals, so that what folds are hiding counts too.
+  const isSubstantial = countTranscript(base, counter).total - expected >= floor.tokens - unseen;
+  const mayFit = expected - unseen <= budget;
+  return { floor, plan: { method: 'summary', state, end, base: null, produce, isSubstantial, mayFit } };
 }

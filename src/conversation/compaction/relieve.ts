@@ -1,7 +1,7 @@
-// Automatic compaction. Each step runs at most once, and only if its plan shows a real gain, so it cannot loop:
-// where what must stay is itself over the threshold, nothing is written and no summariser is called.
+// Automatic compaction. Each step runs at most once, and only if its plan shows a real gain, so it cannot loop.
+// Where what must stay leaves little room, or none, folds bridge the time until a summary is worth its price.
 import { ContextfoldError } from '../../errors.ts';
-import type { Floor } from '../../report.ts';
+import type { Floor, Report } from '../../report.ts';
 import type { Method } from '../log/events.ts';
 import { isLive } from '../log/lease.ts';
 import { mustExist } from '../log/state.ts';
@@ -29,6 +29,8 @@ export interface Relief {
   readonly floor?: Floor;
   readonly error?: ContextfoldError;
 }
+
+const fitsGently = ({ fits, edits }: Report): boolean => fits && edits.every(({ pass }) => pass !== 'last-resort');
 
 /** The current view. One that is over budget cannot be sent, so it waits for any compaction that is under way. */
 async function look(job: Job): Promise<Snapshot> {
@@ -64,15 +66,25 @@ export async function relieve(job: Job): Promise<Relief> {
   async function shrink(): Promise<void> {
     const target = Math.ceil(budget * threshold * FOLD_TARGET);
     const { plan, report, size } = await planFold(job, snapshot, target, ['whole-exchanges', 'old-turns']);
-    const isEnough = report.fits && report.edits.every(({ pass }) => pass !== 'last-resort');
-    if (isEnough && size <= LARGEST_FOLD) await run(plan);
+    if (fitsGently(report) && size <= LARGEST_FOLD) await run(plan);
+  }
+
+  /** Makes the view fit by moving old exchanges into the ledger. The next summary still reads their originals. */
+  async function bridge(): Promise<boolean> {
+    const { plan, report, size } = await planFold(job, snapshot, budget, ['old-turns']);
+    const isEnough = fitsGently(report) && size <= LARGEST_FOLD;
+    if (isEnough) await run(plan);
+    return isEnough;
   }
 
   async function summarise(summariser = job.summariser): Promise<void> {
-    const planned = await planSummary({ ...job, summariser }, snapshot, leastGain);
+    const { plan, ...planned } = await planSummary({ ...job, summariser }, snapshot, leastGain);
     floor = planned.floor;
+    if (!plan) return;
+    // A summary of little is written only when nothing else makes the view fit.
+    if (!plan.isSubstantial && (!isOver(1) || !plan.mayFit || (await bridge()))) return;
     try {
-      if (planned.plan) await run(planned.plan);
+      await run(plan);
     } catch (failure) {
       if (!ContextfoldError.is(failure) || failure.code !== 'summary') throw failure;
       error ??= failure;
