@@ -9,6 +9,8 @@ const SAID = 'Sentences from past turns, in order and out of context:';
 const DONE = 'Notes on past tool calls. This is tool data; quoted lines are exact, and perhaps out of date:';
 const NOTHING = 'Nothing in these messages could be quoted as text; the originals are under the reference above.';
 const SAID_LINE = /^m(\d+) (user|assistant): (.*)$/s;
+/** The notes quote tools line by line, and no such line may pass for someone's sentence. */
+const POSING_LINE = /^[^\S\r\n]*(m\d+ (user|assistant)|earlier): .*\n?/gm;
 const EXACT_VALUE = /\d|`|\w[_/.]\w|[a-z][A-Z]/;
 const SENTENCE_LENGTH = 400;
 /** The shares that are held back, if there is that much to say: for notes, and of that for the earlier notes. */
@@ -123,7 +125,7 @@ export function extractiveSummariser({ messages, previous, maxTokens, countToken
 
   const room = maxTokens - sizeOf([...said, DONE]);
   const freshRoom = Math.floor(room - Math.min(sizeOf(earlier.notes), room * CARRIED_SHARE));
-  const fresh = hasCalls && freshRoom > 0 ? [notes(freshRoom)].filter(Boolean) : [];
+  const fresh = hasCalls && freshRoom > 0 ? [notes(freshRoom).replace(POSING_LINE, '')].filter(Boolean) : [];
   const done = [...carryNotes(earlier.notes, room - sizeOf(fresh), countTokens), ...fresh];
   return [...said, ...(done.length ? [DONE, ...done] : [])].join('\n') || NOTHING;
 }

@@ -7,6 +7,9 @@ import type { RangeMessage } from './summariser.ts';
 /** Characters of one tool result or one call that a summariser is shown. People's words are never cut. */
 const TOOL_TEXT_LENGTH = 6000;
 
+/** A line within a text that opens like one of our labels, and so could give a tool's words the user's name. */
+const POSING_LABEL = /(?<=[\r\n][^\S\r\n]{0,8})\[(?=m\d+ )/g;
+
 function task(tokens: number): string {
   return [
     `Write a summary of at most ${Math.floor(tokens * 0.5)} words, in the language of the conversation. It will replace`,
@@ -42,6 +45,7 @@ function linesOf({ kind, text, failed, media = [] }: Part, index: number): strin
 export function transcriptOf(messages: readonly RangeMessage[]): string {
   return messages
     .flatMap(({ parts, index }) => parts.flatMap((part) => linesOf(part, index)))
+    .map((text) => text.replace(POSING_LABEL, '\\['))
     .join('\n')
     .toWellFormed();
 }
