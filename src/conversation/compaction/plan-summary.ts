@@ -45,11 +45,13 @@ function upTo(view: Surface, end: number): Surface {
   return { ...view, messages: view.messages.slice(0, after < 0 ? undefined : after) };
 }
 
-export interface SummaryPlan extends Plan {
-  /** It replaces at least as much as must stay. Where that fills most of the budget, most summaries do not. */
-  readonly isSubstantial: boolean;
-  /** The view will fit, if need be once the results that the model has yet to see are cut. */
-  readonly mayFit: boolean;
+export interface PlannedSummary {
+  readonly plan?: Plan;
+  readonly floor: Floor;
+  /** It would replace at least as much as must stay. Where that fills most of the budget, most summaries do not. */
+  readonly isSubstantial?: boolean;
+  /** The view would fit, if need be once the results that the model has yet to see are cut. */
+  readonly mayFit?: boolean;
 }
 
 /** The tokens of the results that follow the model's last message. */
@@ -64,7 +66,7 @@ export async function planSummary(
   job: Job,
   { state, view, counter, tokens }: Snapshot,
   leastGain: number,
-): Promise<{ plan?: SummaryPlan; floor: Floor }> {
+): Promise<PlannedSummary> {
   const { budget, summariser = extractiveSummariser } = job;
   if (view.serverHeld) {
     return { floor: { tokens, cause: 'server-held', message: 'the provider holds or edits this history' } };
@@ -102,7 +104,11 @@ export async function planSummary(
   const maxTokens = Math.floor(Math.min(wanted, (tokens - frame) * 0.75));
   const expected = frame + maxTokens;
   const isWorthIt = tokens - expected >= leastGain || (tokens > budget && expected <= budget);
-  if (maxTokens < SMALLEST_SUMMARY || !isWorthIt) return { floor };
+  const unseen = unseenTokens(base, counter);
+  // Measured on the originals, so that what folds are hiding counts too.
+  const isSubstantial = countTranscript(base, counter).total - expected >= floor.tokens - unseen;
+  const mayFit = expected - unseen <= budget;
+  if (maxTokens < SMALLEST_SUMMARY || !isWorthIt) return { floor, isSubstantial };
 
   async function produce(signal: AbortSignal): Promise<Replacement> {
     const scores = job.api.score(bodyOf(base), coreOptions(job, base));
@@ -138,9 +144,5 @@ export async function planSummary(
       entries: entries.toSpliced(noteAt, 0, { message }),
     };
   }
-  const unseen = unseenTokens(base, counter);
-  // Measured on the originals, so that what folds are hiding counts too.
-  const isSubstantial = countTranscript(base, counter).total - expected >= floor.tokens - unseen;
-  const mayFit = expected - unseen <= budget;
-  return { floor, plan: { method: 'summary', state, end, base: null, produce, isSubstantial, mayFit } };
+  return { floor, isSubstantial, mayFit, plan: { method: 'summary', state, end, base: null, produce } };
 }

@@ -52,6 +52,7 @@ export async function relieve(job: Job): Promise<Relief> {
   const compactions: Method[] = [];
   let floor: Floor | undefined;
   let error: ContextfoldError | undefined;
+  let isSummaryDue = false;
   checkNotCancelled(job.signal);
   let snapshot = await look(job);
   const isOver = (share: number): boolean => snapshot.tokens > budget * share;
@@ -78,11 +79,12 @@ export async function relieve(job: Job): Promise<Relief> {
   }
 
   async function summarise(summariser = job.summariser): Promise<void> {
-    const { plan, ...planned } = await planSummary({ ...job, summariser }, snapshot, leastGain);
+    const { plan, isSubstantial, mayFit, ...planned } = await planSummary({ ...job, summariser }, snapshot, leastGain);
     floor = planned.floor;
+    isSummaryDue = !plan && Boolean(isSubstantial);
     if (!plan) return;
     // A summary of little is written only when nothing else makes the view fit.
-    if (!plan.isSubstantial && (!isOver(1) || !plan.mayFit || (await bridge()))) return;
+    if (!isSubstantial && (!isOver(1) || !mayFit || (await bridge()))) return;
     try {
       await run(plan);
     } catch (failure) {
@@ -95,7 +97,8 @@ export async function relieve(job: Job): Promise<Relief> {
   async function lastResort(): Promise<void> {
     const { plan, report } = await planFold(job, snapshot, budget, ['old-turns']);
     floor = report.floor ?? floor;
-    if (report.fits || snapshot.tokens - report.tokensAfter >= leastGain) await run(plan);
+    // Folds that always came first would leave a summary nothing to save, and the originals behind them would pile up.
+    if (report.fits || (!isSummaryDue && snapshot.tokens - report.tokensAfter >= leastGain)) await run(plan);
   }
 
   for (let attempt = 1; isOver(threshold) && !snapshot.state.compaction; attempt++) {
