@@ -18,6 +18,9 @@ export interface Appended {
   readonly duplicate: boolean;
 }
 
+/** Stands for a view that cannot be told. It equals no revision, so bound thinking is never shown under it. */
+const UNKNOWN_REVISION = 'unknown';
+
 interface Batch {
   readonly messages: readonly Json[];
   readonly fields: Json;
@@ -106,8 +109,11 @@ async function earlierAppend(log: Log, key: string, messages: readonly Json[]): 
   throw new ContextfoldError('conflict', 'was already used for other messages', { path: 'key' });
 }
 
-/** Appends all of a batch or none of it, and creates the conversation if need be. */
-export async function append(log: Log, input: unknown, options: AppendOptions): Promise<Appended> {
+/**
+ * Appends all of a batch or none of it, and creates the conversation if need be. `prepared` is the revision that this
+ * caller's `prepare` has returned since its last append.
+ */
+export async function append(log: Log, input: unknown, options: AppendOptions, prepared?: string): Promise<Appended> {
   // A copy, made before the first await: what is checked is what is stored, whatever the caller does to its objects.
   const { copy = (value: unknown) => log.json.parse(log.json.stringify(value)) } = log.json;
   const batch = readBatch(typeof input === 'object' ? copy(input) : input);
@@ -125,7 +131,10 @@ export async function append(log: Log, input: unknown, options: AppendOptions): 
     const last = events.at(-1);
     const isUnderNewFields = last?.type === 'conversation/request' && last.newPrefix;
     const prefix = isUnderNewFields ? state.events + events.length - 1 : state.prefix;
-    const revision = options.revision ?? revisionOf({ ...state, prefix });
+    // Thinking that is left out costs a little. Thinking that is shown in the wrong view fails every later request.
+    const current = revisionOf({ ...state, prefix });
+    const isSure = prepared === undefined ? !state.overtaken : prepared === current;
+    const revision = options.revision ?? (isSure ? current : UNKNOWN_REVISION);
     for (const [i, message] of batch.messages.entries()) {
       const keyed = i === 0 && key !== undefined && { key, count: batch.messages.length };
       events.push({ type: 'message', index: state.length + i, id: state.stored + i, ...keyed, revision, message });

@@ -44,8 +44,8 @@ export class Conversation {
   readonly #options: ConversationOptions;
   readonly #leaseMs: number;
   #turn: OpenTurn | undefined;
-  /** The view that the caller last had, which is what a reply follows from even if a compaction came in between. */
-  #revision: string | undefined;
+  /** The revision that `prepare` last returned, until the reply to it is appended. */
+  #prepared: string | undefined;
 
   constructor(tokenizer: Tokenizer, options: ConversationOptions) {
     this.#options = checkConversationOptions(options);
@@ -57,8 +57,10 @@ export class Conversation {
 
   /** Appends an array of messages, or a request body, whose other fields are kept for the view. All or nothing. */
   async append(messages: object, options?: AppendOptions): Promise<Appended> {
-    const { key, revision = this.#revision, format = this.#options.format } = checkAppendOptions(options);
-    return append(this.#log, messages, { key, revision, format });
+    const { format = this.#options.format, ...rest } = checkAppendOptions(options);
+    const appended = await append(this.#log, messages, { ...rest, format }, this.#prepared);
+    if (!appended.duplicate && appended.index < appended.length) this.#prepared = undefined;
+    return appended;
   }
 
   /** What the model sees, as it stands. */
@@ -74,6 +76,7 @@ export class Conversation {
     const { snapshot, compactions, floor, error } = await relieve({ ...job, signal: AbortSignal.any(signals) });
     const { state, view, tokens } = snapshot;
     const fits = tokens <= job.budget;
+    this.#prepared = revisionOf(state);
     return {
       ...this.#handOut<Body>(state, view),
       tokens,
@@ -86,9 +89,7 @@ export class Conversation {
 
   /** Replaces the head of the view with a summary, as one transaction. The conversation must be idle. */
   async compact(options?: CompactionOptions): Promise<CompactionResult> {
-    const job = this.#job(options, { kind: 'manual' });
-    await this.#rememberRevision();
-    return compactNow(job);
+    return compactNow(this.#job(options, { kind: 'manual' }));
   }
 
   /** Runs `work` as an open turn. Meanwhile manual compactions get `busy`, and those of `prepare` end with the turn. */
@@ -105,7 +106,6 @@ export class Conversation {
 
   /** Takes back the latest compaction. Messages that came after it stay. */
   async undo(): Promise<Status> {
-    await this.#rememberRevision();
     return this.#statusOf(await undo(this.#log));
   }
 
@@ -159,7 +159,7 @@ export class Conversation {
 
   /** Removes the log and every message in it, for good. */
   async delete(): Promise<void> {
-    this.#revision = undefined;
+    this.#prepared = undefined;
     await this.#log.clear();
   }
 
@@ -182,22 +182,14 @@ export class Conversation {
     };
   }
 
-  /** Until the caller has seen the new view, whatever it appends follows from the old one. */
-  async #rememberRevision(): Promise<void> {
-    const state = await this.#log.state();
-    if (state.events > 0) this.#revision ??= revisionOf(state);
-  }
-
   #handOut<Body>(state: State, view: Surface): View<Body> {
-    const revision = revisionOf(state);
-    this.#revision = revision;
     const sources = view.messages.map(({ index }) => index);
     const summary = view.replacement?.summary;
     return {
       body: bodyOf(view) as Body,
       format: state.format,
       sources,
-      revision,
+      revision: revisionOf(state),
       ...(summary !== undefined && { summary }),
     };
   }

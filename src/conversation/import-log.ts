@@ -22,7 +22,7 @@ const FIELDS: Readonly<Record<EventBody['type'], v.ObjectEntries>> = {
   'turn/start': { id, until: count },
   'turn/end': { id },
   'lease/renew': { id, until: count },
-  'compaction/start': { id, until: count },
+  'compaction/start': { id, until: count, owner: json },
   'compaction/replace': {
     id,
     method: v.picklist(['summary', 'fold']),

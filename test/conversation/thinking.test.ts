@@ -75,6 +75,29 @@ test('a reply that another connection appends can name the view that it follows 
   expect(thinkingIn((await chat.view()).body)).toEqual([]);
 });
 
+test.each([
+  ['a compaction', (chat) => chat.compact({ budget: 1500 })],
+  ['an undo', (chat) => chat.undo()],
+  ['new system text', (chat) => chat.append({ system: 'Rest.', messages: [] })],
+])('a reply that %s overtook is safe with no revision, whoever reads or appends', async (_, overtake) => {
+  for (const isForgetful of [false, true]) {
+    const store = memoryStore();
+    const chat = await working(BINDING, 10, store);
+    const connection = () => (isForgetful ? openConversation({ store, budget: 4000 }) : chat);
+    for (let n = 10; n < 13; n++) await connection().append(stepAfter((await connection().prepare()).body, n));
+    const { body } = await connection().view();
+    expect(thinkingIn(body)).not.toEqual([]);
+    await overtake(connection());
+    await connection().view();
+    await connection().append(stepAfter(body, 13));
+    expectSignaturesHold((await chat.view()).body);
+
+    const next = stepAfter((await connection().prepare()).body, 14);
+    await connection().append(next);
+    expect((await chat.view()).body.messages.slice(-2)).toEqual(next);
+  }
+});
+
 test('a cache marker that moves within the same system text costs no thinking', async () => {
   const chat = await working(BINDING, 2);
   await chat.append({ system: [{ type: 'text', text: 'Work.', cache_control: { type: 'ephemeral' } }], messages: [] });

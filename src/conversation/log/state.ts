@@ -36,6 +36,8 @@ export interface State {
   readonly turn: Lease | null;
   /** The latest summary that was tried did not commit. */
   readonly summaryFailed: boolean;
+  /** Since the last message the revision has changed, and not by `prepare`, so a reply may follow from an older one. */
+  readonly overtaken?: boolean;
 }
 
 export const NO_CONVERSATION: State = {
@@ -100,11 +102,11 @@ function changeFor(state: State, event: ConversationEvent): Partial<State> {
     case 'conversation/format':
       return { format: event.format, settled: event.settled };
     case 'conversation/request':
-      return { request: event.seq, prefix: event.newPrefix ? event.seq : state.prefix };
+      return { request: event.seq, ...(event.newPrefix && { prefix: event.seq, overtaken: state.length > 0 }) };
     case 'message': {
       const continues = messageId(state, event.index) === event.id;
       const runs = continues ? state.runs : [...state.runs, [event.index, event.id] as const];
-      return { stored: event.id + 1, length: event.index + 1, runs };
+      return { stored: event.id + 1, length: event.index + 1, runs, overtaken: false };
     }
     case 'message/pin': {
       const others = state.pins.filter((index) => index !== event.index);
@@ -123,14 +125,16 @@ function changeFor(state: State, event: ConversationEvent): Partial<State> {
       return { turn: renewed(state.turn, event), compaction: renewed(state.compaction, event) };
     case 'compaction/start':
       return { compaction: event };
-    case 'compaction/replace':
-      return { replacement: { seq: event.seq, id: event.id, end: event.end, lastId: messageId(state, event.end - 1) } };
+    case 'compaction/replace': {
+      const replacement = { seq: event.seq, id: event.id, end: event.end, lastId: messageId(state, event.end - 1) };
+      return { replacement, overtaken: state.compaction?.owner.kind !== 'turn' };
+    }
     case 'compaction/end': {
       const wasSummary = state.compaction?.method === 'summary';
       return { compaction: null, summaryFailed: wasSummary ? event.code === 'summary' : state.summaryFailed };
     }
     case 'compaction/undo':
-      return { replacement: event.replacement };
+      return { replacement: event.replacement, overtaken: true };
   }
 }
 
