@@ -13,7 +13,7 @@ const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = 
   CommaExpected: 'expected a comma',
   CloseBraceExpected: 'expected }',
   CloseBracketExpected: 'expected ]',
-  EndOfFileExpected: 'more text after the end of the JSON; JSON Lines takes one whole value on each line',
+  EndOfFileExpected: 'more text after the end of the JSON value',
   InvalidCommentToken: 'a comment, which JSON does not allow',
   UnexpectedEndOfString: 'a string that is not closed on its line',
   InvalidUnicode: 'a \\u without four hexadecimal digits',

@@ -2,12 +2,13 @@
 import { Hono } from 'hono';
 import * as v from 'valibot';
 import { ContextfoldError } from '../errors.ts';
+import { isObject } from '../formats/shape.ts';
 import { compact, countRequest, recall, score } from '../index.ts';
 import { dataOptions, recallOptions } from '../options.ts';
 import { readJson, sendJson } from './body.ts';
 import { describe } from './describe.ts';
 import type { AppEnv } from './env.ts';
-import { readOptions } from './query.ts';
+import { missingOption, readOptions } from './query.ts';
 import { compactReply, countReply, providerRequest, recallReply, scoreReply } from './schemas.ts';
 
 const text = (description: string) => v.optional(v.pipe(v.string(), v.nonEmpty(), v.description(description)));
@@ -23,7 +24,10 @@ const input = { query: dataOptions, body: providerRequest };
 export const compactionRoutes = new Hono<AppEnv>()
   .post('/compact', describe({ summary: 'Fit a request to a budget', ...input, reply: compactReply }), async (c) => {
     const options = readOptions(c, dataOptions);
-    const { body, report } = compact((await readJson(c)) as object, options);
+    const request = await readJson(c);
+    // No provider has this field. Passing it through would look like a compaction that found nothing to do.
+    if (options.budget === undefined && isObject(request) && 'budget' in request) throw missingOption('budget');
+    const { body, report } = compact(request as object, options);
     Object.assign(c.var.log, { tokensBefore: report.tokensBefore, tokensAfter: report.tokensAfter, fits: report.fits });
     return sendJson(c, { body, report });
   })

@@ -63,13 +63,20 @@ function readQuery(entries: Record<string, Shape>, query: URLSearchParams): Reco
   return options;
 }
 
+export function missingOption(path: string): ContextfoldError {
+  return new ContextfoldError('invalid_option', `missing; options go in the URL, as in ?${path}=…`, { path });
+}
+
 /** Reads and checks options from query strings. A later one overrides an earlier one. */
 export function parseOptions<Entries extends v.ObjectEntries>(
   entries: Entries,
   ...queries: readonly (string | URLSearchParams | undefined)[]
 ): Options<Entries> {
   const read = queries.map((query) => readQuery(entries as Record<string, Shape>, new URLSearchParams(query)));
-  return checkOptions(v.strictObject(entries), Object.assign({}, ...read));
+  const options = Object.assign({}, ...read);
+  const missing = Object.keys(entries).find((name) => !(name in options) && !v.is(entries[name], undefined));
+  if (missing) throw missingOption(missing);
+  return checkOptions(v.strictObject(entries), options);
 }
 
 export function readOptions<Entries extends v.ObjectEntries>(c: Context<AppEnv>, entries: Entries): Options<Entries> {
