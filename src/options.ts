@@ -39,7 +39,7 @@ export const dataOptions = {
   ),
   disable: described(v.array(v.picklist(PASS_NAMES)), 'Passes to turn off.'),
   keep: described(between(0.05, 0.95), 'The most that a cut leaves filled of the room above protected text.'),
-  ledgerShare: described(between(0, 1), 'The most that the ledger takes of what a cut leaves.'),
+  ledgerShare: described(between(0, 0.95), 'The most that the ledger takes of what a cut leaves.'),
   recent: described(whole(1), 'How many of the latest model turns a cut leaves alone, room allowing.'),
   halfLife: described(between(0.1, 1e6), 'Messages after which recency halves.'),
   duplicateThreshold: described(between(0, 1), 'The similarity from which a message counts as redundant.'),

@@ -1,4 +1,5 @@
 import { age } from '../passes/ageing.ts';
+import { detachCalls, opensWithReasoning } from '../passes/detached-calls.ts';
 import { referRepeats } from '../passes/exact-repeats.ts';
 import { removeAttachment } from '../passes/old-media.ts';
 import { shortenNarration } from '../passes/old-narration.ts';
@@ -49,8 +50,12 @@ export function applyPlan(job: Job, window: Window, plan: Plan): void {
   const { context } = job;
   const results = blocksOf(window).filter(isResult);
   const before = results.map((block) => block.own);
+  const wasLost = window.lostReasoning;
+  window.lostReasoning = false;
   for (const span of window.spans) {
+    const hadReasoning = opensWithReasoning(span);
     removeUnplanned(window, span, plan, context);
+    detachCalls(window, span, hadReasoning);
     const isShortened = isModelTurn(span) && plan.spans.has(span) && !plan.narrated.has(span);
     if (isShortened && context.runs('old-narration')) shortenNarration(window, span, plan.opening);
     if (isShortened && context.runs('repeated-messages')) removeEchoes(window, span);
@@ -62,6 +67,7 @@ export function applyPlan(job: Job, window: Window, plan: Plan): void {
       markLeft(block);
     }
   }
+  window.lostReasoning ||= wasLost;
   window.spans = window.spans.filter((span) => span.blocks.length);
 
   // What an earlier compaction left to a later result may just have gone from there.

@@ -4,6 +4,7 @@ import type { Part } from '../formats/format.ts';
 import { carryLedger, splitLedger } from '../ledger/read.ts';
 import { levelOfMarker } from '../passes/ageing.ts';
 import { BOUND_THINKING } from '../passes/bound-thinking.ts';
+import { detachCalls, opensWithReasoning } from '../passes/detached-calls.ts';
 import { Repeats } from '../passes/exact-repeats.ts';
 import { HostStubs } from '../passes/host-stubs.ts';
 import { isSupersededMarker } from '../passes/superseded-lines.ts';
@@ -44,6 +45,7 @@ export function emptyWindow(): Window {
     removed: [],
     cuts: [],
     unseenFrom: 0,
+    lostReasoning: false,
     hasRequest: false,
     firstReply: undefined,
     protectedTokens: 0,
@@ -135,6 +137,7 @@ export function arrive(job: Job, window: Window, unit: Unit): void {
   if (context.bindsThinking && !context.everyRequest && window.cuts.length) {
     removeFrom(window, span, (block) => (block.part.kind === 'thinking' ? BOUND_THINKING : undefined));
   }
+  detachCalls(window, span, opensWithReasoning(span));
   window.hasRequest ||= unit.kind === 'user';
   window.spans.push(span);
   window.tokens += tokensOf(span.blocks);

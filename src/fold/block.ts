@@ -56,7 +56,7 @@ export interface Block {
   leansOnLater: boolean;
   /** Whether the cleaning passes have been over it. */
   isTidy: boolean;
-  /** Text whose reasoning has left. It is written anew even if unchanged, without the id that tied the two. */
+  /** Text or a call whose reasoning has left. It is written anew even if unchanged, without the id that tied the two. */
   detached: boolean;
   /** For a call, what it is about. */
   topics: readonly Topic[] | undefined;

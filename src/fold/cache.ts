@@ -62,6 +62,7 @@ function isSamePart(a: Part, b: Part): boolean {
     a.running === b.running &&
     a.fixed === b.fixed &&
     a.signed === b.signed &&
+    a.stored === b.stored &&
     a.anchors === b.anchors &&
     a.hiddenTokens === b.hiddenTokens &&
     (a.media === b.media || JSON.stringify(a.media) === JSON.stringify(b.media))

@@ -30,7 +30,7 @@ export function cut(job: Job, window: Window, room: number, head: number): void 
   beginCut(job, window);
   const { plan, target, ledgerTokens } = planCut(window, room, spare, context);
   applyPlan(job, window, plan);
-  if (window.tokens > room) applyPlan(job, window, planFloor(window, spare, context));
+  if (window.tokens > room) applyPlan(job, window, planFloor(window, room, spare, context));
   if (window.tokens > room) cutUnseen(window, room, ledgerTokens, context);
   // The ledger has what the plan left for it. If protected turns took that, it still gets most of its share.
   const wanted = Math.min(ledgerTokens, Math.max(LEAST_OF_ITS_SHARE * ledgerTokens, target - window.tokens));

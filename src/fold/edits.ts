@@ -22,7 +22,14 @@ function blockEdits(job: Job, window: Window, block: Block, into: Edit[]): void 
   const unsigned = block.tokensIn - carried - block.arrived.tokens - block.extra;
   if (block.detached && (unsigned || !block.shown.steps.length)) {
     const reason = 'loses the id or signature that tied it to its reasoning';
-    into.push({ ...place, action: 'shortened', pass: 'old-narration', reason, tokensSaved: unsigned, lossless: true });
+    into.push({
+      ...place,
+      action: 'shortened',
+      pass: block.part.kind === 'call' ? 'whole-exchanges' : 'old-narration',
+      reason,
+      tokensSaved: unsigned,
+      lossless: true,
+    });
   }
   if (window.ledger?.host === block && window.ledger.written?.text) {
     const tokensSaved = carried - window.ledger.written.tokens;

@@ -86,9 +86,14 @@ export function planCut(window: Window, room: number, spare: number, context: Co
   return { plan, target, ledgerTokens };
 }
 
-/** Only what is protected, for when a cut has not been enough. */
-export function planFloor(window: Window, spare: number, context: Context): Plan {
-  const [plan] = protect(window, turnsOf(window), window.protectedTokens > spare, BRIEF_OPENING, context);
+/**
+ * Only what is protected, for when a cut has not been enough. A long new request can crowd out old turns by itself,
+ * but they do not leave for one that is too long to fit without them.
+ */
+export function planFloor(window: Window, room: number, spare: number, context: Context): Plan {
+  const floor = (crowded: boolean): Plan => protect(window, turnsOf(window), crowded, BRIEF_OPENING, context)[0];
+  const wasCrowded = window.protectedTokensSent > spare;
+  const plan = floor(wasCrowded || (window.protectedTokens > spare && floor(true).tokens <= room));
   keepUnseen(plan, window);
   return plan;
 }

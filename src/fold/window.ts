@@ -49,6 +49,8 @@ export interface Window {
   readonly cuts: number[];
   /** The first message that the model has not been sent yet. */
   unseenFrom: number;
+  /** Whether the latest reasoning has left while its tool round goes on. */
+  lostReasoning: boolean;
   hasRequest: boolean;
   /** The model's first message but for a greeting. All before it is the first request. */
   firstReply: number | undefined;

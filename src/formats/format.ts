@@ -34,6 +34,8 @@ export interface Part {
   readonly fixed?: boolean;
   /** The provider checks this block, so its message may not be edited. */
   readonly signed?: boolean;
+  /** Calls: it names an item that the provider stores, and that may need the reasoning before it. */
+  readonly stored?: boolean;
   /** The block has an effect beyond its text, such as loading a tool, so its exchange never leaves. */
   readonly anchors?: boolean;
   /** The provider's own summary, which stands for all earlier messages. */

@@ -84,7 +84,8 @@ function readItem(raw: Json, type: string, path: string): Part {
   }
   if (type === 'function_call' || typeof raw.call_id === 'string') {
     const input = raw.arguments ?? raw.input ?? raw.action ?? raw.operation ?? raw.actions ?? raw.code;
-    return callPart(stringAt(raw.call_id, `${path}.call_id`), optionalString(raw.name) ?? type, input, -1, path);
+    const part = callPart(stringAt(raw.call_id, `${path}.call_id`), optionalString(raw.name) ?? type, input, -1, path);
+    return raw.id && (type === 'function_call' || type === 'custom_tool_call') ? { ...part, stored: true } : part;
   }
   if (type === 'image_generation_call') return mediaPart(image(raw.result, IMAGE_CAP), -1);
   const part = opaquePart(raw, -1, path, !SERVER_CALLS.has(type) || Boolean(raw.approval_request_id));
@@ -111,6 +112,7 @@ function rewrite({ raw }: Message, changes: readonly PartChange[]): Json {
     }));
     return { ...raw, output };
   }
+  if (first.part.kind === 'call') return without(raw, 'id');
   if (first.part.kind === 'result') {
     return { ...raw, output: writeResultContent(raw.output, first, mediaOf, 'input_text') };
   }
