@@ -10,6 +10,7 @@ import { errorBody, handleError } from './errors.ts';
 import { logRequest } from './log.ts';
 import { openApiDocument } from './openapi.ts';
 import { proxyRoutes, UPSTREAMS } from './proxy.ts';
+import { freeRoom } from './room.ts';
 
 export interface AppOptions {
   /** Your own sign-in, in place of the keys in `CONTEXTFOLD_KEYS`. */
@@ -37,7 +38,7 @@ export function createApp({ authenticate = authenticateByKey }: AppOptions = {})
   const stateless = new Set(compactionRoutes.routes.map(({ path }) => `/v1${path}`));
   const proxied = Object.keys(UPSTREAMS).map((provider) => `/${provider}/*`);
   for (const path of [...stateless, '/v1/conversations/*', ...proxied]) {
-    app.use(path, logRequest, allowOrigins, admit(authenticate));
+    app.use(path, logRequest, allowOrigins, admit(authenticate), freeRoom);
   }
   app.route('/v1', compactionRoutes);
   app.route('/v1/conversations', conversationRoutes);

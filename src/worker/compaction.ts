@@ -1,24 +1,15 @@
 // The routes that keep no state: each is one call of the library.
 import { Hono } from 'hono';
-import * as v from 'valibot';
-import { ContextfoldError } from '../errors.ts';
 import { isObject } from '../formats/shape.ts';
 import { compact, countRequest, recall, score } from '../index.ts';
 import { dataOptions, recallOptions } from '../options.ts';
 import { readJson, sendJson } from './body.ts';
 import { describe } from './describe.ts';
 import type { AppEnv } from './env.ts';
-import { missingOption, readOptions } from './query.ts';
+import { missingOption, readOptions, wantedBy, wantedQuery } from './query.ts';
 import { compactReply, countReply, providerRequest, recallReply, scoreReply } from './schemas.ts';
 
-const text = (description: string) => v.optional(v.pipe(v.string(), v.nonEmpty(), v.description(description)));
-
-const recallQuery = {
-  reference: text('A reference from a marker, such as `m12.1`. Give this or `query`.'),
-  query: text('Words to search for, or a reference.'),
-  ...recallOptions,
-};
-
+const recallQuery = { ...wantedQuery, ...recallOptions };
 const input = { query: dataOptions, body: providerRequest };
 
 export const compactionRoutes = new Hono<AppEnv>()
@@ -44,10 +35,7 @@ export const compactionRoutes = new Hono<AppEnv>()
     describe({ summary: 'Get omitted text from the history', ...input, query: recallQuery, reply: recallReply }),
     async (c) => {
       const { reference, query, ...options } = readOptions(c, recallQuery);
-      const wanted = reference ?? query;
-      if (!wanted || (reference && query)) {
-        throw new ContextfoldError('invalid_option', 'give either `reference` or `query`', { path: 'reference' });
-      }
+      const wanted = wantedBy({ reference, query });
       return c.json(recall((await readJson(c)) as object, wanted, options));
     },
   );

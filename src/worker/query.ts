@@ -82,3 +82,17 @@ export function parseOptions<Entries extends v.ObjectEntries>(
 export function readOptions<Entries extends v.ObjectEntries>(c: Context<AppEnv>, entries: Entries): Options<Entries> {
   return parseOptions(entries, c.req.header(OPTIONS_HEADER), new URL(c.req.url).searchParams);
 }
+
+const text = (description: string) => v.optional(v.pipe(v.string(), v.nonEmpty(), v.description(description)));
+
+/** How the recall routes are told what to look for. */
+export const wantedQuery = {
+  reference: text('A reference from a marker, such as `m12.1`. Give this or `query`.'),
+  query: text('Words to search for, or a reference.'),
+};
+
+export function wantedBy({ reference, query }: Options<typeof wantedQuery>): string {
+  const wanted = reference ?? query;
+  if (wanted && !(reference && query)) return wanted;
+  throw new ContextfoldError('invalid_option', 'give either `reference` or `query`', { path: 'reference' });
+}

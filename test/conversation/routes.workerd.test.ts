@@ -145,3 +145,9 @@ test.each([
 ])('a summariser that is half configured is named, not ignored (%#)', (settings, message) => {
   expect(() => configuredSummariser(settings)).toThrow(message);
 });
+
+test('a body that takes most of the room for large ones is appended, and leaves the room free', async () => {
+  const call = client();
+  const messages = [{ role: 'user', content: 'x'.repeat(10.5 * 2 ** 20) }];
+  for (const length of [1, 2]) expect((await call('POST /messages', messages)).json).toMatchObject({ length });
+});

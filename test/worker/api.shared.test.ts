@@ -114,6 +114,8 @@ describe('a refusal has a code, the path and the cause', () => {
       'invalid_option',
       'budget',
     ]),
+    ['/v1/count', Array(150_000).fill({ role: 'user', content: 'x' }), 413, 'too_large', ''],
+    ['/v1/compact', { budget: 2000, messages: [] }, 400, 'invalid_option', 'budget'],
     ['/v1/compact?bugdet=1', [], 400, 'invalid_option', 'bugdet'],
     ['/v1/compact?__proto__.x=1', [], 400, 'invalid_option', '__proto__.x'],
     ['/v1/compact?weights.size=1', [], 400, 'invalid_option', 'weights.size'],
@@ -144,6 +146,16 @@ describe('a refusal has a code, the path and the cause', () => {
     expect([response.status, (await response.json()).error.code]).toEqual([413, 'too_large']);
     expect(sent).toBeLessThan(MAX_BODY_BYTES + 4 * chunk.length);
   });
+});
+
+test('an upload that breaks off is no fault of the server', async () => {
+  const body = new ReadableStream({ pull: (controller) => controller.error(new Error('gone')) });
+  const response = await call('/v1/count', { method: 'POST', body, duplex: 'half' });
+  expect([response.status, (await response.json()).error.code]).toEqual([409, 'cancelled']);
+});
+
+test('a missing option is told where options go', () => {
+  expect(() => parseOptions({ length: v.number() }, '')).toThrow('length: missing; options go in the URL');
 });
 
 test('the OpenAPI document lists every route, with the options that are checked', async () => {

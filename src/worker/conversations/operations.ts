@@ -3,13 +3,12 @@ import type { Context } from 'hono';
 import * as v from 'valibot';
 import type { Conversation } from '../../conversation/index.ts';
 import { appendOptions, compactionDataOptions, logOptions, whole } from '../../conversation/options.ts';
-import { ContextfoldError } from '../../errors.ts';
 import { checkOptions, recallOptions } from '../../options.ts';
-import { readJson } from '../body.ts';
+import { jsonOf } from '../body.ts';
 import type { Description } from '../describe.ts';
 import type { AppEnv } from '../env.ts';
 import { errorBody } from '../errors.ts';
-import { type Options, readOptions } from '../query.ts';
+import { type Options, readOptions, wantedBy, wantedQuery } from '../query.ts';
 import { providerRequest, recallReply } from '../schemas.ts';
 import { appendReply, compactReply, logReply, prepareReply, statusReply, viewReply } from './replies.ts';
 import { configuredSummariser } from './settings.ts';
@@ -39,18 +38,13 @@ function operation<Entries extends v.ObjectEntries>(
 }
 
 const position = (description: string) => v.pipe(whole(0), v.description(description));
-const text = (description: string) => v.optional(v.pipe(v.string(), v.nonEmpty(), v.description(description)));
 
 const { key, ...appendQuery } = appendOptions;
 const appendHeaders = { 'idempotency-key': key };
 const compaction = { ...compactionDataOptions, budget: compactionDataOptions.budget.wrapped };
 const { threshold: _, ...manualCompaction } = compaction;
 const message = { index: position('The index of the message in the history.') };
-const recallQuery = {
-  reference: text('A reference, such as `m12`. Give this or `query`.'),
-  query: text('Words to search for, or a reference.'),
-  maxTokens: recallOptions.maxTokens,
-};
+const recallQuery = { ...wantedQuery, maxTokens: recallOptions.maxTokens };
 
 export const OPERATIONS: readonly Operation[] = [
   operation(
@@ -65,7 +59,9 @@ export const OPERATIONS: readonly Operation[] = [
     },
     async (conversation, query, c) => {
       const { 'idempotency-key': key } = checkOptions(v.object(appendHeaders), c.req.header());
-      return conversation.append((await readJson(c)) as object, { ...query, key });
+      // The Worker has checked the size and waited for room, and in a shared isolate a second wait would be on itself.
+      const input = jsonOf(new Uint8Array(await c.req.raw.arrayBuffer()));
+      return conversation.append(input as object, { ...query, key });
     },
   ),
   operation(
@@ -134,11 +130,7 @@ export const OPERATIONS: readonly Operation[] = [
     'GET',
     '/recall',
     { summary: 'Get original text, summarised or not', query: recallQuery, reply: recallReply },
-    (conversation, { reference, query, maxTokens }) => {
-      const wanted = reference ?? query;
-      if (wanted && !(reference && query)) return conversation.recall(wanted, { maxTokens });
-      throw new ContextfoldError('invalid_option', 'give either `reference` or `query`', { path: 'reference' });
-    },
+    (conversation, { maxTokens, ...query }) => conversation.recall(wantedBy(query), { maxTokens }),
   ),
   operation(
     'GET',
