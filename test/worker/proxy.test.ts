@@ -154,7 +154,9 @@ describe('on the way back', () => {
 
   test.each([anthropicAgent, chatAgent])('a stream that breaks is an error to the SDK, case %#', async (newAgent) => {
     provider.answer = (response) => {
-      response.writeHead(200, { 'content-type': 'text/event-stream' }).write(': open\n\n', () => response.destroy());
+      response.writeHead(200, { 'content-type': 'text/event-stream' }).write(': open\n\n');
+      // A break that overtakes the headers is a connection error instead.
+      setTimeout(() => response.destroy(), 300);
     };
     await expect(newAgent({ stream: true })(connect({}))).rejects.toThrow("the provider's stream broke");
   });
