@@ -46,6 +46,7 @@ export function emptyWindow(): Window {
     cuts: [],
     unseenFrom: 0,
     lostReasoning: false,
+    leadingSystemTokens: 0,
     hasRequest: false,
     firstReply: undefined,
     protectedTokens: 0,
@@ -127,6 +128,7 @@ export function arrive(job: Job, window: Window, unit: Unit): void {
       if (kind === 'call') calls?.set(block.part, block);
       if (tool) window.callCounts.set(tool, (window.callCounts.get(tool) ?? 0) + 1);
       if (isResult(block)) admitResult(window, block, context);
+      if (kind === 'system' && !window.hasRequest) window.leadingSystemTokens += block.tokensIn;
       if (kind === 'system') window.protectedTokens += block.tokensIn;
       else if (isRequest(block, span)) window.protectedTokens += block.tokensIn + (kind === 'user' ? ANSWER_TOKENS : 0);
       window.tokensIn += block.tokensIn + (index ? 0 : FRAME_TOKENS);

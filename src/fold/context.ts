@@ -58,7 +58,7 @@ export function settingsFor(transcript: Transcript, options: CompactOptions, can
     notices: options.notices ?? [],
     disable: options.disable ?? [],
     keep: options.keep ?? 0.5,
-    ledgerShare: options.ledgerShare ?? 0.9,
+    ledgerShare: options.ledgerShare ?? 0.92,
     recent: options.recent ?? 2,
     halfLife: options.halfLife ?? 12,
     duplicateThreshold: options.duplicateThreshold ?? 0.8,

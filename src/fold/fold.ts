@@ -26,15 +26,6 @@ function roundedHead({ headTokens }: Job, system: number, budget: number): numbe
   return Math.ceil((headTokens + system) / step) * step - system;
 }
 
-function leadingSystemTokens({ spans }: Window): number {
-  let tokens = 0;
-  for (const { unit, blocks } of spans) {
-    if (unit.kind !== 'system') break;
-    for (const block of blocks) tokens += block.tokensIn;
-  }
-  return tokens;
-}
-
 function pointOf({ context, headTokens }: Job, window: Window, messages: number): RequestPoint {
   const tokensBefore = window.tokensIn + headTokens;
   const tokensAfter = Math.min(tokensBefore, writeLedger(window, context) + headTokens);
@@ -56,7 +47,7 @@ export function fold(job: Job, observe?: (point: RequestPoint) => void): Window 
     const isPoint = messages[unit.end - 1].role !== 'model' && messages[unit.end]?.role === 'model';
     if (!isPoint && !isLast) continue;
 
-    const head = Number.isFinite(budget) ? roundedHead(job, leadingSystemTokens(window), budget) : headTokens;
+    const head = Number.isFinite(budget) ? roundedHead(job, window.leadingSystemTokens, budget) : headTokens;
     // Until the first cut the true size decides, so that a request that fits is never touched.
     const isOver = window.tokens + (window.cuts.length ? head : headTokens) > budget;
     const waits = window.spans.length > LARGE_WINDOW && window.tokens < window.stuckAt * RETRY_GROWTH;

@@ -20,6 +20,9 @@ const BRIEF_FROM = 0.25;
 /** When old turns may leave, the share of what a cut keeps that they have first call on. */
 const TURN_SHARE = 0.3;
 
+/** The most that the reply before the live request takes of what a cut keeps. */
+const PROPOSAL_SHARE = 0.15;
+
 export interface CutPlan {
   readonly plan: Plan;
   /** The size that the cut aims at, ledger included. */
@@ -46,6 +49,16 @@ function keepRecent(plan: Plan, old: OldTurns, window: Window, start: number, li
   }
 }
 
+/** A request such as "yes, do the second one" means nothing without the whole of the reply that it answers. */
+function keepProposal(plan: Plan, old: OldTurns, turns: readonly Turn[], limit: number): void {
+  const reply = turns
+    .findLast((turn) => turn !== turns.at(-1) && turn.spans.at(-1)?.unit.kind === 'reply')
+    ?.spans.at(-1);
+  if (!reply) return;
+  old.takeBack(limit, reply);
+  if (plan.spans.has(reply) && plan.tokens + plan.narrationPrice(reply) <= limit) plan.keepNarration(reply);
+}
+
 /** The ledger rides in a real result, so one has to stay. */
 function keepHost(plan: Plan, spans: readonly Span[], limit: number): void {
   const hosts = spans.filter((span) => span.blocks.some(canHost));
@@ -63,9 +76,9 @@ export function planCut(window: Window, room: number, spare: number, context: Co
 
   const salience = saliences(window, context);
   const free = Math.max(0, room - plan.tokens) * context.keep;
-  const ledgerTokens = context.runs('ledger') ? Math.min(free * context.ledgerShare, ledgerDemand(window, context)) : 0;
+  const share = free * context.ledgerShare;
+  const ledgerTokens = context.runs('ledger') ? Math.min(share, ledgerDemand(window, context)) : 0;
   const target = plan.tokens + free;
-  const forTurns = target - ledgerTokens;
   const limit = room * SOFT_LIMIT;
 
   keepUnseen(plan, window);
@@ -77,6 +90,10 @@ export function planCut(window: Window, room: number, spare: number, context: Co
     if (plan.tokens + plan.raisePrice(block, WHOLE) <= limit) plan.raise(block, WHOLE);
   }
 
+  keepProposal(plan, old, turns, Math.min(limit, plan.tokens + free * PROPOSAL_SHARE));
+
+  // Salience has its share even when the recent turns are long. The ledger is what gives way to those.
+  const forTurns = Math.max(target - ledgerTokens, Math.min(plan.tokens + free - share, target - share / 2));
   old.takeBack(Math.min(limit, plan.tokens + free * TURN_SHARE));
   if (context.runs('repetitive-tools')) plan.repetitive = repetitiveResults(window);
   takeOffers(plan, offersOf(plan, window, salience, context), old.spans, forTurns);

@@ -51,6 +51,8 @@ export interface Window {
   unseenFrom: number;
   /** Whether the latest reasoning has left while its tool round goes on. */
   lostReasoning: boolean;
+  /** Of the system messages before the first request, which are part of the head. */
+  leadingSystemTokens: number;
   hasRequest: boolean;
   /** The model's first message but for a greeting. All before it is the first request. */
   firstReply: number | undefined;

@@ -18,7 +18,7 @@ const TOPIC_TOKENS = 25;
 /** Characters on record for each token of ledger: were all of it noted. */
 const DEMAND_CHARACTERS = 3;
 /** What is less likely than this to be needed, for each token, is not worth sending again with every request. */
-const LEAST_WORTH = 1e-5;
+const LEAST_WORTH = 1.25e-5;
 /** The record holds one entry that has left for this many tokens of budget, which is about twice what a ledger takes. */
 const TOKENS_PER_ENTRY = 10;
 

@@ -39,6 +39,7 @@ function byReference(
   const whole = originals.map(({ text }) => text).join('\n');
   const from = boundary(whole, offset);
   const rest = whole.slice(from);
+  if (from > 0 && !rest) return { found: false, text: `The text under ref ${name} ends before that.`, passages: [] };
   const shown = fitting(rest, room, count) === rest ? rest : fitting(rest, room - FOOTER_TOKENS, count);
   let start = 0;
   const passages = originals.flatMap((passage) => {

@@ -1,6 +1,7 @@
 // What the conversation has shown and what the model went on to use: names and lines, by the file or command they
 // came with. Salience reads utility from it, and the ledger draws on it for what has left.
 import { lastLine, outcomeLine } from '../excerpts/excerpt.ts';
+import { HIT } from '../excerpts/shape.ts';
 import type { Block } from '../fold/block.ts';
 import type { Scan } from '../kernels/engines.ts';
 import { describeCall } from '../ledger/describe-call.ts';
@@ -58,8 +59,8 @@ function addMissing(lines: Int32Array, from: Int32Array, into: number[]): void {
 }
 
 function describeOutcome(topic: Topic, text: string, failed: boolean): string {
-  // The last line of a file that a command printed is no outcome.
-  const isReport = topic.kind === 'command' ? !topic.focus : text.length <= MAX_OUTCOME;
+  // The last line of a file that a command printed is no outcome, and nor is the last hit of a search.
+  const isReport = topic.kind === 'command' ? !topic.focus && !HIT.test(lastLine(text)) : text.length <= MAX_OUTCOME;
   const line = outcomeLine(text, failed) ?? (isReport ? lastLine(text) : '');
   return [failed ? FAILED : '', clipLine(line, MAX_OUTCOME)].filter(Boolean).join(': ');
 }

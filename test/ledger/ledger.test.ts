@@ -51,6 +51,13 @@ describe('the notes', () => {
     ).toBe(`Names: mail=${record.mail} owed=-6594 at=${record.at} page=${record.page} gate_12`);
   });
 
+  it("give a command's last line as its outcome, unless that is a line of a file or a search hit", () => {
+    const ended = (command, output) => /Ended: (.*)/.exec(notes(exchange('a', 'shell', { command }, output)))?.[1];
+    expect(ended('git push', 'counting\nEverything up-to-date')).toBe('Everything up-to-date');
+    expect(ended('cat notes.md', 'one\ntwo')).toBeUndefined();
+    expect(ended('grep -rn retry src', 'src/a.ts:3: retry()')).toBeUndefined();
+  });
+
   it('give the latest outcome of a command that ran twice', () => {
     const text = notes(WORK, exchange('d', 'shell', { command: 'npm test' }, 'Tests: 42 passed'));
     expect(text).toContain('Ran: npm test\nEnded: Tests: 42 passed');

@@ -25,6 +25,7 @@ describe('by reference', () => {
     const other = chat(exchange('a', 'shell', { command: 'make' }, sample(log, 150, 1)));
     expect(recall(other, referenceIn(resultOf(byAge(history), 'a')))).toMatchObject({ found: false, passages: [] });
     expect(recall(history, 'm999').found).toBe(false);
+    expect(recall(history, 'm2@999999').found).toBe(false);
   });
 
   it.each([log, emoji, japanese])('pages a long original within the limit, and loses nothing (%#)', (make) => {

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { compact, score } from '../../src/index.ts';
 import { chat, later, resultOf } from '../passes/shown.ts';
 import { assistant, exchange, system, times, user } from '../support/conversation.ts';
+import { work } from '../support/generate.ts';
 import { render } from '../support/render.ts';
 import { log, prose, sample } from '../support/texts.ts';
 
@@ -64,6 +65,13 @@ describe('protections', () => {
       ...['system-floor', 'user', undefined, undefined, undefined],
       ...['retain', 'pair', 'retain', undefined, 'user', 'recent', 'recent'],
     ]);
+  });
+
+  it('keeps the whole of the reply that the live request answers, however long the work goes on', () => {
+    const proposal = `There are two ways to fix the import, and both are safe. ${sample(prose, 15)} Second: raise the lease.`;
+    const { body, report } = compact(chat(assistant(proposal), user('Do the second one.'), work(60)), { budget: 8000 });
+    expect(report.cuts.length).toBeGreaterThan(2);
+    expect(body.messages.map((message) => message.content)).toContain(proposal);
   });
 
   it('keeps an old result that bears on the goal over newer ones that do not', () => {
