@@ -1,4 +1,3 @@
-import { execSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { resolve } from 'node:path';
@@ -80,5 +79,4 @@ if (values.docs) {
     'docs/performance.md',
     page.replace(figures, () => `${markdown}\n`),
   );
-  execSync('npx biome format --write docs/performance.md');
 }
