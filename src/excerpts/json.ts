@@ -1,9 +1,9 @@
 // Excerpts of JSON are cut from its source text, so that numbers and escapes stay exactly as the tool wrote them.
 import { gap } from '../text/markers.ts';
-import { excerptLines } from './lines.ts';
+import { excerptCharacters, excerptLines } from './lines.ts';
 import { shapeOf } from './shape.ts';
 
-const MAX_DEPTH = 6;
+const MAX_DEPTH = 10;
 /** Below this many characters, a value is not worth showing in part. */
 const LEAST_ROOM = 40;
 
@@ -57,11 +57,14 @@ function excerptArray(items: readonly string[], room: number, depth: number): st
   const kept: string[] = [];
   let left = room;
   for (const item of items) {
-    left -= item.length + 1;
-    if (left < 0) break;
+    if (item.length >= left) {
+      // An item that is most of the array is better seen in part than not at all.
+      if (left > room / 2) kept.push(excerptValue(item.trim(), left, depth + 1));
+      break;
+    }
     kept.push(item);
+    left -= item.length + 1;
   }
-  if (!kept.length) kept.push(excerptValue(items[0].trim(), room, depth + 1));
   if (kept.length < items.length)
     kept.push(`\n${gap(`${items.length - kept.length} of ${items.length} items omitted`)}\n`);
   return `[${kept.join(',')}]`;
@@ -94,7 +97,7 @@ function excerptValue(source: string, room: number, depth: number): string {
   if (source.length <= room + LEAST_ROOM) return source;
   if (source[0] === '"') return excerptString(source, room);
   const children = depth < MAX_DEPTH && '[{'.includes(source[0]) ? childrenOf(source) : [''];
-  if (!children[0].trim()) return gap(`${source.length} characters omitted`);
+  if (!children[0].trim()) return excerptCharacters(source, room, '\n');
   return source[0] === '[' ? excerptArray(children, room, depth) : excerptObject(children, room, depth);
 }
 

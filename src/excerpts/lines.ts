@@ -1,12 +1,10 @@
 import { boundary, plural } from '../text/clip.ts';
-import { gap } from '../text/markers.ts';
+import { gap, isRunCount } from '../text/markers.ts';
 import { rankLines } from './rank-lines.ts';
 import type { Shape } from './shape.ts';
 
 /** What a gap's marker costs, in characters. */
 const GAP_COST = 24;
-/** Means nothing without the line before it. */
-const RUN_COUNT = '[previous line repeated';
 /** How many lines in a row may be too long before the excerpt counts as full. */
 const PATIENCE = 12;
 
@@ -25,7 +23,7 @@ export function excerptLines(lines: readonly string[], shape: Shape, room: numbe
   let misses = 0;
   let longest = -1;
   for (const i of rankLines(lines, shape)) {
-    if (kept[i] !== 0 || (kept[i - 1] === 0 && lines[i].startsWith(RUN_COUNT))) continue;
+    if (kept[i] !== 0 || (kept[i - 1] === 0 && isRunCount(lines[i]))) continue;
     const cost = lines[i].length + 1 + (kept[i - 1] === 1 || kept[i + 1] === 1 ? 0 : GAP_COST);
     if (cost <= left) {
       kept[i] = 1;

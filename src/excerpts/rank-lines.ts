@@ -7,7 +7,7 @@ const WIDTH = 240;
 const FAILURE =
   /(?<![\w./-])(error|fatal|fail(ed|ure|ing)?|panic|exception|traceback|denied|cannot|not found|not ok)(?![\w/-]|\.\w)|\w(Error|Exception)\b|ERR!|[✗✖×]|错误|失败|失敗|エラー/i;
 const NO_FAILURE = /\b(0|no) (errors?|fail)|^\s*(✓|✔|ok\b|PASS)/i;
-const GRAVE = /fatal|panic|traceback|segmentation|\bFAIL|(Error|Exception):/;
+const GRAVE = /fatal|panic|Traceback|Segmentation|\b(FAIL|FATAL|ERROR)|(Error|Exception):/;
 const VERDICT =
   /\b\d+ (tests? )?(passed|failed|passing|failing|errors?)\b|\bexit(ed)?( with)?[ _](code|status)\b|\breturn ?code\b|^(Ran \d+ tests?|test result:|BUILD (SUCCESS|FAIL))/i;
 const BAD_VERDICT = /\b[1-9]\d* (tests? )?(failed|failing|errors?)\b|(code|status)\W{1,4}[1-9]|FAIL/;
@@ -20,7 +20,7 @@ export const isFailure = (line: string): boolean => {
 };
 /** A line that opens with a failure, as no line of code that merely handles one does. */
 export const isGrave = (line: string): boolean =>
-  /^(--- )?(FAIL|fatal|panic|Traceback|[\w.]*(Error|Exception|error):)/.test(line);
+  /^(--- )?(FAIL|FATAL|ERROR|fatal|panic|Traceback|[\w.]*(Error|Exception|error):)/.test(line);
 export const statesFailure = (line: string): boolean => isGrave(line) || BAD_VERDICT.test(line.slice(0, WIDTH));
 export const isVerdict = (line: string): boolean => VERDICT.test(line.slice(0, WIDTH));
 

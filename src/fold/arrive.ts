@@ -108,7 +108,7 @@ function createBlock(job: Job, window: Window, message: number, index: number, c
 function admitResult(window: Window, block: Block, context: Context): void {
   const isSealed = block.inherited !== undefined || block.restored !== undefined;
   const mayEdit = isEditableResult(block) && !isSealed && !context.bindsThinking && block.message >= context.since;
-  if (mayEdit && context.runs('terminal-noise')) block.own = block.shown = cleanTerminalOutput(block.own, context);
+  if (mayEdit && context.runs('terminal-noise')) block.own = block.shown = cleanTerminalOutput(block, context);
   window.stubs.add(block);
   if (window.cuts.length && !context.serverHeld) window.stubs.fill(block, window.repeats, context);
   window.repeats.add(block, mayEdit || block.restored !== undefined, context);

@@ -60,7 +60,7 @@ export interface Block {
   detached: boolean;
   /** For a call, what it is about. */
   topics: readonly Topic[] | undefined;
-  /** For a call that edits a file, the hashes of the lines that it takes out and puts in. */
+  /** For a call that writes to a file, the hashes of the lines that it takes out and puts in. */
   edit: { removes: number[]; adds: number[] } | undefined;
   /** Its words, names and lines, once they are on record. A call's are those of its decoded arguments. */
   scans: readonly Scan[] | undefined;

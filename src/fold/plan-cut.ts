@@ -1,6 +1,6 @@
 // A cut keeps what is protected, then what is recent, then what is most salient for its size, until it has kept enough.
 import { canHost, ledgerDemand } from '../ledger/host.ts';
-import { BRIEF_OPENING, OPENING } from '../passes/old-narration.ts';
+import { BRIEF_OPENING, LEAST_OPENING, OPENING } from '../passes/old-narration.ts';
 import { repetitiveResults } from '../passes/repetitive-tools.ts';
 import { saliences } from '../salience/salience.ts';
 import { isModelTurn, type Span, WHOLE } from './block.ts';
@@ -15,8 +15,9 @@ import type { Window } from './window.ts';
 
 /** What is protected softly may fill this share of the room. Beyond it, the next request would only be cut again. */
 const SOFT_LIMIT = 0.7;
-/** Openings are made brief once requests and openings take this share of the room. */
+/** Openings get shorter once requests and openings take these shares of the room. */
 const BRIEF_FROM = 0.25;
+const LEAST_FROM = 0.6;
 /** When old turns may leave, the share of what a cut keeps that they have first call on. */
 const TURN_SHARE = 0.3;
 
@@ -28,6 +29,20 @@ export interface CutPlan {
   /** The size that the cut aims at, ledger included. */
   readonly target: number;
   readonly ledgerTokens: number;
+}
+
+/**
+ * Whether old turns may leave: system text and requests take more than `spare`, which is what half the budget leaves
+ * after the head, or the answers are so dear that even their shortest openings fill the room.
+ */
+function isCrowded(window: Window, turns: readonly Turn[], room: number, spare: number, context: Context): boolean {
+  if (window.protectedTokensSent > spare) return true;
+  const plan = new Plan(context, LEAST_OPENING);
+  for (const { request, spans } of turns) {
+    plan.keepRequest(request.filter((block) => block.message < window.unseenFrom));
+    for (const span of spans) if (span.unit.kind === 'reply' && !span.blocks[0].pinned) plan.keepSpan(span);
+  }
+  return plan.tokens > room * SOFT_LIMIT;
 }
 
 /** The least that must stay, and the turns that may leave. */
@@ -67,12 +82,12 @@ function keepHost(plan: Plan, spans: readonly Span[], limit: number): void {
   if (plan.tokens + plan.spanPrice(cheapest) <= limit) plan.keepSpan(cheapest);
 }
 
-/** `spare` is what half the budget leaves after the head. Protected text beyond it is crowding out all else. */
 export function planCut(window: Window, room: number, spare: number, context: Context): CutPlan {
   const turns = turnsOf(window);
-  const crowded = window.protectedTokensSent > spare;
+  const crowded = isCrowded(window, turns, room, spare, context);
   let [plan, old] = protect(window, turns, crowded, OPENING, context);
   if (plan.tokens > room * BRIEF_FROM) [plan, old] = protect(window, turns, crowded, BRIEF_OPENING, context);
+  if (plan.tokens > room * LEAST_FROM) [plan, old] = protect(window, turns, crowded, LEAST_OPENING, context);
 
   const salience = saliences(window, context);
   const free = Math.max(0, room - plan.tokens) * context.keep;
@@ -108,8 +123,8 @@ export function planCut(window: Window, room: number, spare: number, context: Co
  * but they do not leave for one that is too long to fit without them.
  */
 export function planFloor(window: Window, room: number, spare: number, context: Context): Plan {
-  const floor = (crowded: boolean): Plan => protect(window, turnsOf(window), crowded, BRIEF_OPENING, context)[0];
-  const wasCrowded = window.protectedTokensSent > spare;
+  const floor = (crowded: boolean): Plan => protect(window, turnsOf(window), crowded, LEAST_OPENING, context)[0];
+  const wasCrowded = isCrowded(window, turnsOf(window), room, spare, context);
   const plan = floor(wasCrowded || (window.protectedTokens > spare && floor(true).tokens <= room));
   keepUnseen(plan, window);
   return plan;

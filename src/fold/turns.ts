@@ -1,6 +1,9 @@
 import { type Block, isModelTurn, isRequest, type Span } from './block.ts';
 import type { Window } from './window.ts';
 
+/** How many messages in a row are taken for one request where that cannot be known. */
+const LONGEST_REQUEST = 6;
+
 /** A request, and all that the model did in answer to it. */
 export interface Turn {
   readonly request: Block[];
@@ -15,6 +18,9 @@ export function turnsOf(window: Window): Turn[] {
   let previous: Span | undefined;
   // A host's reminders come between results. The task that the agent is on came after a reply, or after our note.
   let task: Turn[] = [];
+  // After our own note, messages that stand together may once have had turns between them.
+  let isAfterNote = false;
+  let turnStart = 0;
   for (const span of window.spans) {
     const isHeld = span.unit.anchored || span.blocks.some((block) => block.pinned);
     const request = span.blocks.filter((block) => isRequest(block, span));
@@ -22,11 +28,19 @@ export function turnsOf(window: Window): Turn[] {
       turn.spans.push(span);
       turn.held ||= isHeld || (span.unit.end > window.unseenFrom && span.unit.kind === 'exchange');
     }
-    const goesOn = span.unit.kind === 'user' && previous?.unit.kind === 'user' && previous.unit.end === span.unit.start;
-    const isFirst = span.unit.start < (window.firstReply ?? Number.POSITIVE_INFINITY);
-    if (request.length && !isFirst && (!goesOn || previous?.isNote)) {
+    const isTogether =
+      !isAfterNote || span.unit.start > window.unseenFrom || span.unit.start - turnStart < LONGEST_REQUEST;
+    const goesOn =
+      isTogether &&
+      span.unit.kind === 'user' &&
+      previous?.unit.kind === 'user' &&
+      previous.unit.end === span.unit.start;
+    const isFirst = !isAfterNote && span.unit.start < (window.firstReply ?? Number.POSITIVE_INFINITY);
+    isAfterNote ||= span.isNote;
+    if (request.length && !isFirst && !goesOn) {
       turn = { request: [], spans: [], held: false };
       turns.push(turn);
+      turnStart = span.unit.start;
       if (span.unit.kind === 'user' && previous?.unit.kind === 'reply') task = [turn];
       else if (previous?.isNote) task.push(turn);
     }

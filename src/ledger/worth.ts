@@ -27,6 +27,9 @@ const WRITTEN = { line: 12, name: 8 };
 
 const RECORD_CHARACTERS = 500;
 
+/** An error that a tool printed is seldom typed again, but it is what the model needs to know of that call. */
+const ALARM = /[^\n]{0,40}?\b(?:FATAL|ERROR|FAIL)\b|(?:panic|fatal|[\w.]*(?:Error|Exception|error)):/y;
+const ALARM_LOOK = 20;
 const IMPORT = /[ \t]*(?:(?:import|from|use|#include) |"[\w./-]+"$)/my;
 
 const fourthRoot = (value: number): number => Math.sqrt(Math.sqrt(value));
@@ -42,7 +45,8 @@ function startsAt(pattern: RegExp, text: string, start: number): boolean {
 }
 
 /** What stands near the top of a text, and near its left margin, says most about it. */
-function lookOfLine(text: string, start: number): number {
+function lookOfLine(text: string, start: number, topic: Topic | undefined): number {
+  if (topic?.kind !== 'file' && startsAt(ALARM, text, start)) return ALARM_LOOK;
   let indent = 0;
   while (text.charCodeAt(start + indent) <= 32) indent += 1;
   const kind = startsAt(IMPORT, text, start) ? 3 : 1;
@@ -85,7 +89,7 @@ export function worthOfFact(facts: Facts, row: number, now: number, stamp: numbe
   const isStale = cells[at + REPLACED] !== 0 || (topic?.kind !== 'file' && cells[at + LAST_SEEN] < (topic?.last ?? 0));
   if (isLine && isStale) return 0;
   if (topic && topic.stamp !== stamp) weigh(topic, facts, now, stamp);
-  cells[at + LOOK] ||= 1 + 1000 * (isLine ? lookOfLine(text, start) : lookOfName(text, start, start + length));
+  cells[at + LOOK] ||= 1 + 1000 * (isLine ? lookOfLine(text, start, topic) : lookOfName(text, start, start + length));
   const base =
     (cells[at + LOOK] / 1000) *
     Math.sqrt(Math.sqrt(cells[at + PROMINENCE] / 1000) / ageing(now - cells[at + LAST_SEEN]));

@@ -3,10 +3,10 @@ import { type Block, type Cause, edited, isSigned, LINE, type Span, stepDown } f
 import { omit, removeFrom, type Window } from '../fold/window.ts';
 import { boundary } from '../text/clip.ts';
 
-/** How many characters an opening may have: as a rule, and when room is short. */
+/** How many characters an opening may have: as a rule, when room is short, and at the least. */
 export const OPENING = 240;
 export const BRIEF_OPENING = 100;
-const LEAST_OPENING = 48;
+export const LEAST_OPENING = 48;
 /** How much further an opening may run to finish its first sentence. */
 const LAST_SENTENCE = 140;
 
@@ -20,8 +20,10 @@ const HEADING = /^(#{1,6} |\*\*[^*]*\*\*$|\d+\.$)/;
 export function openingOf(text: string, length: number): string {
   const start = text.length - text.trimStart().length;
   if (text.length - start <= length) return text;
-  const [least, wanted, most] = [start + LEAST_OPENING, start + length, start + length + LAST_SENTENCE];
-  const fence = text.slice(0, most).indexOf('\n```', least);
+  const [least, wanted] = [start + LEAST_OPENING, start + length];
+  const most = wanted + (length > LEAST_OPENING ? LAST_SENTENCE : 0);
+  const fence = text.slice(0, most).indexOf('\n```', start);
+  if (fence >= 0 && fence < least) return text.slice(0, fence).trimEnd();
   const head = `${text.slice(0, fence < 0 ? most + 1 : fence)}\n`;
   let end = 0;
   for (const { index } of head.matchAll(SENTENCE_END)) {
@@ -49,7 +51,7 @@ export function narrationSaving(blocks: Iterable<Block>, length: number): number
   for (const { part, own, extra } of blocks) {
     const size = own.text.value.length;
     if (part.kind !== 'assistant') saving += own.tokens + extra;
-    else if (size > length) saving += own.tokens * (1 - (0.8 * length) / size);
+    else if (size > length) saving += own.tokens * (1 - openingOf(own.text.value, length).length / size);
   }
   return saving;
 }

@@ -3,7 +3,7 @@ import { type Block, EXCERPT, edited, isEditableResult, isResult, referenceTo, W
 import type { Context } from '../fold/context.ts';
 import { blocksOf, type Window } from '../fold/window.ts';
 import { plural } from '../text/clip.ts';
-import { citation, gap, seal } from '../text/markers.ts';
+import { citation, gap, isRunCount, seal } from '../text/markers.ts';
 import type { Text } from '../text/text.ts';
 
 const MIN_LINES = 5;
@@ -44,7 +44,8 @@ function leaveOut(block: Block, runs: readonly Run[], context: Context): void {
   const lines = block.own.text.value.split('\n');
   const kept: string[][] = [];
   let next = 0;
-  for (const { line, length } of runs.toSorted((a, b) => a.line - b.line)) {
+  for (const { line, length: matched } of runs.toSorted((a, b) => a.line - b.line)) {
+    const length = matched - (isRunCount(lines[line + matched]) ? 1 : 0);
     if (lines.slice(line, line + length).join('').length < MIN_CHARACTERS) continue;
     kept.push(lines.slice(next, line), [gap(`${plural(length, 'line')} repeated in a later result`)]);
     next = line + length;

@@ -1,6 +1,7 @@
 import { GUTTER, type Shape } from '../excerpts/shape.ts';
-import { type Cause, edited, type View } from '../fold/block.ts';
+import { type Block, type Cause, edited, type View } from '../fold/block.ts';
 import type { Kernels } from '../kernels/engines.ts';
+import { describeCall } from '../ledger/describe-call.ts';
 import type { Instruments } from '../text/text.ts';
 
 const NOISE: Cause = {
@@ -8,12 +9,14 @@ const NOISE: Cause = {
   reason: 'colour codes, overwritten progress lines and runs of equal lines',
   lossless: true,
 };
+/** An escape code that is assigned to a name, as in a script. */
+const QUOTED_CODE = /= ?["']\p{Cc}\[[\d;]*m["']/u;
 const REDRAWN_PROGRESS = /\d%[^\r\n]{0,200}\r[^\r\n]{0,200}?\d%/;
 
-/** A file that is shown with line numbers may hold escape codes as its content, and an edit has to match them. */
+/** A file, shown with line numbers or not, may hold escape codes as its content, and an edit has to match them. */
 function isTerminalOutput(text: string): boolean {
   const isStyled = text.includes('\u001b[') || (text.includes('\r') && REDRAWN_PROGRESS.test(text));
-  return isStyled && !GUTTER.test(text) && !text.includes('\n@@ -');
+  return isStyled && !GUTTER.test(text) && !QUOTED_CODE.test(text) && !text.includes('\n@@ -');
 }
 
 /** What a terminal would have shown, if the text is plainly terminal output. */
@@ -31,6 +34,7 @@ export function denoised(view: View, text: string): View {
   return cleaned.tokens < view.tokens ? cleaned : view;
 }
 
-export function cleanTerminalOutput(view: View, { kernels }: Instruments): View {
-  return denoised(view, asOnScreen(view.text.value, kernels));
+export function cleanTerminalOutput({ own, call }: Block, { kernels }: Instruments): View {
+  const text = asOnScreen(own.text.value, kernels);
+  return text !== own.text.value && call && describeCall(call.part)[0].kind === 'file' ? own : denoised(own, text);
 }

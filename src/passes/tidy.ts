@@ -26,7 +26,7 @@ export function tidyOldText(window: Window, end: number, context: Context): void
     for (const block of span.blocks.filter(isEditableResult)) {
       // Arrival left some results alone, for a cache or a signature that this cut breaks anyway.
       const isRaw = block.own === block.arrived && block.own.level === WHOLE;
-      if (isRaw && context.runs('terminal-noise')) block.own = cleanTerminalOutput(block.own, context);
+      if (isRaw && context.runs('terminal-noise')) block.own = cleanTerminalOutput(block, context);
       if (block.message < end) tidyBlock(block, context);
     }
   }

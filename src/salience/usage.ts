@@ -1,11 +1,8 @@
 // What the conversation has shown and what the model went on to use: names and lines, by the file or command they
 // came with. Salience reads utility from it, and the ledger draws on it for what has left.
-import { lastLine, outcomeLine } from '../excerpts/excerpt.ts';
-import { HIT } from '../excerpts/shape.ts';
 import type { Block } from '../fold/block.ts';
 import type { Scan } from '../kernels/engines.ts';
 import { describeCall } from '../ledger/describe-call.ts';
-import { clipLine } from '../text/clip.ts';
 import type { Text } from '../text/text.ts';
 import {
   END,
@@ -22,9 +19,9 @@ import {
   USES,
   WIDTH,
 } from './facts.ts';
+import { describeOutcome, isRefusal } from './outcome.ts';
 import { FAILED, type Topic, Topics } from './topics.ts';
 
-const MAX_OUTCOME = 120;
 /** Shorter lines, such as `return nil`, say nothing of their own. Longer ones are not lines of anything. */
 const LINE_LENGTH = { least: 22, most: 240 };
 /** Of a huge text, only this many names and lines go on record, so that one result cannot flood it. */
@@ -32,7 +29,9 @@ const MAX_FACTS = 2000;
 /** A text of this many lines gives each of them half the prominence that it would have alone. */
 const HALF_PROMINENCE = 20;
 /** A call about a file that carries more lines than this writes to it. */
-const READING_LINES = 4;
+const READING_LINES = 2;
+
+const NO_LINES = new Int32Array(0);
 
 /** Whether a text was shown to the model or written by it, and whether its lines are worth keeping. */
 export type Origin = 'shown' | 'written' | 'shown-names' | 'written-names';
@@ -56,13 +55,6 @@ function focusOf({ value, scan: { names } }: Text, length: number): number {
 function addMissing(lines: Int32Array, from: Int32Array, into: number[]): void {
   const present = new Set(from);
   for (const line of lines) if (!present.has(line)) into.push(line);
-}
-
-function describeOutcome(topic: Topic, text: string, failed: boolean): string {
-  // The last line of a file that a command printed is no outcome, and nor is the last hit of a search.
-  const isReport = topic.kind === 'command' ? !topic.focus && !HIT.test(lastLine(text)) : text.length <= MAX_OUTCOME;
-  const line = outcomeLine(text, failed) ?? (isReport ? lastLine(text) : '');
-  return [failed ? FAILED : '', clipLine(line, MAX_OUTCOME)].filter(Boolean).join(': ');
 }
 
 export class Usage {
@@ -124,7 +116,7 @@ export class Usage {
     }
   }
 
-  #recordCall(block: Block, tool: string): Scan[] {
+  #recordCall(block: Block): Scan[] {
     const scans: Scan[] = [];
     const read = (text: string, topic: Topic, origin: Origin): Text => {
       const measured = block.arrived.text.with(text);
@@ -134,16 +126,15 @@ export class Usage {
     };
     block.topics = describeCall(block.part).map(({ kind, subject, text, aside, replaced }) => {
       const topic = this.topics.touch(kind, subject, block.message);
-      if (!topic.tools.includes(tool)) topic.tools.push(tool);
       const written = read(text, topic, 'written');
       topic.focus ||= focusOf(written, Math.max(0, text.indexOf(subject)) + topic.subject.length);
-      topic.changed ||= kind === 'file' && (replaced !== '' || written.scan.lines.length > READING_LINES);
       if (aside) read(aside, topic, 'written-names');
-      if (replaced) {
-        const [before, after] = [read(replaced, topic, 'written').scan.lines, written.scan.lines];
+      const before = replaced ? read(replaced, topic, 'written').scan.lines : NO_LINES;
+      if (kind === 'file' && (replaced || written.scan.lines.length > READING_LINES)) {
+        topic.changed = true;
         block.edit ??= { removes: [], adds: [] };
-        addMissing(before, after, block.edit.removes);
-        addMissing(after, before, block.edit.adds);
+        addMissing(before, written.scan.lines, block.edit.removes);
+        addMissing(written.scan.lines, before, block.edit.adds);
       }
       return topic;
     });
@@ -152,12 +143,14 @@ export class Usage {
 
   #recordResult({ call, part, message, own, full }: Block): Scan[] {
     const { text } = full ?? own;
-    const failed = Boolean(part.failed);
+    const failed = Boolean(part.failed) || (call?.edit !== undefined && isRefusal(text.value));
     // A result that we may not rewrite may hold rounded numbers, so it is not quoted either.
     const quotable = part.fixed ? '' : text.value;
     for (const topic of call?.topics ?? []) {
+      const use = `${call?.part.tool}${failed ? ` ${FAILED}` : ''}`;
+      if (!topic.tools.includes(use)) topic.tools.push(use);
       topic.failed = failed;
-      topic.outcome = topic.kind === 'file' && !failed ? '' : () => describeOutcome(topic, quotable, failed);
+      topic.outcome = () => describeOutcome(topic, quotable, Boolean(part.failed));
     }
     if (quotable) this.read(text, call?.topics?.[0], message, 'shown');
     for (const line of (failed ? call?.edit?.adds : call?.edit?.removes) ?? []) {
@@ -170,7 +163,7 @@ export class Usage {
   record(block: Block): void {
     const { kind, tool } = block.part;
     this.begin();
-    if (kind === 'call' && tool) block.scans = this.#recordCall(block, tool);
+    if (kind === 'call' && tool) block.scans = this.#recordCall(block);
     else if (kind === 'result') block.scans = this.#recordResult(block);
     else if (kind === 'assistant' || kind === 'user' || kind === 'system') {
       this.read(block.arrived.text, undefined, block.message, kind === 'assistant' ? 'written-names' : 'shown-names');

@@ -47,6 +47,9 @@ export function gap(what: string): string {
   return `[… ${what} …]`;
 }
 
+/** The count that stands for a run of equal lines. It means nothing without the line before it. */
+export const isRunCount = (line = ''): boolean => line.startsWith('[previous line repeated');
+
 /** Whether a text holds something like one of our markers. A tool that writes files can use it to refuse a copy. */
 export function containsMarker(text: string): boolean {
   return text.includes(MARKER_OPENING) || /\[… \d+ (of \d+ )?(line|character|item|field)s? [^\n\]]{0,80}…\]/.test(text);

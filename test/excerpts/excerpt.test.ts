@@ -67,6 +67,14 @@ describe('an excerpt', () => {
     expect(shown).toContain(`[… ${120 - items.length} of 120 items omitted …]`);
   });
 
+  it('of JSON shows a huge value in part, wherever it lies', () => {
+    const text = sample(prose, 400);
+    const nested = times(30, () => 0).reduce((inner) => ({ node: inner }), text);
+    for (const value of [[{ text: 'short' }, { text }], nested]) {
+      expect(excerpt(JSON.stringify(value), 2000)).toContain(text.slice(0, 500));
+    }
+  });
+
   it('of a log inside a JSON string still finds the error', () => {
     const output = `${sample(log, 200)}\nfatal: bad object C:\\new\n${sample(log, 200, 1)}`;
     const shown = excerpt(JSON.stringify({ output, exit_code: 128 }), 600);

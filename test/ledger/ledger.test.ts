@@ -58,6 +58,37 @@ describe('the notes', () => {
     expect(ended('grep -rn retry src', 'src/a.ts:3: retry()')).toBeUndefined();
   });
 
+  it('never let a refused write or call read as done, flag or no flag', () => {
+    const write = exchange(
+      'a',
+      'write',
+      { path: 'app.conf', content: 'timeout_in_seconds = 5000\nretries = 3' },
+      'Permission denied',
+    );
+    expect(notes(write)).toMatch(/^File: app.conf \(write failed\)\nEnded: Permission denied(\nNames.*)?$/);
+    expect(notes(write, exchange('b', 'read', { path: 'app.conf' }, '(empty)'))).toContain('(write failed, read)');
+    const refusal = JSON.stringify({ error: 'card_expired', advice: 'Ask for another card. '.repeat(12) });
+    expect(notes(exchange('a', 'refund', {}, refusal))).toContain('Ended: {"error":"card_expired"');
+  });
+
+  it.each([
+    ['after an escape', '{"text":"one\\nORD-77120"}', '\\nORD-77120'],
+    ['with a sign', 'owed -1520.75', '-1520.75'],
+    ['with separators', 'sum 1,250,000.50', '1,250,000.50'],
+    ['in a path', 'wrote /var/out/settings.yaml', '/var/out/settings.yaml'],
+  ])('list a value %s as the tool wrote it', (_, text, value) => {
+    const output = `${text}${' and so on'.repeat(30)}\ndone`;
+    expect(notes(exchange('a', 'shell', { command: 'report' }, output))).toContain(`\nNames: ${value}`);
+  });
+
+  it('put an error from the middle of a log before its routine lines', () => {
+    const routine = (from) => times(150, (i) => `ok the batch number ${from + i} was checked`);
+    const output = [...routine(0), 'FATAL: could not write, the disk is full', ...routine(150)].join('\n');
+    expect(notesFor(o200k, chat(exchange('a', 'shell', { command: 'deploy' }, output)), 80)).toContain(
+      'FATAL: could not write',
+    );
+  });
+
   it('give the latest outcome of a command that ran twice', () => {
     const text = notes(WORK, exchange('d', 'shell', { command: 'npm test' }, 'Tests: 42 passed'));
     expect(text).toContain('Ran: npm test\nEnded: Tests: 42 passed');

@@ -28,7 +28,8 @@ describe('exact repeats', () => {
 
   it('compares results as they would be sent', () => {
     const output = sample(coloured, 40);
-    const outcome = onArrival(chat(read('a', output), read('b', output.replaceAll('[32m', '[1;32m'))));
+    const run = (id, text) => exchange(id, 'shell', { command: 'make' }, text);
+    const outcome = onArrival(chat(run('a', output), run('b', output.replaceAll('[32m', '[1;32m'))));
     expect(resultOf(outcome, 'b')).toContain('result 1 back');
   });
 
@@ -40,19 +41,27 @@ describe('exact repeats', () => {
 });
 
 describe('terminal noise', () => {
+  const shell = (text) => chat(exchange('a', 'shell', { command: 'make' }, text));
+
+  it('leaves the escape codes of a file that was read', () => {
+    const request = chat(read('a', sample(coloured, 10)));
+    expect(onArrival(request).body).toBe(request);
+  });
+
   it('shows what the terminal showed', () => {
     const output = `get 5%\rget 80%\rget 100%\n\x1b[31mFAIL\x1b[0m a.test.ts\n${'retrying the connection\n'.repeat(9)}done`;
-    expect(resultOf(onArrival(chat(read('a', output))), 'a')).toBe(
+    expect(resultOf(onArrival(shell(output)), 'a')).toBe(
       'get 100%\nFAIL a.test.ts\nretrying the connection\n[previous line repeated 8 more times]\ndone',
     );
   });
 
   it.each([
     ['a numbered file that holds escape codes', '     1\tconst red = "\x1b[31m";\n     2\tconst off = "\x1b[0m";'],
+    ['a script that names a colour', 'RED="\x1b[31m"\necho "$RED"'],
     ['a file with carriage returns for line ends', sample(log, 20).replaceAll('\n', '\r')],
     ['equal lines that did not come from a terminal', 'row,0,0,0,0,0,0,0\n'.repeat(20)],
   ])('leaves %s', (_, text) => {
-    const request = chat(read('a', text));
+    const request = shell(text);
     expect(onArrival(request).body).toBe(request);
   });
 });

@@ -82,6 +82,7 @@ describe('old narration', () => {
     ['a sentence, not at the number of a list', `${first}\n\nWhy:\n\n1. ${rest}`, first],
     ['a sentence, not at a heading', `${first}\n\n## The fix\n\n${rest}`, first],
     ['the line before a code block', `${first}\n\`\`\`ts\n${'run();\n'.repeat(200)}\`\`\``, first],
+    ['a short lead-in to a code block', `Here it is:\n\`\`\`ts\n${'run();\n'.repeat(200)}\`\`\``, 'Here it is:'],
     ['a Japanese sentence', `${'あ'.repeat(60)}。${'い'.repeat(900)}`, `${'あ'.repeat(60)}。`],
   ])('ends an opening at %s, with no marker', (_, reply, opening) => {
     expect(openingOf(reply)).toBe(opening);
