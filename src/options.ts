@@ -13,11 +13,12 @@ export interface PinCandidate {
   readonly text: string;
 }
 
-const described = <Schema extends v.GenericSchema>(schema: Schema, text: string) =>
+export const described = <Schema extends v.GenericSchema>(schema: Schema, text: string) =>
   v.optional(v.pipe(schema, v.description(text)));
 const whole = (least: number) => v.pipe(v.number(), v.integer(), v.minValue(least));
 const between = (least: number, most: number) => v.pipe(v.number(), v.minValue(least), v.maxValue(most));
-const callback = <Callback>() => v.custom<Callback>((value) => typeof value === 'function', 'expected a function');
+export const callback = <Callback>() =>
+  v.custom<Callback>((value) => typeof value === 'function', 'expected a function');
 const COUNTERS = ['model', 'o200k'] as const;
 const weight = v.optional(between(0, 100));
 
@@ -49,11 +50,13 @@ export const dataOptions = {
   ),
 };
 
-const optionsSchema = v.strictObject({
-  ...dataOptions,
+/** The options that may be functions, and so cannot travel. */
+export const callbackOptions = {
   counter: v.optional(v.union([v.picklist(COUNTERS), callback<(text: string) => number>()])),
   pin: v.optional(callback<(candidate: PinCandidate) => boolean>()),
-});
+};
+
+const optionsSchema = v.strictObject({ ...dataOptions, ...callbackOptions });
 
 export const recallOptions = {
   format: dataOptions.format,

@@ -1,15 +1,12 @@
 import * as v from 'valibot';
-import { checkOptions, dataOptions, type PinCandidate } from '../options.ts';
+import { callback, callbackOptions, checkOptions, dataOptions, described } from '../options.ts';
 import type { JsonCodec } from './log/codec.ts';
 import type { ConversationStore } from './stores/store.ts';
 import type { Summariser } from './summarisers/summariser.ts';
 
 const LONGEST_TIMER = 2 ** 31 - 1;
 
-const described = <Schema extends v.GenericSchema>(schema: Schema, text: string) =>
-  v.optional(v.pipe(schema, v.description(text)));
 const label = v.pipe(v.string(), v.nonEmpty(), v.maxLength(200));
-const callback = <Callback>() => v.custom<Callback>((value) => typeof value === 'function', 'expected a function');
 const having = <Shape>(method: keyof Shape & string, name: string) =>
   v.custom<Shape>((value) => typeof (value as Shape | undefined)?.[method] === 'function', `expected ${name}`);
 
@@ -36,8 +33,7 @@ export const compactionDataOptions = {
 
 const compactionEntries = {
   ...compactionDataOptions,
-  counter: v.optional(v.union([v.picklist(['model', 'o200k']), callback<(text: string) => number>()])),
-  pin: v.optional(callback<(candidate: PinCandidate) => boolean>()),
+  ...callbackOptions,
   summariser: v.optional(callback<Summariser>()),
   timeoutMs: v.optional(milliseconds),
 };

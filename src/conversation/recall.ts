@@ -1,10 +1,12 @@
 // Recall from a history that may be larger than memory. The stateless `recall` sees one batch at a time, with blank
 // messages in the places of the rest, so that indices hold.
+
 import type { Api } from '../api.ts';
 import type { Json } from '../formats/format.ts';
 import { FORMATS } from '../formats/read.ts';
 import type { RecallOptions } from '../options.ts';
 import type { Recalled } from '../report.ts';
+import { bareReference, continuedUnder } from '../text/markers.ts';
 import { parseReference } from '../text/references.ts';
 import type { Log } from './log/log.ts';
 import type { State } from './log/state.ts';
@@ -21,7 +23,7 @@ async function* batchesFrom(log: Log, state: State, from: number): AsyncGenerato
 /** A result that ends by pointing to `next`, in the place of wherever it pointed before. */
 function continuedAt(recalled: Recalled, next: string): Recalled {
   const shown = recalled.next ? recalled.text.slice(0, recalled.text.lastIndexOf('\n')) : recalled.text;
-  return { ...recalled, text: `${shown}\n[The rest is under ref ${next}]`, next };
+  return { ...recalled, text: continuedUnder(shown, next), next };
 }
 
 export async function recallFrom(
@@ -37,11 +39,7 @@ export async function recallFrom(
     return api.recall(history, what, { ...options, format: state.format });
   }
 
-  const reference = parseReference(
-    String(wanted)
-      .trim()
-      .replace(/^ref | #[a-z]{4}\]?$/g, ''),
-  );
+  const reference = parseReference(bareReference(String(wanted)));
   // A reference without a check is a place in the history. One with a check is searched for.
   if (reference && !reference.first.check) {
     const first = reference.first.message;

@@ -1,4 +1,5 @@
 // Excerpts of JSON are cut from its source text, so that numbers and escapes stay exactly as the tool wrote them.
+import { COMMA, opens, QUOTE, stringEnd, valueEnd } from '../json/scan.ts';
 import { gap } from '../text/markers.ts';
 import { excerptCharacters, excerptLines } from './lines.ts';
 import { shapeOf } from './shape.ts';
@@ -17,29 +18,17 @@ export function isJson(text: string): boolean {
   }
 }
 
-function endOfString(source: string, quote: number): number {
-  let at = quote + 1;
-  while (source[at] !== '"') at += source[at] === '\\' ? 2 : 1;
-  return at + 1;
-}
-
 /** The items of an array, or the members of an object, each with the white space around it. */
 function childrenOf(source: string): string[] {
   const children: string[] = [];
   let start = 1;
-  for (let at = 1, depth = 0; at < source.length - 1; ) {
-    const char = source[at];
-    if (char === '"') {
-      at = endOfString(source, at);
-      continue;
-    }
-    if (char === '[' || char === '{') depth++;
-    else if (char === ']' || char === '}') depth--;
-    else if (char === ',' && depth === 0) {
+  for (let at = 1; at < source.length - 1; ) {
+    const code = source.charCodeAt(at);
+    if (code === COMMA) {
       children.push(source.slice(start, at));
       start = at + 1;
     }
-    at++;
+    at = code === QUOTE || opens(code) ? valueEnd(source, at) : at + 1;
   }
   return [...children, source.slice(start, -1)];
 }
@@ -79,7 +68,7 @@ function excerptObject(members: readonly string[], room: number, depth: number):
     const member = members[i];
     const share = Math.max(left / (members.length - done), Math.min(left, 3 * LEAST_ROOM));
     if (member.length > share && share < LEAST_ROOM) break;
-    const value = member.indexOf(':', endOfString(member, member.indexOf('"'))) + 1;
+    const value = member.indexOf(':', stringEnd(member, member.indexOf('"'))) + 1;
     const text =
       member.length <= share
         ? member

@@ -30,10 +30,6 @@ function indicesOf(lines: readonly string[], test: (line: string) => boolean): n
   return found;
 }
 
-function span(from: number, to: number): number[] {
-  return Array.from({ length: Math.abs(to - from) }, (_, i) => (to > from ? from + i : from - 1 - i));
-}
-
 /** From both ends inwards. */
 function* ends(indices: readonly number[]): Generator<number> {
   for (let low = 0, high = indices.length - 1; low <= high; low++, high--) yield* [indices[low], indices[high]];
@@ -82,5 +78,5 @@ const ORDERS = { log: logOrder, diff: diffOrder, hits: hitOrder, source: sourceO
 
 export function* rankLines(lines: readonly string[], shape: Shape): Generator<number> {
   yield* ORDERS[shape](lines);
-  yield* shape === 'log' ? ends(span(0, lines.length)) : span(0, lines.length);
+  yield* shape === 'log' ? ends([...lines.keys()]) : lines.keys();
 }

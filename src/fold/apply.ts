@@ -9,6 +9,7 @@ import { tidyOldText } from '../passes/tidy.ts';
 import {
   type Block,
   type Cause,
+  isAttachment,
   isEditableResult,
   isModelTurn,
   isRequest,
@@ -20,7 +21,6 @@ import type { Context } from './context.ts';
 import type { Job } from './job.ts';
 import { placeNote } from './note.ts';
 import type { Plan } from './plan.ts';
-import { isAttachment } from './protect.ts';
 import { recentFrom } from './turns.ts';
 import { blocksOf, measure, omit, removeFrom, type Window } from './window.ts';
 

@@ -3,7 +3,7 @@ import { FRAME_TOKENS } from '../counting/counter.ts';
 import type { Part } from '../formats/format.ts';
 import { carryLedger, splitLedger } from '../ledger/read.ts';
 import { levelOfMarker } from '../passes/ageing.ts';
-import { BOUND_THINKING } from '../passes/bound-thinking.ts';
+import { removeBoundThinking } from '../passes/bound-thinking.ts';
 import { detachCalls, opensWithReasoning } from '../passes/detached-calls.ts';
 import { Repeats } from '../passes/exact-repeats.ts';
 import { HostStubs } from '../passes/host-stubs.ts';
@@ -26,7 +26,7 @@ import type { Context } from './context.ts';
 import type { Job } from './job.ts';
 import { readNote } from './note.ts';
 import type { Unit } from './units.ts';
-import { removeFrom, tokensOf, type Window } from './window.ts';
+import { tokensOf, type Window } from './window.ts';
 
 /** Stands in for the parts of a message that has none, so that the message is counted and kept. */
 export const NO_PART: Part = { kind: 'other', text: '', slot: -1, anchors: true };
@@ -136,9 +136,7 @@ export function arrive(job: Job, window: Window, unit: Unit): void {
     }
   }
   // Unless every request went through here, nobody can say which prefix this thinking was produced behind.
-  if (context.bindsThinking && !context.everyRequest && window.cuts.length) {
-    removeFrom(window, span, (block) => (block.part.kind === 'thinking' ? BOUND_THINKING : undefined));
-  }
+  if (context.bindsThinking && !context.everyRequest && window.cuts.length) removeBoundThinking(window, span);
   detachCalls(window, span, opensWithReasoning(span));
   window.hasRequest ||= unit.kind === 'user';
   window.spans.push(span);

@@ -79,6 +79,7 @@ export interface Span {
 export const isSigned = (block: Block): boolean => Boolean(block.part.signed) && !block.detached;
 export const isResult = (block: Block): boolean => block.part.kind === 'result';
 export const isEditableResult = (block: Block): boolean => isResult(block) && !block.part.fixed && !block.pinned;
+export const isAttachment = (block: Block): boolean => block.part.kind === 'media' && !block.fromModel;
 export const isModelTurn = ({ unit }: Span): boolean => unit.kind === 'exchange' || unit.kind === 'reply';
 
 /** What the user said or attached, in a message of its own or beside results. */
@@ -93,6 +94,13 @@ export function edited(from: View, text: string, cause: Cause, level = from.leve
   return { text: next, level, hasMedia, tokens, steps: [...from.steps, { ...cause, tokens }] };
 }
 
+/** `from` with cleaner text, unless that leaves nothing or saves nothing. */
+export function cleaned(from: View, text: string, cause: Cause): View {
+  if (text === from.text.value || !text.trim()) return from;
+  const view = edited(from, text, cause);
+  return view.tokens < from.tokens ? view : from;
+}
+
 export function referenceTo(block: Block): string {
   if (block.inherited) return block.inherited;
   const { message, index, part } = block;
@@ -104,6 +112,9 @@ export function referenceTo(block: Block): string {
 export function sourceOf(block: Block): View {
   return block.restored ?? block.arrived;
 }
+
+/** The form to shorten from, and to measure. An excerpt of an excerpt would miscount its gaps. */
+export const unshortened = (block: Block): View => block.full ?? block.own;
 
 /** Gives a block a shorter form, unless that saves nothing. */
 export function stepDown(block: Block, view: View): void {

@@ -14,7 +14,8 @@ const MOST_OF_THE_REST = 0.65;
 /** The edits that every cut begins with, whatever it goes on to keep. */
 export function beginCut({ context }: Job, window: Window): void {
   window.ledger = undefined;
-  if (context.bindsThinking) removeBoundThinking(window);
+  // A cut rewrites the history from near its start, so none of the thinking that exists by then stays valid.
+  if (context.bindsThinking) for (const span of window.spans) removeBoundThinking(window, span);
   if (context.runs('repeated-messages')) removeRepeatedMessages(window, context);
   window.spans = window.spans.filter((span) => span.blocks.length);
 }

@@ -2,7 +2,7 @@ import { countHead, FRAME_TOKENS, firstRead, type HeadCount } from '../counting/
 import type { Part, Transcript } from '../formats/format.ts';
 import { readTranscript } from '../formats/read.ts';
 import { type CompactOptions, checkCompactOptions } from '../options.ts';
-import { RECALL_TOOL } from '../text/markers.ts';
+import { offersRecall } from '../text/markers.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
 import { type Context, createContext, instrumentsFor, settingsFor } from './context.ts';
 import { pinnedParts } from './pins.ts';
@@ -27,7 +27,7 @@ export function createJob(tokenizer: Tokenizer, request: unknown, rawOptions: un
   const instruments = instrumentsFor(tokenizer, transcript, options);
   const head = countHead(transcript, instruments.counter);
   const grouping = groupMessages(transcript.messages, firstRead(transcript));
-  const settings = settingsFor(transcript, options, head.toolsText.includes(`"${RECALL_TOOL}"`));
+  const settings = settingsFor(transcript, options, offersRecall(head.toolsText));
   return {
     ...grouping,
     request,

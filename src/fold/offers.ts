@@ -1,9 +1,9 @@
 // What a cut may keep beyond what is protected, best first: low salience for its size yields first.
+
 import type { Salience } from '../salience/salience.ts';
-import { type Block, EXCERPT, isModelTurn, isResult, type Level, type Span, WHOLE } from './block.ts';
+import { type Block, EXCERPT, isAttachment, isModelTurn, isResult, type Level, type Span, WHOLE } from './block.ts';
 import type { Context } from './context.ts';
 import type { Plan } from './plan.ts';
-import { isAttachment } from './protect.ts';
 import type { Window } from './window.ts';
 
 /** What these are worth beside a whole result of the same salience. */

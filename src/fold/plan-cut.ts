@@ -1,15 +1,16 @@
 // A cut keeps what is protected, then what is recent, then what is most salient for its size, until it has kept enough.
+
 import { canHost, ledgerDemand } from '../ledger/host.ts';
 import { BRIEF_OPENING, LEAST_OPENING, OPENING } from '../passes/old-narration.ts';
 import { repetitiveResults } from '../passes/repetitive-tools.ts';
 import { saliences } from '../salience/salience.ts';
-import { isModelTurn, type Span, WHOLE } from './block.ts';
+import { isAttachment, isModelTurn, type Span, WHOLE } from './block.ts';
 import type { Context } from './context.ts';
 import { NOTE_TOKENS } from './note.ts';
 import { offersOf, takeOffers } from './offers.ts';
 import { OldTurns } from './old-turns.ts';
 import { Plan } from './plan.ts';
-import { isAttachment, keepSystem, keepTurn, keepUnseen, openingStep } from './protect.ts';
+import { keepSystem, keepTurn, keepUnseen, openingStep } from './protect.ts';
 import { recentFrom, type Turn, turnsOf } from './turns.ts';
 import type { Window } from './window.ts';
 
@@ -123,8 +124,9 @@ export function planCut(window: Window, room: number, spare: number, context: Co
  * but they do not leave for one that is too long to fit without them.
  */
 export function planFloor(window: Window, room: number, spare: number, context: Context): Plan {
-  const floor = (crowded: boolean): Plan => protect(window, turnsOf(window), crowded, LEAST_OPENING, context)[0];
-  const wasCrowded = isCrowded(window, turnsOf(window), room, spare, context);
+  const turns = turnsOf(window);
+  const floor = (crowded: boolean): Plan => protect(window, turns, crowded, LEAST_OPENING, context)[0];
+  const wasCrowded = isCrowded(window, turns, room, spare, context);
   const plan = floor(wasCrowded || (window.protectedTokens > spare && floor(true).tokens <= room));
   keepUnseen(plan, window);
   return plan;

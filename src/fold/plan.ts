@@ -5,6 +5,7 @@ import { narrationOf, narrationSaving } from '../passes/old-narration.ts';
 import {
   type Block,
   EXCERPT,
+  isAttachment,
   isEditableResult,
   isRequest,
   isResult,
@@ -57,7 +58,7 @@ export class Plan {
   #least(block: Block): Level {
     const canShrink = isResult(block)
       ? isEditableResult(block) && this.#context.runs('ageing')
-      : block.part.kind === 'media' && !block.fromModel && !block.pinned && this.#context.runs('old-media');
+      : isAttachment(block) && !block.pinned && this.#context.runs('old-media');
     return canShrink && this.priceAt(block, LINE) < block.own.tokens ? LINE : block.own.level;
   }
 

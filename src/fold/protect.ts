@@ -1,5 +1,5 @@
 // What a cut keeps whatever its salience.
-import { type Block, isModelTurn, isResult, type Span, WHOLE } from './block.ts';
+import { isAttachment, isModelTurn, isResult, type Span, WHOLE } from './block.ts';
 import type { Context } from './context.ts';
 import type { Plan } from './plan.ts';
 import type { Turn } from './turns.ts';
@@ -35,8 +35,6 @@ export function keepUnseen(plan: Plan, window: Window): void {
     for (const block of span.blocks) if (isResult(block) || isAttachment(block)) plan.raise(block, WHOLE);
   }
 }
-
-export const isAttachment = (block: Block): boolean => block.part.kind === 'media' && !block.fromModel;
 
 /**
  * Providers expect the open tool round to start with a signed step. Unless every step is signed, only keeping the first

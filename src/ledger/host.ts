@@ -15,7 +15,7 @@ const AIM = 0.985;
 const DRAFTS = 8;
 const LEAST_ENTRIES = 500;
 const TOPIC_TOKENS = 25;
-/** Characters on record for each token of ledger: were all of it noted. */
+/** Characters on record for each token that noting all of them would take. */
 const DEMAND_CHARACTERS = 3;
 /** What is less likely than this to be needed, for each token, is not worth sending again with every request. */
 const LEAST_WORTH = 1.25e-5;

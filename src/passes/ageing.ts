@@ -1,4 +1,5 @@
 // Old results step down: whole, excerpt, one line. What is shown is always the tool's own text.
+
 import { excerpt, outcomeLine } from '../excerpts/excerpt.ts';
 import {
   type Block,
@@ -10,6 +11,7 @@ import {
   referenceTo,
   sourceOf,
   stepDown,
+  unshortened,
   type View,
 } from '../fold/block.ts';
 import type { Context } from '../fold/context.ts';
@@ -33,13 +35,8 @@ export function excerptTokens(block: Block): number {
   return Math.min(tokens, Math.max(EXCERPT_TOKENS.least, Math.min(EXCERPT_TOKENS.most, tokens * EXCERPT_TOKENS.share)));
 }
 
-/** The form to shorten from. An excerpt of an excerpt would miscount its gaps. */
-function baseOf(block: Block): View {
-  return block.full ?? block.own;
-}
-
 function marked(block: Block, body: string, what: string, level: Level, cause: Cause, context: Context): View {
-  const base = baseOf(block);
+  const base = unshortened(block);
   const hasMedia = base.hasMedia && !context.runs('old-media');
   const reference = referenceTo(block);
   const media = base.hasMedia && !hasMedia ? `, ${mediaNames(block.part)} omitted` : '';
@@ -50,14 +47,14 @@ function marked(block: Block, body: string, what: string, level: Level, cause: C
 
 /** An excerpt of about `tokens` tokens. */
 export function asExcerpt(block: Block, tokens: number, cause: Cause, context: Context): View {
-  const { text } = baseOf(block);
+  const { text } = unshortened(block);
   const room = Math.floor((text.value.length * tokens) / Math.max(1, text.tokens));
   const body = room >= text.value.length ? text.value : excerpt(text.value, room, block.part.failed);
   return marked(block, body, body === text.value ? 'Text in full' : 'Excerpt', EXCERPT, cause, context);
 }
 
 export function asLine(block: Block, cause: Cause, context: Context): View {
-  const line = outcomeLine(baseOf(block).text.value, block.part.failed) ?? '';
+  const line = outcomeLine(unshortened(block).text.value, block.part.failed) ?? '';
   const body = line.length <= MAX_LINE && !line.startsWith('[contextfold') ? line : '';
   return marked(block, body, body ? `${ONE_LINE} but for this line` : ONE_LINE, LINE, cause, context);
 }

@@ -1,5 +1,5 @@
 // Long, old assistant text keeps its opening. It gets no marker, because a model copies what it seems to have written.
-import { type Block, type Cause, edited, isSigned, LINE, type Span, stepDown } from '../fold/block.ts';
+import { type Block, type Cause, edited, isSigned, LINE, type Span, stepDown, unshortened } from '../fold/block.ts';
 import { omit, removeFrom, type Window } from '../fold/window.ts';
 import { boundary } from '../text/clip.ts';
 
@@ -61,7 +61,7 @@ export function shortenNarration(window: Window, span: Span, length: number): vo
   if (narrationSaving(blocks, length) === 0 && [...blocks].every(({ part }) => part.kind === 'assistant')) return;
   const before = [...blocks].map((block) => block.own);
   for (const block of blocks) {
-    const base = block.full ?? block.own;
+    const base = unshortened(block);
     const opening = openingOf(base.text.value, length);
     if (block.part.kind === 'assistant' && opening !== base.text.value) {
       stepDown(block, edited(base, opening, NARRATION, LINE));

@@ -1,5 +1,5 @@
 import { GUTTER, type Shape } from '../excerpts/shape.ts';
-import { type Block, type Cause, edited, type View } from '../fold/block.ts';
+import { type Block, type Cause, cleaned, type View } from '../fold/block.ts';
 import type { Kernels } from '../kernels/engines.ts';
 import { describeCall } from '../ledger/describe-call.ts';
 import type { Instruments } from '../text/text.ts';
@@ -28,11 +28,7 @@ export function withoutLineRuns(text: string, shape: Shape, kernels: Kernels): s
   return shape === 'log' ? kernels.dedupLines(text, { strip: false }).text : text;
 }
 
-export function denoised(view: View, text: string): View {
-  if (text === view.text.value || !text.trim()) return view;
-  const cleaned = edited(view, text, NOISE);
-  return cleaned.tokens < view.tokens ? cleaned : view;
-}
+export const denoised = (view: View, text: string): View => cleaned(view, text, NOISE);
 
 export function cleanTerminalOutput({ own, call }: Block, { kernels }: Instruments): View {
   const text = asOnScreen(own.text.value, kernels);

@@ -1,5 +1,5 @@
 import type { Shape } from '../excerpts/shape.ts';
-import { type Cause, edited, type View } from '../fold/block.ts';
+import { type Cause, cleaned, type View } from '../fold/block.ts';
 
 const WHITESPACE: Cause = { pass: 'whitespace', reason: 'trailing spaces and runs of blank lines', lossless: true };
 const UNTIDY = /[ \t]\r?\n|\n\r?\n\r?\n/;
@@ -20,9 +20,4 @@ export function tidy(text: string, shape: Shape): string {
   return lines.join('\n');
 }
 
-export function tidied(view: View, shape: Shape): View {
-  const text = tidy(view.text.value, shape);
-  if (text === view.text.value || !text.trim()) return view;
-  const cleaned = edited(view, text, WHITESPACE);
-  return cleaned.tokens < view.tokens ? cleaned : view;
-}
+export const tidied = (view: View, shape: Shape): View => cleaned(view, tidy(view.text.value, shape), WHITESPACE);

@@ -4,6 +4,7 @@ import { kernelsFor } from '../kernels/engines.ts';
 import { checkRecallOptions } from '../options.ts';
 import type { Passage, Recalled } from '../report.ts';
 import { boundary } from '../text/clip.ts';
+import { bareReference, continuedUnder } from '../text/markers.ts';
 import { parseReference } from '../text/references.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
 import { findOriginals } from './originals.ts';
@@ -49,7 +50,7 @@ function byReference(
   });
   if (shown === rest) return { found: true, text: shown, passages };
   const next = `${name}@${from + shown.length}`;
-  return { found: true, text: `${shown}\n[The rest is under ref ${next}]`, passages, next };
+  return { found: true, text: continuedUnder(shown, next), passages, next };
 }
 
 function byQuery(found: readonly Passage[], room: number, count: Count): Recalled {
@@ -71,11 +72,7 @@ export function recallFrom(tokenizer: Tokenizer, history: unknown, wanted: unkno
   }
   const { messages } = readTranscript(history, format);
   const count: Count = (text) => tokenizer.count(text, engine);
-  // A model may copy the word before a reference, or the seal after it.
-  const name = wanted
-    .trim()
-    .replace(/^ref /, '')
-    .replace(/ #[a-z]{4}\]?$/, '');
+  const name = bareReference(wanted);
   const reference = parseReference(name);
   if (!reference) return byQuery(search(messages, wanted.trim(), kernelsFor(engine)), maxTokens, count);
   const originals = findOriginals(messages, reference, kernelsFor(engine));

@@ -1,4 +1,4 @@
-import type { Block } from '../fold/block.ts';
+import { type Block, unshortened } from '../fold/block.ts';
 import type { Context } from '../fold/context.ts';
 
 /** Shorter texts cost too little to be worth a signature. */
@@ -12,14 +12,14 @@ const SIZE_STEP = Math.log(1.3);
 export function compareBlocks(blocks: readonly Block[], { kernels, duplicateThreshold }: Context): void {
   const bySize = new Map<number, Block[]>();
   for (const block of blocks) {
-    const { text } = block.full ?? block.own;
+    const { text } = unshortened(block);
     const isNew = block.similarity === undefined;
     block.similarity ??= 0;
     if (text.value.length < MIN_CHARACTERS || block.part.kind === 'thinking') continue;
     const size = Math.floor(Math.log(text.value.length) / SIZE_STEP);
     for (let near = size - 1; isNew && near <= size + 1; near++) {
       for (const earlier of bySize.get(near) ?? []) {
-        const other = (earlier.full ?? earlier.own).text;
+        const other = unshortened(earlier).text;
         const [a, b] = [text.value.length, other.value.length];
         if (earlier.part.kind !== block.part.kind || Math.min(a, b) < duplicateThreshold * Math.max(a, b)) continue;
         const similarity = kernels.jaccard(other.signature, text.signature);

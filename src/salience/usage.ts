@@ -1,6 +1,6 @@
 // What the conversation has shown and what the model went on to use: names and lines, by the file or command they
 // came with. Salience reads utility from it, and the ledger draws on it for what has left.
-import type { Block } from '../fold/block.ts';
+import { type Block, unshortened } from '../fold/block.ts';
 import type { Scan } from '../kernels/engines.ts';
 import { describeCall } from '../ledger/describe-call.ts';
 import type { Text } from '../text/text.ts';
@@ -141,8 +141,9 @@ export class Usage {
     return scans;
   }
 
-  #recordResult({ call, part, message, own, full }: Block): Scan[] {
-    const { text } = full ?? own;
+  #recordResult(block: Block): Scan[] {
+    const { call, part, message } = block;
+    const { text } = unshortened(block);
     const failed = Boolean(part.failed) || (call?.edit !== undefined && isRefusal(text.value));
     // A result that we may not rewrite may hold rounded numbers, so it is not quoted either.
     const quotable = part.fixed ? '' : text.value;

@@ -38,6 +38,19 @@ export function citation(reference: string, canRecall: boolean): string {
   return canRecall ? `${RECALL_TOOL} has the original under ref ${reference}` : `ref ${reference}`;
 }
 
+/** Whether a request has the recall tool, given its tools as JSON. */
+export const offersRecall = (toolsText: string): boolean => toolsText.includes(`"${RECALL_TOOL}"`);
+
+/** A reference without the word before it and the seal after it, which a model may copy from the marker. */
+export const bareReference = (text: string): string =>
+  text
+    .trim()
+    .replace(/^ref /, '')
+    .replace(/ #[a-z]{4}\]?$/, '');
+
+/** A page of recalled text, ending in the reference to the rest. */
+export const continuedUnder = (page: string, next: string): string => `${page}\n[The rest is under ref ${next}]`;
+
 export function citedReference(says: string): string | undefined {
   return /\bref (m\S+)$/.exec(says)?.[1];
 }

@@ -4,7 +4,7 @@ import { ContextfoldError } from '../../errors.ts';
 import type { Json } from '../../formats/format.ts';
 import { notesFor } from '../../ledger/notes-for.ts';
 import type { Floor } from '../../report.ts';
-import { RECALL_TOOL } from '../../text/markers.ts';
+import { offersRecall } from '../../text/markers.ts';
 import type { Replacement } from '../log/events.ts';
 import { extractiveSummariser } from '../summarisers/extractive.ts';
 import type { Summary } from '../summarisers/summariser.ts';
@@ -73,7 +73,7 @@ export async function planSummary(
   }
   const base = await loadBase(job.log, state, view);
   const pins = new Set(pinnedPositions(job, state, base).map((position) => base.messages[position].index));
-  const canRecall = JSON.stringify(base.tools ?? '').includes(`"${RECALL_TOOL}"`);
+  const canRecall = offersRecall(JSON.stringify(base.tools ?? ''));
   const leastNote = counter.text(summaryNote('', 0, state.length, canRecall)) + SMALLEST_SUMMARY + NOTE_SLACK;
   const {
     end,

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { checkOptions } from '../../options.ts';
+import { callback, checkOptions } from '../../options.ts';
 import { milliseconds, whole } from '../options.ts';
 
 // Each check has its own wording, as the default would quote the value, and these may hold a secret.
@@ -19,7 +19,7 @@ const schema = v.strictObject({
   headers: v.optional(v.record(v.string(), v.string()), {}),
   /** More fields for each request, such as `temperature`. */
   body: v.optional(v.record(v.string(), v.unknown()), {}),
-  fetch: v.optional(v.custom<typeof fetch>((value) => typeof value === 'function', 'expected a function')),
+  fetch: v.optional(callback<typeof fetch>()),
 });
 
 export type ModelSummariserOptions = v.InferInput<typeof schema>;

@@ -1,3 +1,4 @@
+import { mayBeRejection } from '../../adapters/rejections.ts';
 import { ContextfoldError } from '../../errors.ts';
 import type { Json } from '../../formats/format.ts';
 import { isObject } from '../../formats/shape.ts';
@@ -75,7 +76,7 @@ export async function post(target: Target, body: Json, settings: ModelSettings, 
     } else {
       const { response, text } = outcome;
       if (response.ok) return parseReply(text);
-      if ([400, 413, 422].includes(response.status)) throw new Refusal(response.status, text);
+      if (mayBeRejection(response.status)) throw new Refusal(response.status, text);
       wait = requestedWait(response.headers) ?? wait;
       if (attempt === retries || !isTransient(response) || wait > LONGEST_WAIT_MS) {
         throw new ContextfoldError('summary', `the summariser answered with status ${response.status}`);
