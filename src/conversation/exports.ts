@@ -1,5 +1,10 @@
 // What `contextfold/conversation` and `contextfold/conversation/lite` both export.
 export { ContextfoldError } from '../errors.ts';
+export { anthropicSummariser } from '../summaries/anthropic.ts';
+export { extractiveSummariser } from '../summaries/extractive.ts';
+export { openAiSummariser } from '../summaries/openai.ts';
+export type { ModelSummariserOptions } from '../summaries/options.ts';
+export type { RangeMessage, Summariser, Summary, SummaryInput } from '../summaries/summariser.ts';
 export type { Appended } from './append.ts';
 export type { CompactionResult } from './compaction/compact.ts';
 export type { Conversation } from './conversation.ts';
@@ -10,8 +15,3 @@ export type { LogPage, OpenCompaction, Prepared, Status, View } from './results.
 export { type IndexedDbStoreOptions, indexedDbStore } from './stores/indexed-db.ts';
 export { memoryStore } from './stores/memory.ts';
 export type { ConversationStore, StoreWrite } from './stores/store.ts';
-export { anthropicSummariser } from './summarisers/anthropic.ts';
-export { extractiveSummariser } from './summarisers/extractive.ts';
-export { openAiSummariser } from './summarisers/openai.ts';
-export type { ModelSummariserOptions } from './summarisers/options.ts';
-export type { RangeMessage, Summariser, Summary, SummaryInput } from './summarisers/summariser.ts';

@@ -1,10 +1,10 @@
 import * as v from 'valibot';
 import { ContextfoldError } from '../errors.ts';
 import { FORMAT_NAMES } from '../formats/format.ts';
+import { whole } from '../summaries/options.ts';
 import type { ConversationEvent, EventBody } from './log/events.ts';
 import type { Log } from './log/log.ts';
 import { applyEvent, type State } from './log/state.ts';
-import { whole } from './options.ts';
 
 const count = whole(0);
 const id = v.string();

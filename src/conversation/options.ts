@@ -1,17 +1,13 @@
 import * as v from 'valibot';
 import { callback, callbackOptions, checkOptions, dataOptions, described } from '../options.ts';
+import { milliseconds, whole } from '../summaries/options.ts';
+import type { Summariser } from '../summaries/summariser.ts';
 import type { JsonCodec } from './log/codec.ts';
 import type { ConversationStore } from './stores/store.ts';
-import type { Summariser } from './summarisers/summariser.ts';
-
-const LONGEST_TIMER = 2 ** 31 - 1;
 
 const label = v.pipe(v.string(), v.nonEmpty(), v.maxLength(200));
 const having = <Shape>(method: keyof Shape & string, name: string) =>
   v.custom<Shape>((value) => typeof (value as Shape | undefined)?.[method] === 'function', `expected ${name}`);
-
-export const whole = (least: number) => v.pipe(v.number(), v.safeInteger(), v.minValue(least));
-export const milliseconds = v.pipe(whole(1), v.maxValue(LONGEST_TIMER));
 
 /** The options of a compaction that are plain data, and so can travel over HTTP. */
 export const compactionDataOptions = {

@@ -1,16 +1,15 @@
 import { countTranscript } from '../../counting/count-request.ts';
 import type { Counter } from '../../counting/counter.ts';
-import { ContextfoldError } from '../../errors.ts';
 import type { Json } from '../../formats/format.ts';
 import { notesFor } from '../../ledger/notes-for.ts';
 import type { Floor } from '../../report.ts';
+import { acceptedText, rejected, STUB_TOKENS } from '../../summaries/check.ts';
+import { extractiveSummariser } from '../../summaries/extractive.ts';
+import { summaryNote } from '../../summaries/note.ts';
 import { offersRecall } from '../../text/markers.ts';
 import type { Replacement } from '../log/events.ts';
-import { extractiveSummariser } from '../summarisers/extractive.ts';
-import type { Summary } from '../summarisers/summariser.ts';
 import { bodyOf, loadBase, type Surface } from '../view.ts';
 import { coreOptions, type Job, messageTokens, type Plan, pinnedPositions, type Snapshot } from './job.ts';
-import { summaryNote } from './note.ts';
 import { selectRange } from './select-range.ts';
 
 /** The summary's share of the room above what must stay, and its bounds in tokens. */
@@ -20,24 +19,6 @@ const USEFUL_SUMMARY = 300;
 const LARGEST_SUMMARY = 6000;
 /** The note's own frame, and the spread in size of its random fence. */
 const NOTE_SLACK = 30;
-/** The most that a summary must come to before it counts as more than a stub. */
-const STUB_TOKENS = 30;
-/** What a function returns when it catches its own failure. */
-const ERROR_TEXT = /^\W{0,3}(\w*error|\w*exception|traceback)(\W{0,2}:| (generating|while|occurred|code|\(|\d{3}\b))/i;
-
-function rejected(why: string): ContextfoldError {
-  return new ContextfoldError('summary', `the summary was rejected because it ${why}; the conversation is unchanged`);
-}
-
-function acceptedText(summary: Summary, counter: Counter, least: number): string {
-  const { text, complete } = typeof summary === 'string' ? { text: summary, complete: true } : (summary ?? {});
-  if (typeof text !== 'string' || !text.trim()) throw rejected('is empty');
-  if (!complete) throw rejected('was cut off');
-  if (ERROR_TEXT.test(text.trim())) throw rejected('is an error message');
-  if (counter.text(text) < least) throw rejected('is too short to stand for its range');
-  // A provider refuses half a surrogate pair, on this request and on every later one.
-  return text.trim().toWellFormed();
-}
 
 /** The view up to the end of the range. */
 function upTo(view: Surface, end: number): Surface {
@@ -131,7 +112,7 @@ export async function planSummary(
     });
     // The extractive summariser is only ever short when there is little to quote.
     const least = summariser === extractiveSummariser ? 0 : Math.min(STUB_TOKENS, maxTokens / 10);
-    const summary = acceptedText(written, counter, least);
+    const summary = acceptedText(written, counter.text, least);
     const message = noteFor(summary);
     const tokensAfter = sizeWith(message);
     if (tokensAfter >= tokens) throw rejected('is not smaller than what it replaces');

@@ -2,11 +2,11 @@
 // Where what must stay leaves little room, or none, folds bridge the time until a summary is worth its price.
 import { ContextfoldError } from '../../errors.ts';
 import type { Floor, Report } from '../../report.ts';
+import { pause } from '../../summaries/abort.ts';
+import { extractiveSummariser } from '../../summaries/extractive.ts';
 import type { Method } from '../log/events.ts';
 import { isLive } from '../log/lease.ts';
 import { mustExist } from '../log/state.ts';
-import { extractiveSummariser } from '../summarisers/extractive.ts';
-import { pause } from './abort.ts';
 import { type Job, type Plan, type Snapshot, takeSnapshot } from './job.ts';
 import { planFold } from './plan-fold.ts';
 import { planSummary } from './plan-summary.ts';

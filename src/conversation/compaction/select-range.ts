@@ -3,10 +3,10 @@ import { groupUnits, type Unit } from '../../fold/units.ts';
 import { isClaude } from '../../formats/thinking.ts';
 import { OPENING, openingOf } from '../../passes/old-narration.ts';
 import type { Floor } from '../../report.ts';
+import { soundsLikeRule } from '../../summaries/prose.ts';
 import type { Entry } from '../log/events.ts';
 import { hasSignedThinking, type Shown, type Surface } from '../view.ts';
 import { headTokens, messageTokens } from './job.ts';
-import { soundsLikeRule } from './prose.ts';
 
 /** Shares of the room above what must stay. With the summary's they leave half of it free, so cuts are rare. */
 const TAIL_SHARE = 0.2;

@@ -1,11 +1,11 @@
 // start → summarise → check → replace and end in one write → flush.
 // Each check runs on the very state that its write is conditional on, so nothing can come between the two.
 import { ContextfoldError } from '../../errors.ts';
+import { withDeadline } from '../../summaries/abort.ts';
 import type { EventBody, Replacement, Stability } from '../log/events.ts';
 import { isLive, keepAlive, newLease } from '../log/lease.ts';
 import type { Log } from '../log/log.ts';
 import { leastLength, messageId, type State } from '../log/state.ts';
-import { withDeadline } from './abort.ts';
 import type { Job, Plan } from './job.ts';
 
 const TIMEOUT_MS = 300_000;

@@ -2,8 +2,9 @@
 import type { Context } from 'hono';
 import * as v from 'valibot';
 import type { Conversation } from '../../conversation/index.ts';
-import { appendOptions, compactionDataOptions, logOptions, whole } from '../../conversation/options.ts';
+import { appendOptions, compactionDataOptions, logOptions } from '../../conversation/options.ts';
 import { checkOptions, recallOptions } from '../../options.ts';
+import { whole } from '../../summaries/options.ts';
 import { jsonOf } from '../body.ts';
 import type { Description } from '../describe.ts';
 import type { AppEnv } from '../env.ts';

@@ -1,5 +1,5 @@
-import { ContextfoldError } from '../../errors.ts';
-import type { FormatName, Json } from '../../formats/format.ts';
+import { ContextfoldError } from '../errors.ts';
+import type { FormatName, Json } from '../formats/format.ts';
 import type { ModelSettings } from './options.ts';
 import { post, Refusal, type Target } from './post.ts';
 import { closingInstruction, stretchEnd, transcriptOf, transcriptPrompt } from './prompt.ts';

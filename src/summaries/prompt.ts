@@ -1,7 +1,7 @@
-import { excerpt } from '../../excerpts/excerpt.ts';
-import type { Part } from '../../formats/format.ts';
-import { boundary } from '../../text/clip.ts';
-import { fenced } from '../compaction/note.ts';
+import { excerpt } from '../excerpts/excerpt.ts';
+import type { Part } from '../formats/format.ts';
+import { boundary } from '../text/clip.ts';
+import { fenced } from './note.ts';
 import type { RangeMessage } from './summariser.ts';
 
 /** Characters of one tool result or one call that a summariser is shown. People's words are never cut. */

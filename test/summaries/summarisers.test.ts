@@ -1,9 +1,9 @@
 import { describe, expect, test, vi } from 'vitest';
 import { anthropicSummariser, memoryStore, openAiSummariser, openConversation } from '../../src/conversation/index.ts';
-import { transcriptOf } from '../../src/conversation/summarisers/prompt.ts';
 import { countTokens } from '../../src/index.ts';
-import { agentRequest, chatTurns, essay, SUMMARY } from './histories.ts';
-import { modelServer, REPLIES } from './loopback.ts';
+import { transcriptOf } from '../../src/summaries/prompt.ts';
+import { agentRequest, chatTurns, essay, SUMMARY } from '../conversation/histories.ts';
+import { modelServer, REPLIES } from '../conversation/loopback.ts';
 
 const NOW = { 'retry-after-ms': '1' };
 

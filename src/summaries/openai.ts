@@ -1,5 +1,5 @@
-import { textsOf } from '../../formats/blocks.ts';
-import { isObject } from '../../formats/shape.ts';
+import { textsOf } from '../formats/blocks.ts';
+import { isObject } from '../formats/shape.ts';
 import { endpoint, modelSummariser } from './model.ts';
 import { checkModelOptions, type ModelSummariserOptions } from './options.ts';
 import type { Summariser } from './summariser.ts';

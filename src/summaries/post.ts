@@ -1,8 +1,8 @@
-import { mayBeRejection } from '../../adapters/rejections.ts';
-import { ContextfoldError } from '../../errors.ts';
-import type { Json } from '../../formats/format.ts';
-import { isObject } from '../../formats/shape.ts';
-import { pause, withDeadline } from '../compaction/abort.ts';
+import { mayBeRejection } from '../adapters/rejections.ts';
+import { ContextfoldError } from '../errors.ts';
+import type { Json } from '../formats/format.ts';
+import { isObject } from '../formats/shape.ts';
+import { pause, withDeadline } from './abort.ts';
 import type { ModelSettings } from './options.ts';
 
 const FIRST_BACKOFF_MS = 500;

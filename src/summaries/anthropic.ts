@@ -1,4 +1,4 @@
-import { isObject } from '../../formats/shape.ts';
+import { isObject } from '../formats/shape.ts';
 import { endpoint, modelSummariser } from './model.ts';
 import { checkModelOptions, type ModelSummariserOptions } from './options.ts';
 import type { Summariser } from './summariser.ts';

@@ -1,4 +1,4 @@
-import { RECALL_TOOL } from '../../text/markers.ts';
+import { RECALL_TOOL } from '../text/markers.ts';
 
 /** Text between tags whose name is drawn after the text is known and does not occur in it, so it cannot close them. */
 export function fenced(kind: string, text: string): string {

@@ -1,4 +1,4 @@
-import type { FormatName, Json, Message } from '../../formats/format.ts';
+import type { FormatName, Json, Message } from '../formats/format.ts';
 
 /** A message of the range, in terms that are the same for every provider. `raw` is the provider's own object. */
 export interface RangeMessage extends Message {

@@ -1,8 +1,8 @@
 // A summary made only of quotations. A line is carried into the next summary as it is or dropped whole, never
 // reworded, so repeated compaction cannot wear an exact value down.
-import { HEADINGS, OTHER_NAMES, OUTCOME } from '../../ledger/write.ts';
-import { clipLine } from '../../text/clip.ts';
-import { sentencesOf, soundsLikeRule } from '../compaction/prose.ts';
+import { HEADINGS, OTHER_NAMES, OUTCOME } from '../ledger/write.ts';
+import { clipLine } from '../text/clip.ts';
+import { sentencesOf, soundsLikeRule } from './prose.ts';
 import type { RangeMessage, SummaryInput } from './summariser.ts';
 
 const SAID = 'Sentences from past turns, in order and out of context:';

@@ -1,6 +1,10 @@
 import * as v from 'valibot';
-import { callback, checkOptions } from '../../options.ts';
-import { milliseconds, whole } from '../options.ts';
+import { callback, checkOptions } from '../options.ts';
+
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+export const whole = (least: number) => v.pipe(v.number(), v.safeInteger(), v.minValue(least));
+export const milliseconds = v.pipe(whole(1), v.maxValue(LONGEST_TIMER));
 
 // Each check has its own wording, as the default would quote the value, and these may hold a secret.
 const URL_FORM = 'expected an http or https URL';
