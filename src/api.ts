@@ -5,11 +5,11 @@ import { fold } from './fold/fold.ts';
 import { createJob } from './fold/job.ts';
 import { reduceByAge } from './fold/reduce.ts';
 import { resultOf } from './fold/result.ts';
+import { scoreMessages } from './fold/score.ts';
 import { readTranscript } from './formats/read.ts';
 import { type CompactOptions, checkCompactOptions, type RecallOptions } from './options.ts';
 import { recallFrom } from './recall/recall.ts';
 import type { Compacted, MessageScore, Recalled, RequestCount } from './report.ts';
-import { scoreMessages } from './salience/score.ts';
 import type { EngineName, Tokenizer } from './tokens/tokenizer.ts';
 
 export interface Api {

@@ -1,11 +1,3 @@
-import { age } from '../passes/ageing.ts';
-import { detachCalls, opensWithReasoning } from '../passes/detached-calls.ts';
-import { referRepeats } from '../passes/exact-repeats.ts';
-import { removeAttachment } from '../passes/old-media.ts';
-import { shortenNarration } from '../passes/old-narration.ts';
-import { removeEchoes } from '../passes/repeated-messages.ts';
-import { leaveSupersededLines } from '../passes/superseded-lines.ts';
-import { tidyOldText } from '../passes/tidy.ts';
 import {
   type Block,
   type Cause,
@@ -16,13 +8,21 @@ import {
   isResult,
   LINE,
   type Span,
-} from './block.ts';
-import type { Context } from './context.ts';
+} from '../history/block.ts';
+import type { Context } from '../history/context.ts';
+import { recentFrom } from '../history/turns.ts';
+import { blocksOf, measure, omit, removeFrom, type Window } from '../history/window.ts';
+import { age } from '../passes/ageing.ts';
+import { detachCalls, opensWithReasoning } from '../passes/detached-calls.ts';
+import { referRepeats } from '../passes/exact-repeats.ts';
+import { removeAttachment } from '../passes/old-media.ts';
+import { shortenNarration } from '../passes/old-narration.ts';
+import { removeEchoes } from '../passes/repeated-messages.ts';
+import { leaveSupersededLines } from '../passes/superseded-lines.ts';
+import { tidyOldText } from '../passes/tidy.ts';
 import type { Job } from './job.ts';
 import { placeNote } from './note.ts';
 import type { Plan } from './plan.ts';
-import { recentFrom } from './turns.ts';
-import { blocksOf, measure, omit, removeFrom, type Window } from './window.ts';
 
 const EXCHANGE: Cause = { pass: 'whole-exchanges', reason: 'an old call leaves with its result', lossless: false };
 const TURN: Cause = { pass: 'old-turns', reason: 'an old request leaves with its answer', lossless: false };

@@ -1,6 +1,20 @@
 // Arrival: new messages join the window, shrunk only in ways that lose nothing.
 import { FRAME_TOKENS } from '../counting/counter.ts';
 import type { Part } from '../formats/format.ts';
+import {
+  type Block,
+  isEditableResult,
+  isModelTurn,
+  isRequest,
+  isResult,
+  type Span,
+  type View,
+  WHOLE,
+} from '../history/block.ts';
+import type { Context } from '../history/context.ts';
+import { Text } from '../history/text.ts';
+import type { Unit } from '../history/units.ts';
+import { tokensOf, type Window } from '../history/window.ts';
 import { carryLedger, splitLedger } from '../ledger/read.ts';
 import { levelOfMarker } from '../passes/ageing.ts';
 import { removeBoundThinking } from '../passes/bound-thinking.ts';
@@ -11,22 +25,8 @@ import { isSupersededMarker } from '../passes/superseded-lines.ts';
 import { cleanTerminalOutput } from '../passes/terminal-noise.ts';
 import { Usage } from '../salience/usage.ts';
 import { citedReference, unseal } from '../text/markers.ts';
-import { Text } from '../text/text.ts';
-import {
-  type Block,
-  isEditableResult,
-  isModelTurn,
-  isRequest,
-  isResult,
-  type Span,
-  type View,
-  WHOLE,
-} from './block.ts';
-import type { Context } from './context.ts';
 import type { Job } from './job.ts';
 import { readNote } from './note.ts';
-import type { Unit } from './units.ts';
-import { tokensOf, type Window } from './window.ts';
 
 /** Stands in for the parts of a message that has none, so that the message is counted and kept. */
 export const NO_PART: Part = { kind: 'other', text: '', slot: -1, anchors: true };

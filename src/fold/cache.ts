@@ -1,9 +1,9 @@
 // The fold's state after a request, kept so that the next request of that conversation only has to walk its new
 // messages. A state is reused only if its settings and every part of its history are equal, so it cannot change output.
 import type { Message, Part } from '../formats/format.ts';
+import { blocksOf, type Window } from '../history/window.ts';
 import { emptyWindow, NO_PART } from './arrive.ts';
 import type { Job } from './job.ts';
-import { blocksOf, type Window } from './window.ts';
 
 const MAX_ENTRIES = 32;
 const MAX_CHARACTERS = 4_000_000;

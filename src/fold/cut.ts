@@ -1,3 +1,4 @@
+import type { Window } from '../history/window.ts';
 import { bookLedger } from '../ledger/host.ts';
 import { removeBoundThinking } from '../passes/bound-thinking.ts';
 import { removeRepeatedMessages } from '../passes/repeated-messages.ts';
@@ -5,7 +6,6 @@ import { applyPlan } from './apply.ts';
 import type { Job } from './job.ts';
 import { cutUnseen } from './last-resort.ts';
 import { planCut, planFloor } from './plan-cut.ts';
-import type { Window } from './window.ts';
 
 const LEAST_OF_ITS_SHARE = 0.65;
 /** The ledger never takes the last of the room, or the next request would be cut again. */

@@ -1,9 +1,9 @@
 import { FRAME_TOKENS } from '../counting/counter.ts';
+import type { Block } from '../history/block.ts';
+import type { Removal, Window } from '../history/window.ts';
 import type { Edit } from '../report.ts';
-import type { Block } from './block.ts';
 import type { Job } from './job.ts';
 import { blocksByMessage, isChanged } from './render.ts';
-import type { Removal, Window } from './window.ts';
 
 function pathOf({ transcript }: Job, message: number, index?: number): string {
   const slot = index === undefined ? -1 : transcript.messages[message].parts[index].slot;

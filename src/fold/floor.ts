@@ -1,7 +1,7 @@
+import { type Block, isRequest, type Span } from '../history/block.ts';
+import type { Window } from '../history/window.ts';
 import type { Floor } from '../report.ts';
-import { type Block, isRequest, type Span } from './block.ts';
 import type { Job } from './job.ts';
-import type { Window } from './window.ts';
 
 const NAMES: Readonly<Record<Floor['cause'], string>> = {
   system: 'system text',

@@ -1,11 +1,12 @@
 // The walk through each point at which a request was sent. What it decides at a point depends only on what existed
 // then, so each request extends the one before it, except at a cut.
+
+import type { Window } from '../history/window.ts';
 import { writeLedger } from '../ledger/host.ts';
 import { arrive } from './arrive.ts';
 import { remember, resume } from './cache.ts';
 import { cut } from './cut.ts';
 import type { Job } from './job.ts';
-import type { Window } from './window.ts';
 
 /** A window of more spans than this that cannot be brought to fit is cut again only once it has grown by a quarter. */
 const LARGE_WINDOW = 256;

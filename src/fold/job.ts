@@ -1,12 +1,12 @@
 import { countHead, FRAME_TOKENS, firstRead, type HeadCount } from '../counting/counter.ts';
 import type { Part, Transcript } from '../formats/format.ts';
 import { readTranscript } from '../formats/read.ts';
+import { type Context, createContext, instrumentsFor, settingsFor } from '../history/context.ts';
+import { pinnedParts } from '../history/pins.ts';
+import { type Grouping, groupMessages } from '../history/units.ts';
 import { type CompactOptions, checkCompactOptions } from '../options.ts';
 import { offersRecall } from '../text/markers.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
-import { type Context, createContext, instrumentsFor, settingsFor } from './context.ts';
-import { pinnedParts } from './pins.ts';
-import { type Grouping, groupMessages } from './units.ts';
 
 /** One request, read and checked, with all that is fixed for the length of a call. */
 export interface Job extends Grouping {

@@ -1,8 +1,9 @@
 // When all else has gone and the request is still too large, results that the model has not seen are cut.
+
+import { type Block, type Cause, isEditableResult, stepDown, WHOLE } from '../history/block.ts';
+import type { Context } from '../history/context.ts';
+import { blocksOf, measure, type Window } from '../history/window.ts';
 import { asExcerpt, asLine, LINE_TOKENS } from '../passes/ageing.ts';
-import { type Block, type Cause, isEditableResult, stepDown, WHOLE } from './block.ts';
-import type { Context } from './context.ts';
-import { blocksOf, measure, type Window } from './window.ts';
 
 const TOO_LARGE: Cause = { pass: 'last-resort', reason: 'a new result is too large for the budget', lossless: false };
 const ATTEMPTS = 6;

@@ -1,12 +1,13 @@
 // The one user-role message that says that turns were removed or shortened. It quotes nothing.
 import { FRAME_TOKENS } from '../counting/counter.ts';
 import type { Message } from '../formats/format.ts';
+import { type Cause, isResult, type Span } from '../history/block.ts';
+import { messageCheck } from '../history/message-check.ts';
+import type { Instruments } from '../history/text.ts';
+import { omit, removeFrom, type Window } from '../history/window.ts';
 import { citation, citedReference, seal, unseal } from '../text/markers.ts';
-import { messageCheck, placeName } from '../text/references.ts';
-import type { Instruments } from '../text/text.ts';
-import { type Cause, isResult, type Span } from './block.ts';
+import { placeName } from '../text/references.ts';
 import type { Job } from './job.ts';
-import { omit, removeFrom, type Window } from './window.ts';
 
 const OWNER = 'note';
 const SAYS = 'To save room, some turns from here on were removed and some replies cut short. They did take place';

@@ -1,10 +1,19 @@
 // What a cut may keep beyond what is protected, best first: low salience for its size yields first.
 
+import {
+  type Block,
+  EXCERPT,
+  isAttachment,
+  isModelTurn,
+  isResult,
+  type Level,
+  type Span,
+  WHOLE,
+} from '../history/block.ts';
+import type { Context } from '../history/context.ts';
+import type { Window } from '../history/window.ts';
 import type { Salience } from '../salience/salience.ts';
-import { type Block, EXCERPT, isAttachment, isModelTurn, isResult, type Level, type Span, WHOLE } from './block.ts';
-import type { Context } from './context.ts';
 import type { Plan } from './plan.ts';
-import type { Window } from './window.ts';
 
 /** What these are worth beside a whole result of the same salience. */
 const EXCERPT_WORTH = 0.5;

@@ -1,8 +1,8 @@
-import type { Span } from './block.ts';
-import type { Context } from './context.ts';
+import type { Span } from '../history/block.ts';
+import type { Context } from '../history/context.ts';
+import type { Turn } from '../history/turns.ts';
 import type { Plan } from './plan.ts';
 import { keepTurn, turnPrice } from './protect.ts';
-import type { Turn } from './turns.ts';
 
 /** The turns that may leave once user text crowds the budget. They are taken back newest first, so the oldest go. */
 export class OldTurns {

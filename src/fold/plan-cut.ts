@@ -1,18 +1,18 @@
 // A cut keeps what is protected, then what is recent, then what is most salient for its size, until it has kept enough.
 
+import { isAttachment, isModelTurn, type Span, WHOLE } from '../history/block.ts';
+import type { Context } from '../history/context.ts';
+import { recentFrom, type Turn, turnsOf } from '../history/turns.ts';
+import type { Window } from '../history/window.ts';
 import { canHost, ledgerDemand } from '../ledger/host.ts';
 import { BRIEF_OPENING, LEAST_OPENING, OPENING } from '../passes/old-narration.ts';
 import { repetitiveResults } from '../passes/repetitive-tools.ts';
 import { saliences } from '../salience/salience.ts';
-import { isAttachment, isModelTurn, type Span, WHOLE } from './block.ts';
-import type { Context } from './context.ts';
 import { NOTE_TOKENS } from './note.ts';
 import { offersOf, takeOffers } from './offers.ts';
 import { OldTurns } from './old-turns.ts';
 import { Plan } from './plan.ts';
 import { keepSystem, keepTurn, keepUnseen, openingStep } from './protect.ts';
-import { recentFrom, type Turn, turnsOf } from './turns.ts';
-import type { Window } from './window.ts';
 
 /** What is protected softly may fill this share of the room. Beyond it, the next request would only be cut again. */
 const SOFT_LIMIT = 0.7;

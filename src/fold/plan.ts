@@ -1,7 +1,4 @@
 import { FRAME_TOKENS } from '../counting/counter.ts';
-import { excerptTokens, LINE_TOKENS } from '../passes/ageing.ts';
-import { MIN_REPEAT } from '../passes/exact-repeats.ts';
-import { narrationOf, narrationSaving } from '../passes/old-narration.ts';
 import {
   type Block,
   EXCERPT,
@@ -13,8 +10,11 @@ import {
   LINE,
   type Span,
   WHOLE,
-} from './block.ts';
-import type { Context } from './context.ts';
+} from '../history/block.ts';
+import type { Context } from '../history/context.ts';
+import { excerptTokens, LINE_TOKENS } from '../passes/ageing.ts';
+import { MIN_REPEAT } from '../passes/exact-repeats.ts';
+import { narrationOf, narrationSaving } from '../passes/old-narration.ts';
 
 /** What a cut keeps. It starts empty and grows, and prices each addition by estimate. What it lacks, leaves. */
 export class Plan {

@@ -1,9 +1,9 @@
 // What a cut keeps whatever its salience.
-import { isAttachment, isModelTurn, isResult, type Span, WHOLE } from './block.ts';
-import type { Context } from './context.ts';
+import { isAttachment, isModelTurn, isResult, type Span, WHOLE } from '../history/block.ts';
+import type { Context } from '../history/context.ts';
+import type { Turn } from '../history/turns.ts';
+import type { Window } from '../history/window.ts';
 import type { Plan } from './plan.ts';
-import type { Turn } from './turns.ts';
-import type { Window } from './window.ts';
 
 /** Keeps a request with the opening of each answer, and with the exchanges that cannot leave. */
 export function keepTurn(plan: Plan, turn: Turn, context: Context): void {

@@ -1,19 +1,19 @@
 // All passes once, by age alone. With no budget to meet and no cache to keep, there is no need for the fold's walk.
 
+import { EXCERPT, isAttachment, isModelTurn, isResult, WHOLE } from '../history/block.ts';
+import type { Context } from '../history/context.ts';
+import { turnsOf } from '../history/turns.ts';
+import { measure, type Window } from '../history/window.ts';
 import { bookLedger } from '../ledger/host.ts';
 import { OPENING } from '../passes/old-narration.ts';
 import { repetitiveResults } from '../passes/repetitive-tools.ts';
 import { recordBlocks } from '../salience/salience.ts';
 import { applyPlan } from './apply.ts';
 import { arriveAll } from './arrive.ts';
-import { EXCERPT, isAttachment, isModelTurn, isResult, WHOLE } from './block.ts';
-import type { Context } from './context.ts';
 import { beginCut } from './cut.ts';
 import type { Job } from './job.ts';
 import { Plan } from './plan.ts';
 import { keepSystem, keepTurn, keepUnseen, openingStep } from './protect.ts';
-import { turnsOf } from './turns.ts';
-import { measure, type Window } from './window.ts';
 
 /** In model turns beyond the recent ones: until when a result is an excerpt, and until when its exchange stays. */
 const EXCERPT_AGE = 8;

@@ -1,8 +1,8 @@
 // Turns the fold's last state into the provider's messages. All that did not change is shared with the input.
 import type { Json, PartChange } from '../formats/format.ts';
-import type { Block } from './block.ts';
+import type { Block } from '../history/block.ts';
+import { blocksOf, type Window } from '../history/window.ts';
 import type { Job } from './job.ts';
-import { blocksOf, type Window } from './window.ts';
 
 export interface Rendered {
   readonly messages: Json[];

@@ -1,11 +1,11 @@
 import { isExact } from '../counting/counter.ts';
+import type { Window } from '../history/window.ts';
 import { writeLedger } from '../ledger/host.ts';
 import type { Compacted } from '../report.ts';
 import { listEdits } from './edits.ts';
 import { floorOf } from './floor.ts';
 import type { Job } from './job.ts';
 import { render } from './render.ts';
-import type { Window } from './window.ts';
 
 export function resultOf(job: Job, window: Window): Compacted<unknown> {
   const { context, transcript, headTokens } = job;

@@ -1,7 +1,7 @@
 // The ledger quotes tools, so it must keep a tool's level of trust: it rides in the oldest real result that is kept.
-import { type Block, isEditableResult } from '../fold/block.ts';
-import type { Context } from '../fold/context.ts';
-import { blocksOf, type Ledger, type Window } from '../fold/window.ts';
+import { type Block, isEditableResult } from '../history/block.ts';
+import type { Context } from '../history/context.ts';
+import { blocksOf, type Ledger, type Window } from '../history/window.ts';
 import { END, START, WIDTH } from '../salience/facts.ts';
 import { forget, type Ranking, rank } from './rank.ts';
 import { sealLedger, tokensWorthNoting, writeNotes } from './write.ts';

@@ -1,5 +1,5 @@
 // Orders what has left by worth, and forgets the least of it so that the record does not grow.
-import { type Block, WHOLE } from '../fold/block.ts';
+import { type Block, WHOLE } from '../history/block.ts';
 import type { Scan } from '../kernels/engines.ts';
 import { type Facts, STAMP, WIDTH } from '../salience/facts.ts';
 import type { Topic } from '../salience/topics.ts';

@@ -1,11 +1,11 @@
 // Reads back the ledger of an earlier compaction, so that the next cut carries it on.
 import { statesFailure } from '../excerpts/rank-lines.ts';
 import type { Part } from '../formats/format.ts';
+import { type Instruments, Text } from '../history/text.ts';
 import type { Kernels } from '../kernels/engines.ts';
 import { FAILED, type Topic } from '../salience/topics.ts';
 import type { Origin, Usage } from '../salience/usage.ts';
 import { MARKER_OPENING, unseal } from '../text/markers.ts';
-import { type Instruments, Text } from '../text/text.ts';
 import { HEADINGS, LEDGER_END, LEDGER_OPENING, NAMES, OTHER_NAMES, OUTCOME, OWN_LINE } from './write.ts';
 
 const KINDS = Object.keys(HEADINGS) as Topic['kind'][];

@@ -1,9 +1,9 @@
 // The ledger as the model reads it: a heading for each file or command, and under it exact lines and names.
 import { GUTTER } from '../excerpts/shape.ts';
+import type { Instruments } from '../history/text.ts';
 import { END, type Facts, KEY, LAST_SEEN, STAMP, START, WIDTH } from '../salience/facts.ts';
 import { outcomeOf, type Topic } from '../salience/topics.ts';
 import { MARKER_OPENING, RECALL_TOOL, seal } from '../text/markers.ts';
-import type { Instruments } from '../text/text.ts';
 import { listedName } from './names.ts';
 import { markFacts, type Ranking } from './rank.ts';
 import { lineTokens, nameTokens, topicTokens } from './worth.ts';

@@ -13,8 +13,8 @@ import {
   stepDown,
   unshortened,
   type View,
-} from '../fold/block.ts';
-import type { Context } from '../fold/context.ts';
+} from '../history/block.ts';
+import type { Context } from '../history/context.ts';
 import { citation, seal } from '../text/markers.ts';
 import { mediaNames } from './old-media.ts';
 

@@ -1,5 +1,5 @@
-import type { Cause, Span } from '../fold/block.ts';
-import { removeFrom, type Window } from '../fold/window.ts';
+import type { Cause, Span } from '../history/block.ts';
+import { removeFrom, type Window } from '../history/window.ts';
 
 const BOUND_THINKING: Cause = {
   pass: 'bound-thinking',

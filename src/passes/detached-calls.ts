@@ -1,7 +1,7 @@
 // Some clients list parallel calls as call, output, call, output. The later calls then look like turns of their own,
 // but each has an id that ties it to the reasoning before the first, and the provider refuses such an id alone.
-import type { Span } from '../fold/block.ts';
-import type { Window } from '../fold/window.ts';
+import type { Span } from '../history/block.ts';
+import type { Window } from '../history/window.ts';
 
 export const opensWithReasoning = ({ blocks }: Span): boolean => blocks[0]?.part.kind === 'thinking';
 

@@ -1,12 +1,12 @@
 // A result that equals an earlier one becomes a back-reference to it. Near-duplicates never do: the difference between
 // two reads of a file is what the agent is looking for.
-import { type Block, type Cause, edited, isEditableResult, isResult, WHOLE } from '../fold/block.ts';
-import type { Context } from '../fold/context.ts';
-import { blocksOf, type Window } from '../fold/window.ts';
+import { type Block, type Cause, edited, isEditableResult, isResult, WHOLE } from '../history/block.ts';
+import type { Context } from '../history/context.ts';
+import type { Text } from '../history/text.ts';
+import { blocksOf, type Window } from '../history/window.ts';
 import { clipLine } from '../text/clip.ts';
 import { seal } from '../text/markers.ts';
 import { letters } from '../text/references.ts';
-import type { Text } from '../text/text.ts';
 
 export const MIN_REPEAT = 600;
 

@@ -1,7 +1,7 @@
 // Some hosts answer a repeated read with "unchanged since the last read". That is a reference to an earlier result,
 // and the host cannot know that a cut took it away. Such a stub gets the earlier text.
-import { type Block, type Cause, edited, isEditableResult, referenceTo, WHOLE } from '../fold/block.ts';
-import type { Context } from '../fold/context.ts';
+import { type Block, type Cause, edited, isEditableResult, referenceTo, WHOLE } from '../history/block.ts';
+import type { Context } from '../history/context.ts';
 import { citation, seal } from '../text/markers.ts';
 import { MIN_REPEAT, type Repeats } from './exact-repeats.ts';
 

@@ -1,6 +1,6 @@
-import { type Block, edited, LINE, referenceTo, stepDown } from '../fold/block.ts';
-import type { Context } from '../fold/context.ts';
 import type { Part } from '../formats/format.ts';
+import { type Block, edited, LINE, referenceTo, stepDown } from '../history/block.ts';
+import type { Context } from '../history/context.ts';
 import { plural } from '../text/clip.ts';
 import { citation, seal } from '../text/markers.ts';
 

@@ -1,6 +1,6 @@
 // Long, old assistant text keeps its opening. It gets no marker, because a model copies what it seems to have written.
-import { type Block, type Cause, edited, isSigned, LINE, type Span, stepDown, unshortened } from '../fold/block.ts';
-import { omit, removeFrom, type Window } from '../fold/window.ts';
+import { type Block, type Cause, edited, isSigned, LINE, type Span, stepDown, unshortened } from '../history/block.ts';
+import { omit, removeFrom, type Window } from '../history/window.ts';
 import { boundary } from '../text/clip.ts';
 
 /** How many characters an opening may have: as a rule, when room is short, and at the least. */

@@ -1,6 +1,6 @@
-import { type Block, type Cause, isModelTurn, isRequest, isSigned, type Span } from '../fold/block.ts';
-import type { Context } from '../fold/context.ts';
-import { omit, removeFrom, type Window } from '../fold/window.ts';
+import { type Block, type Cause, isModelTurn, isRequest, isSigned, type Span } from '../history/block.ts';
+import type { Context } from '../history/context.ts';
+import { omit, removeFrom, type Window } from '../history/window.ts';
 
 const ECHO: Cause = { pass: 'repeated-messages', reason: 'the next message says the same', lossless: true };
 const NOTICE: Cause = { pass: 'repeated-messages', reason: 'a later notice of its kind replaces it', lossless: false };

@@ -1,5 +1,5 @@
-import { type Block, isResult } from '../fold/block.ts';
-import { blocksOf, type Window } from '../fold/window.ts';
+import { type Block, isResult } from '../history/block.ts';
+import { blocksOf, type Window } from '../history/window.ts';
 
 const MIN_CALLS = 6;
 const KEPT_RESULTS = 3;

@@ -1,10 +1,10 @@
 // Runs of lines that a later, visible result repeats leave the older copy. The newest stays whole.
-import { type Block, EXCERPT, edited, isEditableResult, isResult, referenceTo, WHOLE } from '../fold/block.ts';
-import type { Context } from '../fold/context.ts';
-import { blocksOf, type Window } from '../fold/window.ts';
+import { type Block, EXCERPT, edited, isEditableResult, isResult, referenceTo, WHOLE } from '../history/block.ts';
+import type { Context } from '../history/context.ts';
+import type { Text } from '../history/text.ts';
+import { blocksOf, type Window } from '../history/window.ts';
 import { plural } from '../text/clip.ts';
 import { citation, gap, isRunCount, seal } from '../text/markers.ts';
-import type { Text } from '../text/text.ts';
 
 const MIN_LINES = 5;
 const MIN_CHARACTERS = 200;

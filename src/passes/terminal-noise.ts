@@ -1,8 +1,8 @@
 import { GUTTER, type Shape } from '../excerpts/shape.ts';
-import { type Block, type Cause, cleaned, type View } from '../fold/block.ts';
+import { type Block, type Cause, cleaned, type View } from '../history/block.ts';
+import { describeCall } from '../history/describe-call.ts';
+import type { Instruments } from '../history/text.ts';
 import type { Kernels } from '../kernels/engines.ts';
-import { describeCall } from '../ledger/describe-call.ts';
-import type { Instruments } from '../text/text.ts';
 
 const NOISE: Cause = {
   pass: 'terminal-noise',

@@ -1,8 +1,8 @@
 // The two cleaning passes, terminal noise and whitespace, as a cut runs them.
 import { shapeOf } from '../excerpts/shape.ts';
-import { type Block, isEditableResult, isSigned, WHOLE } from '../fold/block.ts';
-import type { Context } from '../fold/context.ts';
-import type { Window } from '../fold/window.ts';
+import { type Block, isEditableResult, isSigned, WHOLE } from '../history/block.ts';
+import type { Context } from '../history/context.ts';
+import type { Window } from '../history/window.ts';
 import type { Kernels } from '../kernels/engines.ts';
 import { narrationOf } from './old-narration.ts';
 import { asOnScreen, cleanTerminalOutput, denoised, withoutLineRuns } from './terminal-noise.ts';

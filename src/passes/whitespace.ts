@@ -1,5 +1,5 @@
 import type { Shape } from '../excerpts/shape.ts';
-import { type Cause, cleaned, type View } from '../fold/block.ts';
+import { type Cause, cleaned, type View } from '../history/block.ts';
 
 const WHITESPACE: Cause = { pass: 'whitespace', reason: 'trailing spaces and runs of blank lines', lossless: true };
 const UNTIDY = /[ \t]\r?\n|\n\r?\n\r?\n/;

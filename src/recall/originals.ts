@@ -1,9 +1,11 @@
 // Finds what a reference stands for in the caller's own history.
+
 import type { Message, Part } from '../formats/format.ts';
+import { messageCheck } from '../history/message-check.ts';
 import type { Kernels } from '../kernels/engines.ts';
 import { tidyForms } from '../passes/tidy.ts';
 import type { Passage } from '../report.ts';
-import { letters, messageCheck, type Place, placeName, type Reference } from '../text/references.ts';
+import { letters, type Place, placeName, type Reference } from '../text/references.ts';
 
 /** A part's text. Media that is not text can only be pointed to. */
 export function originalOf({ kind, text, media }: Part): string {

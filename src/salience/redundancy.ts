@@ -1,5 +1,5 @@
-import { type Block, unshortened } from '../fold/block.ts';
-import type { Context } from '../fold/context.ts';
+import { type Block, unshortened } from '../history/block.ts';
+import type { Context } from '../history/context.ts';
 
 /** Shorter texts cost too little to be worth a signature. */
 const MIN_CHARACTERS = 200;

@@ -1,5 +1,5 @@
-import type { Block } from '../fold/block.ts';
-import type { Text } from '../text/text.ts';
+import type { Block } from '../history/block.ts';
+import type { Text } from '../history/text.ts';
 
 const SATURATION = 1.2;
 const LENGTH_EFFECT = 0.75;

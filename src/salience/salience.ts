@@ -1,7 +1,7 @@
-import { type Block, isRequest } from '../fold/block.ts';
-import type { Context } from '../fold/context.ts';
-import { blocksOf, type Window } from '../fold/window.ts';
-import { Text } from '../text/text.ts';
+import { type Block, isRequest } from '../history/block.ts';
+import type { Context } from '../history/context.ts';
+import { Text } from '../history/text.ts';
+import { blocksOf, type Window } from '../history/window.ts';
 import { type Facts, LAST_USED, SEEN, USES, WIDTH } from './facts.ts';
 import { compareBlocks } from './redundancy.ts';
 import { relevances } from './relevance.ts';

@@ -1,5 +1,5 @@
 import { statesFailure } from '../excerpts/rank-lines.ts';
-import type { Action } from '../ledger/describe-call.ts';
+import type { Action } from '../history/describe-call.ts';
 import { clipLine } from '../text/clip.ts';
 
 const MAX_SUBJECT = 200;

@@ -1,9 +1,9 @@
 // What the conversation has shown and what the model went on to use: names and lines, by the file or command they
 // came with. Salience reads utility from it, and the ledger draws on it for what has left.
-import { type Block, unshortened } from '../fold/block.ts';
+import { type Block, unshortened } from '../history/block.ts';
+import { describeCall } from '../history/describe-call.ts';
+import type { Text } from '../history/text.ts';
 import type { Scan } from '../kernels/engines.ts';
-import { describeCall } from '../ledger/describe-call.ts';
-import type { Text } from '../text/text.ts';
 import {
   END,
   Facts,

@@ -1,12 +1,7 @@
 // A reference is a place and a check on what was there: `m12.1-kqxea` is part 1 of message 12. The check lets recall
 // find the original even when the place is one in a history that had been compacted before.
-import type { Message, PartKind } from '../formats/format.ts';
-import type { Kernels } from '../kernels/engines.ts';
 
 const CHECK_LETTERS = 5;
-/** How much of an assistant's text is sure to outlast any shortening. */
-const SURE_OPENING = 40;
-const LASTING: readonly PartKind[] = ['user', 'assistant', 'call', 'result'];
 
 export interface Place {
   readonly message: number;
@@ -31,15 +26,6 @@ export function letters(digest: bigint, count = CHECK_LETTERS): string {
 
 export function placeName({ message, part, check }: Place): string {
   return `m${message}${part === undefined ? '' : `.${part}`}${check ? `-${check}` : ''}`;
-}
-
-/** The check of a whole message. It covers only what a compacted copy of the message still has. */
-export function messageCheck({ parts }: Message, kernels: Kernels): string {
-  const last = parts.findLast(
-    ({ kind, text }) => LASTING.includes(kind) && (kind !== 'user' || !text.startsWith('[contextfold')),
-  );
-  const length = last?.kind === 'result' ? 0 : last?.kind === 'assistant' ? SURE_OPENING : undefined;
-  return letters(kernels.hash(`${last?.id} ${last?.text.slice(0, length)}`));
 }
 
 const REFERENCE = /^m(\d+)(?:\.(\d+))?(?:-([a-z]{5}))?(?:(?:\.\.|-)(?:m(\d+)|(end)))?(?:@(\d+))?$/;

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { extractiveSummariser, memoryStore, openConversation } from '../../src/conversation/index.ts';
-import { groupMessages } from '../../src/fold/units.ts';
 import { readTranscript } from '../../src/formats/read.ts';
+import { groupMessages } from '../../src/history/units.ts';
 import { countRequest, recallTool } from '../../src/index.ts';
 import {
   agentRequest,

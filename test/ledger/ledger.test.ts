@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
+import { notesFor } from '../../src/fold/notes-for.ts';
+import { describeCall } from '../../src/history/describe-call.ts';
 import { compact } from '../../src/index.ts';
-import { describeCall } from '../../src/ledger/describe-call.ts';
-import { notesFor } from '../../src/ledger/notes-for.ts';
 import { o200k } from '../../src/tokens/o200k.ts';
 import { chat } from '../passes/shown.ts';
 import { exchange, times, user } from '../support/conversation.ts';

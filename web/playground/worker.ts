@@ -1,6 +1,6 @@
-import { groupMessages } from '../../src/fold/units.ts';
 import type { Transcript } from '../../src/formats/format.ts';
 import { readTranscript } from '../../src/formats/read.ts';
+import { groupMessages } from '../../src/history/units.ts';
 import { type Compacted, compact, countRequest, type MessageScore, type RequestCount, score } from '../../src/index.ts';
 import { type Input, readInput } from '../../src/input/read.ts';
 import { writeJsonLine } from '../../src/input/write.ts';

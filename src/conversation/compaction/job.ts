@@ -1,8 +1,8 @@
 import type { Api } from '../../api.ts';
 import { countTranscript } from '../../counting/count-request.ts';
 import { type Counter, countHead, createCounter, FRAME_TOKENS } from '../../counting/counter.ts';
-import { groupMessages } from '../../fold/units.ts';
 import type { Message } from '../../formats/format.ts';
+import { groupMessages } from '../../history/units.ts';
 import type { CompactOptions } from '../../options.ts';
 import type { Tokenizer } from '../../tokens/tokenizer.ts';
 import type { Method, Owner, Replacement } from '../log/events.ts';

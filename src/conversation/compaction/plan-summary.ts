@@ -1,7 +1,7 @@
 import { countTranscript } from '../../counting/count-request.ts';
 import type { Counter } from '../../counting/counter.ts';
+import { notesFor } from '../../fold/notes-for.ts';
 import type { Json } from '../../formats/format.ts';
-import { notesFor } from '../../ledger/notes-for.ts';
 import type { Floor } from '../../report.ts';
 import { acceptedText, rejected, STUB_TOKENS } from '../../summaries/check.ts';
 import { extractiveSummariser } from '../../summaries/extractive.ts';

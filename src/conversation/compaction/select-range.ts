@@ -1,6 +1,6 @@
 import type { Counter } from '../../counting/counter.ts';
-import { groupUnits, type Unit } from '../../fold/units.ts';
 import { isClaude } from '../../formats/thinking.ts';
+import { groupUnits, type Unit } from '../../history/units.ts';
 import { OPENING, openingOf } from '../../passes/old-narration.ts';
 import type { Floor } from '../../report.ts';
 import { soundsLikeRule } from '../../summaries/prose.ts';

@@ -1,12 +1,12 @@
-import { arriveAll } from '../fold/arrive.ts';
-import { type Block, isRequest, type Span } from '../fold/block.ts';
-import { createContext } from '../fold/context.ts';
-import type { Job } from '../fold/job.ts';
-import { blocksByMessage } from '../fold/render.ts';
-import { recentFrom, turnsOf } from '../fold/turns.ts';
-import { tokensOf, type Window } from '../fold/window.ts';
+import { type Block, isRequest, type Span } from '../history/block.ts';
+import { createContext } from '../history/context.ts';
+import { recentFrom, turnsOf } from '../history/turns.ts';
+import { tokensOf, type Window } from '../history/window.ts';
 import type { MessageScore, Protection } from '../report.ts';
-import { type Salience, saliences } from './salience.ts';
+import { type Salience, saliences } from '../salience/salience.ts';
+import { arriveAll } from './arrive.ts';
+import type { Job } from './job.ts';
+import { blocksByMessage } from './render.ts';
 
 /** Strongest first. */
 const PROTECTIONS: readonly Protection[] = ['system-floor', 'retain', 'recent', 'pair', 'user'];

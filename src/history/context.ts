@@ -4,8 +4,8 @@ import { bindsThinking } from '../formats/thinking.ts';
 import { kernelsFor } from '../kernels/engines.ts';
 import type { CompactOptions } from '../options.ts';
 import type { PassName } from '../report.ts';
-import type { Instruments } from '../text/text.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
+import type { Instruments } from './text.ts';
 
 export interface Weights {
   readonly recency: number;

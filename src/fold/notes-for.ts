@@ -1,11 +1,11 @@
-import { arriveAll } from '../fold/arrive.ts';
-import { createJob } from '../fold/job.ts';
-import { blocksOf } from '../fold/window.ts';
+import { blocksOf } from '../history/window.ts';
+import { rank } from '../ledger/rank.ts';
+import { writeNotes } from '../ledger/write.ts';
 import type { CompactOptions } from '../options.ts';
 import { recordBlocks } from '../salience/salience.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
-import { rank } from './rank.ts';
-import { writeNotes } from './write.ts';
+import { arriveAll } from './arrive.ts';
+import { createJob } from './job.ts';
 
 /** The ledger's notes on a whole request or list of messages, as if all of it had left, within `maxTokens`. */
 export function notesFor(tokenizer: Tokenizer, request: unknown, maxTokens: number, options?: CompactOptions): string {

@@ -3,7 +3,7 @@ import type { Scan } from '../kernels/engines.ts';
 import type { Edit } from '../report.ts';
 import type { Topic } from '../salience/topics.ts';
 import { letters, placeName } from '../text/references.ts';
-import type { Text } from '../text/text.ts';
+import type { Text } from './text.ts';
 import type { Unit } from './units.ts';
 
 /** How much of a block is left. A block only ever moves down. */
