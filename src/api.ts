@@ -1,7 +1,7 @@
 import { countTranscript } from './counting/count-request.ts';
 import { createCounter } from './counting/counter.ts';
 import { ContextfoldError } from './errors.ts';
-import { fold } from './fold/fold.ts';
+import { compactWith } from './fold/compact.ts';
 import { createJob } from './fold/job.ts';
 import { reduceByAge } from './fold/reduce.ts';
 import { resultOf } from './fold/result.ts';
@@ -35,10 +35,7 @@ export interface Api {
 /** The library on one tokenizer: the exact one, or the estimator of `contextfold/lite`. */
 export function createApi(tokenizer: Tokenizer): Api {
   return {
-    compact<Request>(request: Request, options?: CompactOptions): Compacted<Request> {
-      const job = createJob(tokenizer, request, options);
-      return resultOf(job, fold(job)) as Compacted<Request>;
-    },
+    compact: (request, options) => compactWith(tokenizer, request, options),
     reduce<Request>(request: Request, options?: CompactOptions): Compacted<Request> {
       const job = createJob(tokenizer, request, options);
       return resultOf(job, reduceByAge(job)) as Compacted<Request>;

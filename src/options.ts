@@ -31,6 +31,7 @@ export const dataOptions = {
   model: described(v.string(), 'The model, for a request that does not name it.'),
   since: described(whole(0), 'How many messages had been sent uncompacted before compaction began.'),
   everyRequest: described(v.boolean(), 'Every request of this conversation was compacted with these options.'),
+  recall: described(v.boolean(), 'Whether what a cut removed comes back automatically. On by default.'),
   goal: described(v.string(), 'What relevance is measured against. Taken from the conversation by default.'),
   pins: described(v.array(whole(0)), 'Indices of messages that stay as they are.'),
   pinTools: described(v.array(v.string()), 'Names of tools whose calls and results stay as they are.'),

@@ -48,7 +48,9 @@ export function fold(job: Job, observe?: (point: RequestPoint) => void): Window 
     const isPoint = messages[unit.end - 1].role !== 'model' && messages[unit.end]?.role === 'model';
     if (!isPoint && !isLast) continue;
 
-    const head = Number.isFinite(budget) ? roundedHead(job, window.leadingSystemTokens, budget) : headTokens;
+    const head = Number.isFinite(budget)
+      ? roundedHead(job, window.leadingSystemTokens, budget) + context.reserve
+      : headTokens;
     // Until the first cut the true size decides, so that a request that fits is never touched.
     const isOver = window.tokens + (window.cuts.length ? head : headTokens) > budget;
     const waits = window.spans.length > LARGE_WINDOW && window.tokens < window.stuckAt * RETRY_GROWTH;

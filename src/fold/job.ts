@@ -8,6 +8,16 @@ import { type CompactOptions, checkCompactOptions } from '../options.ts';
 import { offersRecall } from '../text/markers.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
 
+/** What an adapter adds to each request from the first cut on. */
+export interface Additions {
+  /** The adapter offers the recall tool, so markers name it. */
+  readonly offersRecall?: boolean;
+  /** How many tokens of the budget the fold leaves free for the adapter. It must not change within a conversation. */
+  reserve?(budget: number): number;
+  /** A fenced summary to place after the note. It takes reserved room, and moves no cut. */
+  readonly summary?: string;
+}
+
 /** One request, read and checked, with all that is fixed for the length of a call. */
 export interface Job extends Grouping {
   readonly request: unknown;
@@ -19,24 +29,27 @@ export interface Job extends Grouping {
   readonly head: HeadCount;
   /** System text, tools and the request's own frame. */
   readonly headTokens: number;
+  readonly summary: string | undefined;
 }
 
-export function createJob(tokenizer: Tokenizer, request: unknown, rawOptions: unknown): Job {
+export function createJob(tokenizer: Tokenizer, request: unknown, rawOptions: unknown, additions: Additions = {}): Job {
   const options = checkCompactOptions(rawOptions);
   const transcript = readTranscript(request, options.format);
   const instruments = instrumentsFor(tokenizer, transcript, options);
   const head = countHead(transcript, instruments.counter);
   const grouping = groupMessages(transcript.messages, firstRead(transcript));
-  const settings = settingsFor(transcript, options, offersRecall(head.toolsText));
+  const settings = settingsFor(transcript, options, Boolean(additions.offersRecall) || offersRecall(head.toolsText));
+  const reserve = Math.ceil((settings.budget && additions.reserve?.(settings.budget)) ?? 0);
   return {
     ...grouping,
     request,
     tokenizer,
     options,
     transcript,
-    context: createContext(instruments, settings),
+    context: createContext(instruments, { ...settings, reserve }),
     pinned: pinnedParts(transcript.messages, grouping, options),
     head,
+    summary: additions.summary,
     headTokens: head.system + head.tools + FRAME_TOKENS,
   };
 }

@@ -52,3 +52,11 @@ export function placeNote({ transcript: { messages }, context }: Job, window: Wi
       ? undefined
       : { before: spans[at].blocks[0].message, text, tokens: context.counter.text(text) + FRAME_TOKENS };
 }
+
+/** A copy of the window whose note carries the adapter's summary. The window itself may be cached, so it stays as it is. */
+export function withSummary({ summary, context }: Job, window: Window): Window {
+  if (!summary || !window.note) return window;
+  const text = `${window.note.text}\n${summary}`;
+  const tokens = context.counter.text(text) + FRAME_TOKENS;
+  return { ...window, note: { ...window.note, text, tokens }, tokens: window.tokens - window.note.tokens + tokens };
+}

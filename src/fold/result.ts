@@ -5,12 +5,14 @@ import type { Compacted } from '../report.ts';
 import { listEdits } from './edits.ts';
 import { floorOf } from './floor.ts';
 import type { Job } from './job.ts';
+import { withSummary } from './note.ts';
 import { render } from './render.ts';
 
-export function resultOf(job: Job, window: Window): Compacted<unknown> {
+export function resultOf(job: Job, folded: Window): Compacted<unknown> {
   const { context, transcript, headTokens } = job;
   const budget = context.budget ?? Number.POSITIVE_INFINITY;
-  const tokensBefore = window.tokensIn + headTokens;
+  const tokensBefore = folded.tokensIn + headTokens;
+  const window = withSummary(job, folded);
   const tokens = writeLedger(window, context);
   // Cutting that saves nothing would only lose text and break the cache.
   const edits = tokens < window.tokensIn ? listEdits(job, window) : [];

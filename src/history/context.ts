@@ -31,6 +31,8 @@ export interface Settings {
   readonly bindsThinking: boolean;
   readonly serverHeld: boolean;
   readonly canRecall: boolean;
+  /** The tokens that every request leaves free from the first cut on, for what an adapter adds. */
+  readonly reserve: number;
 }
 
 export interface Context extends Instruments, Settings {
@@ -66,6 +68,7 @@ export function settingsFor(transcript: Transcript, options: CompactOptions, can
     bindsThinking: binds(transcript, options.model ?? transcript.model, options.everyRequest),
     serverHeld: transcript.serverHeld,
     canRecall,
+    reserve: 0,
   };
 }
 
