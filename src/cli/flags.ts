@@ -34,6 +34,11 @@ function decimal(text: string): number {
   throw new Error(`expected a number such as 0.5, got "${text}"`);
 }
 
+function truth(text: string): boolean {
+  if (text === 'true' || text === 'false') return text === 'true';
+  throw new Error(`expected true or false, got "${text}"`);
+}
+
 function weight(text: string): [string, number] {
   const [name, value] = text.split('=');
   if (value === undefined) throw new Error(`expected NAME=NUMBER, got "${text}"`);
@@ -68,6 +73,11 @@ export const COMPACT_FLAGS: Record<keyof typeof dataOptions, Flag> = {
   disable: { value: 'PASS,…', help: `Passes to turn off: ${PASS_NAMES.join(', ')}.`, read: items },
   since: wholeFlag('How many messages had been sent uncompacted before compaction began.'),
   everyRequest: { help: 'Every request of this conversation was compacted with these options.' },
+  recall: {
+    value: 'BOOLEAN',
+    help: 'false stops removed turns from coming back in a chat.',
+    read: (uses) => truth(last(uses)),
+  },
   recent: wholeFlag('How many of the latest model turns a cut leaves alone, room allowing.'),
   keep: decimalFlag('The share of the room above protected text that a cut leaves filled.'),
   ledgerShare: decimalFlag('The most that the ledger takes of what a cut leaves.'),
