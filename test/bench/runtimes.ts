@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { Miniflare } from 'miniflare';
-import { launchChromium } from '../browser/chromium.ts';
+import { launchChromium } from '../browser/browser.ts';
 import { commands } from './contests.ts';
 import { peers } from './peers.ts';
 

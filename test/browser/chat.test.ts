@@ -1,7 +1,7 @@
 import { expect, inject, it } from 'vitest';
-import { useChromium } from './chromium.ts';
+import { useBrowser } from './browser.ts';
 
-const open = useChromium();
+const open = useBrowser();
 const url = `${inject('site')}/chat/`;
 const count = (page, selector = 'li') => expect.poll(() => page.locator(`#messages ${selector}`).count());
 

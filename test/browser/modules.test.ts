@@ -3,10 +3,10 @@ import { describe, expect, it } from 'vitest';
 import * as full from '../../src/index.ts';
 import * as lite from '../../src/lite.ts';
 import { sampleConversation } from '../../web/playground/sample.ts';
-import { useChromium } from './chromium.ts';
+import { useBrowser } from './browser.ts';
 import { serveScripts } from './static-site.ts';
 
-const open = useChromium();
+const open = useBrowser();
 const request = sampleConversation(4);
 const built = (name) => readFileSync(`dist/browser/${name}.js`, 'utf8');
 

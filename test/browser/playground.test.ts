@@ -6,10 +6,10 @@ import { replay } from '../../src/replay/replay.ts';
 import { share, whole } from '../../src/replay/wording.ts';
 import { sampleConversation } from '../../web/playground/sample.ts';
 import { jsonLines } from '../input/read-text.ts';
-import { useChromium } from './chromium.ts';
+import { useBrowser } from './browser.ts';
 import { serveScripts } from './static-site.ts';
 
-const open = useChromium();
+const open = useBrowser();
 const sample = sampleConversation();
 const greeting = [{ role: 'user', content: 'Hello' }];
 

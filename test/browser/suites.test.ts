@@ -3,7 +3,7 @@ import { build } from 'esbuild';
 import { beforeAll, expect, it } from 'vitest';
 import { storeSuite } from '../conversation/store-suite.ts';
 import { checks } from '../kernels/checks.ts';
-import { useChromium } from './chromium.ts';
+import { useBrowser } from './browser.ts';
 import { serveScripts } from './static-site.ts';
 
 const ENTRY = `
@@ -13,7 +13,7 @@ const ENTRY = `
   globalThis.runKernelCheck = (name) => checks.find((check) => check.name === name).run();
   globalThis.runStoreCheck = (name) => storeSuite[name](() => indexedDbStore(name));`;
 
-const open = useChromium();
+const open = useBrowser();
 let script: string;
 
 beforeAll(async () => {

@@ -20,12 +20,12 @@ import { build, createServer, preview } from 'vite';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { unstable_startWorker } from 'wrangler';
 import { sampleConversation } from '../../web/playground/sample.ts';
-import { useChromium } from '../browser/chromium.ts';
+import { useBrowser } from '../browser/browser.ts';
 
 process.env.WRANGLER_SEND_METRICS = 'false';
 process.env.CLOUDFLARE_CF_FETCH_ENABLED = 'false';
 
-const open = useChromium();
+const open = useBrowser();
 const request = sampleConversation(4);
 const scratch = mkdtempSync(join(tmpdir(), 'contextfold-package-'));
 const repository = join(scratch, 'repository');

@@ -1,7 +1,7 @@
 import type { Replay } from '../../src/replay/replay.ts';
 import { breakdownRows, plural, share, whole } from '../../src/replay/wording.ts';
+import { lineChart } from '../chart.ts';
 import { byId, element } from '../dom.ts';
-import { chart } from './chart.ts';
 import type { Heat, Result } from './protocol.ts';
 
 /** Shows a message in one of the page's alerts, or hides the alert if there is none. */
@@ -44,8 +44,20 @@ export function showReplay({ steps, totals }: Replay, budget: number): void {
   byId('bill').textContent = share(totals.billAfter, totals.billBefore);
   byId('cuts').textContent = whole(totals.cuts);
   byId('requests').textContent = `in ${plural(totals.requests, 'request')}`;
+  const labels = steps.map((_, index) => `Request ${index + 1}`);
+  const chart = (name: string, before: number[], after: number[], limit?: { name: string; value: number }) =>
+    lineChart({
+      name,
+      labels,
+      limit,
+      format: whole,
+      series: [
+        { name: 'Everything', kind: 'plain', values: before },
+        { name: 'Compacted', kind: 'folded', values: after },
+      ],
+    });
   byId('token-chart').replaceChildren(
-    chart('Tokens in each request', series('tokensBefore'), series('tokensAfter'), budget),
+    chart('Tokens in each request', series('tokensBefore'), series('tokensAfter'), { name: 'budget', value: budget }),
   );
   byId('bill-chart').replaceChildren(chart('Bill so far', series('billBefore'), series('billAfter')));
 }
