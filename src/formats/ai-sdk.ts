@@ -1,11 +1,10 @@
 // The Vercel AI SDK's model messages, and the prompt that its middleware sees.
 import { ContextfoldError } from '../errors.ts';
 import {
+  appendBlock,
+  appendToResult,
+  attachedPart,
   callPart,
-  citablePart,
-  isCitable,
-  mediaPart,
-  opaquePart,
   opaqueTokens,
   readResultContent,
   readStructured,
@@ -16,15 +15,12 @@ import {
 } from './blocks.ts';
 import { carryProviderMarker } from './cache-markers.ts';
 import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
+import { isCalledByCode, isServerHeld, providerFields, toolsLoadedBy, withSystemFields } from './guards.ts';
 import { CLAUDE_IMAGE_CAP, media } from './media.ts';
 import { isObject, nameOf, objectAt, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
+import { readTools } from './tools.ts';
 
 const SEALS = ['signature', 'redactedData', 'reasoningEncryptedContent', 'thoughtSignature', 'reasoning_details'];
-
-/** The fields of a part's `providerOptions`, whichever provider they are filed under. */
-function providerFields(block: Json): Json {
-  return isObject(block.providerOptions) ? Object.assign({}, ...Object.values(block.providerOptions)) : {};
-}
 
 function mediaOf(block: Json): Media | undefined {
   const type = nameOf(block.type);
@@ -42,6 +38,12 @@ function readOutput(output: Json, path: string): Pick<Part, 'text' | 'fixed' | '
   return { text: '', fixed: true, hiddenTokens: opaqueTokens(output, path) };
 }
 
+/** A provider's tool search answers with references to tools (Anthropic) or with their definitions (OpenAI). */
+function loadedBySearch(value: unknown): Pick<Part, 'anchors' | 'loads'> | undefined {
+  const loads = toolsLoadedBy(value);
+  return loads || (isObject(value) && Array.isArray(value.tools)) ? { anchors: true, loads } : undefined;
+}
+
 function readPart(block: Json, slot: number, kind: 'system' | 'user' | 'assistant', path: string): Part {
   switch (block.type) {
     case 'text':
@@ -57,7 +59,10 @@ function readPart(block: Json, slot: number, kind: 'system' | 'user' | 'assistan
       const failed = /^(error|execution-denied)/.test(nameOf(output.type));
       const part: Part = { kind: 'result', slot, id, failed, ...readOutput(output, `${path}.output`) };
       // A result inside an assistant message came from the provider, which parses it by its own schema.
-      return kind === 'assistant' ? { ...part, fixed: true } : part;
+      if (kind === 'assistant') return { ...part, fixed: true, ...loadedBySearch(output.value) };
+      return block.toolName === 'tool_search' && loadedBySearch(output.value)
+        ? { ...part, fixed: true, anchors: true }
+        : part;
     }
     // An approval pairs like a call, which keeps request, response, call and result in one exchange.
     case 'tool-approval-request':
@@ -65,13 +70,12 @@ function readPart(block: Json, slot: number, kind: 'system' | 'user' | 'assistan
     case 'tool-approval-response':
       return { kind: 'result', slot, text: '', id: `approval ${nameOf(block.approvalId)}`, fixed: true };
   }
-  const found = mediaOf(block);
-  if (!found) return opaquePart(block, slot, path, true);
-  return isCitable(providerFields(block)) ? citablePart(found, slot) : mediaPart(found, slot);
+  return attachedPart(block, slot, path, mediaOf(block));
 }
 
 function withProviderFields(part: Part, fields: Json): Part {
   if (fields.type === 'compaction') return { ...part, anchors: true, fixed: true, supersedes: true };
+  if (part.kind === 'call' && isCalledByCode(fields)) return { ...part, anchors: true };
   const seal = SEALS.map((key) => fields[key]).find(Boolean);
   if (!seal && !(part.kind === 'thinking' && fields.itemId)) return part;
   return { ...part, signed: true, hiddenTokens: sealedTokens(seal, part.text) };
@@ -91,7 +95,7 @@ function readMessage(raw: Json, path: string): Message {
       : objectsAt(raw.content, `${path}.content`).map((block, slot) =>
           withProviderFields(readPart(block, slot, kind, `${path}.content[${slot}]`), providerFields(block)),
         );
-  return { role: kind === 'assistant' ? 'model' : kind, parts, raw };
+  return withSystemFields({ role: kind === 'assistant' ? 'model' : kind, parts, raw }, providerFields(raw));
 }
 
 function editPart(block: Json, change: PartChange): Json {
@@ -121,10 +125,9 @@ export const aiSdk: Format = {
     return {
       model: optionalString(isObject(body.model) ? body.model.modelId : body.model),
       system: system.flatMap((entry) => textsOf(isObject(entry) ? (entry.content ?? entry) : entry)),
-      tools: body.tools,
-      serverHeld: Boolean(
-        fields.previousResponseId || fields.conversation || fields.cachedContent || fields.contextManagement,
-      ),
+      ...readTools(body.tools),
+      serverHeld: isServerHeld(fields),
+      asksForSummary: Boolean(fields.compaction),
     };
   },
   readMessage,
@@ -132,6 +135,7 @@ export const aiSdk: Format = {
     ...raw,
     content: typeof raw.content === 'string' ? changes[0].text : rewriteBlocks(raw.content, changes, editPart),
   }),
+  appendText: (raw, text) => (raw.role === 'tool' ? appendToResult(aiSdk, raw, text) : appendBlock(raw, text)),
   carryCacheMarker: carryProviderMarker,
   textMessage: (role, text) => ({ role: role === 'model' ? 'assistant' : role, content: [{ type: 'text', text }] }),
   toolDefinition: (name, description, parameters) => ({ type: 'function', name, description, inputSchema: parameters }),

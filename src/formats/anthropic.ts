@@ -1,9 +1,8 @@
 import {
+  appendBlock,
   asTextBlock,
+  attachedPart,
   callPart,
-  citablePart,
-  isCitable,
-  mediaPart,
   opaquePart,
   opaqueTokens,
   readResultContent,
@@ -14,8 +13,10 @@ import {
 } from './blocks.ts';
 import { carryCacheMarker } from './cache-markers.ts';
 import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
+import { isCalledByCode, isCitable, isServerHeld, toolsLoadedBy, withSystemFields } from './guards.ts';
 import { CLAUDE_IMAGE_CAP, image, media } from './media.ts';
-import { isObject, nameOf, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
+import { isObject, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
+import { readTools } from './tools.ts';
 
 type TextKind = 'system' | 'user' | 'assistant';
 
@@ -33,20 +34,16 @@ function textDocument(headings: unknown[], content: unknown): Media {
 }
 
 function readResult(block: Json, slot: number, path: string): Part {
-  const { content } = block;
-  const entries = Array.isArray(content) ? content.filter(isObject) : [];
-  // A tool reference loads a deferred tool.
-  const anchors = entries.some((entry) => entry.type === 'tool_reference' || isCitable(entry));
+  const content = readResultContent(block.content, `${path}.content`, mediaOf);
   return {
     kind: 'result',
     slot,
     id: stringAt(block.tool_use_id, `${path}.tool_use_id`),
-    ...readResultContent(content, `${path}.content`, mediaOf),
-    failed: block.is_error === true,
+    ...content,
+    failed: block.is_error === true || block.status === 'failed',
     running: block.status === 'running',
-    // A search result may not share a list with text.
-    fixed: anchors || entries.some(({ type }) => type !== 'text' && type !== 'image' && type !== 'document'),
-    anchors,
+    // A block that we do not read, such as a browser's state, may not be allowed beside new text.
+    fixed: content.fixed || Boolean(content.hiddenTokens),
   };
 }
 
@@ -66,10 +63,7 @@ function readBlock(block: Json, slot: number, kind: TextKind, path: string): Par
     case 'mcp_tool_use': {
       const [id, name] = [stringAt(block.id, `${path}.id`), stringAt(block.name, `${path}.name`)];
       const part = callPart(id, name, block.input, slot, path);
-      // A call from the server's own code belongs to a run that is still open, during which only results may be sent.
-      return isObject(block.caller) && block.caller.type !== 'direct' && type === 'tool_use'
-        ? { ...part, anchors: true }
-        : part;
+      return type === 'tool_use' && isCalledByCode(block) ? { ...part, anchors: true } : part;
     }
     case 'tool_result':
       return readResult(block, slot, path);
@@ -79,7 +73,7 @@ function readBlock(block: Json, slot: number, kind: TextKind, path: string): Par
   }
   if (type.endsWith('_tool_result')) {
     const hiddenTokens = opaqueTokens(block, path);
-    const fetched = isObject(block.content) ? block.content.content : undefined;
+    const { content: fetched, tool_references: references } = isObject(block.content) ? block.content : ({} as Json);
     const anchors = type === 'tool_search_tool_result' || isCitable(fetched);
     return {
       kind: 'result',
@@ -88,33 +82,28 @@ function readBlock(block: Json, slot: number, kind: TextKind, path: string): Par
       id: optionalString(block.tool_use_id),
       fixed: true,
       anchors,
+      loads: toolsLoadedBy(references),
       hiddenTokens,
     };
   }
-  const found = mediaOf(block);
-  if (!found) return opaquePart(block, slot, path, true);
-  return isCitable(block) ? citablePart(found, slot) : mediaPart(found, slot);
+  return attachedPart(block, slot, path, mediaOf(block));
 }
 
 function readMessage(raw: Json, path: string): Message {
-  const { role: kind, content } = raw;
+  const { role: kind } = raw;
+  // A system message may do nothing but change a setting.
+  const content = raw.content ?? (kind === 'system' && raw.output_config ? '' : raw.content);
   if (kind !== 'user' && kind !== 'assistant' && kind !== 'system') throw wrongRole(path, 'user, assistant, system');
   const parts: Part[] =
     typeof content === 'string'
       ? [{ kind, slot: -1, text: content, anchors: kind === 'system' }]
       : objectsAt(content, `${path}.content`).map((block, i) => readBlock(block, i, kind, `${path}.content[${i}]`));
-  return { role: kind === 'assistant' ? 'model' : kind, parts, raw };
+  return withSystemFields({ role: kind === 'assistant' ? 'model' : kind, parts, raw }, raw);
 }
 
 function editBlock(block: Json, change: PartChange): Json {
   if (change.part.kind === 'result') return { ...block, content: writeResultContent(block.content, change, mediaOf) };
   return without(asTextBlock(block, change.text), 'citations');
-}
-
-/** Clearing old thinking leaves the history ours to fold. Any other server-side edit does not. */
-function editsHistory(management: unknown): boolean {
-  const edits = isObject(management) ? management.edits : undefined;
-  return Array.isArray(edits) && edits.some((edit) => !nameOf(edit?.type).startsWith('clear_thinking'));
 }
 
 export const anthropic: Format = {
@@ -123,8 +112,8 @@ export const anthropic: Format = {
   readHead: (body) => ({
     model: optionalString(body.model),
     system: textsOf(body.system),
-    tools: body.tools,
-    serverHeld: Boolean(body.thread) || editsHistory(body.context_management),
+    ...readTools(body.tools),
+    serverHeld: isServerHeld(body),
     asksForSummary: Boolean(body.compaction),
   }),
   readMessage,
@@ -132,6 +121,7 @@ export const anthropic: Format = {
     ...raw,
     content: typeof raw.content === 'string' ? changes[0].text : rewriteBlocks(raw.content, changes, editBlock),
   }),
+  appendText: appendBlock,
   carryCacheMarker,
   textMessage: (role, text) => ({ role: role === 'model' ? 'assistant' : role, content: text }),
   toolDefinition: (name, description, parameters) => ({ name, description, input_schema: parameters }),

@@ -1,8 +1,9 @@
 // What the formats share: content is a string or a list of blocks, some of them text.
-import { CACHE_MARKERS, markersOf } from './cache-markers.ts';
-import type { Json, Media, Part, PartChange } from './format.ts';
+import { CACHE_MARKERS, inheritMarkers, markersOf } from './cache-markers.ts';
+import type { Format, Json, Media, Part, PartChange } from './format.ts';
+import { isCitable, toolsLoadedBy } from './guards.ts';
 import { CLAUDE_IMAGE_CAP, media as priced } from './media.ts';
-import { isObject, jsonAt, objectsAt } from './shape.ts';
+import { isObject, jsonAt, nameOf, objectsAt } from './shape.ts';
 
 export type MediaReader = (block: Json) => Media | undefined;
 
@@ -40,13 +41,10 @@ export function mediaPart(found: Media, slot: number): Part {
   return { kind: 'media', text: '', slot, media: [found] };
 }
 
-/** Claude's citations name a source by its place among all in the request, so none may leave while they are on. */
-export function isCitable(block: unknown): boolean {
-  return isObject(block) && isObject(block.citations) && block.citations.enabled === true;
-}
-
-export function citablePart(found: Media, slot: number): Part {
-  return { ...mediaPart(found, slot), kind: 'other', anchors: true };
+/** A block that is not text, a call or a result. One that we do not know may have any effect, so it anchors. */
+export function attachedPart(block: Json, slot: number, path: string, found: Media | undefined): Part {
+  if (!found) return { ...opaquePart(block, slot, path, block.type !== 'refusal'), loads: toolsLoadedBy(block.tool) };
+  return isCitable(block) ? { ...mediaPart(found, slot), kind: 'other', anchors: true } : mediaPart(found, slot);
 }
 
 export function callPart(id: string, tool: string, input: unknown, slot: number, path: string): Part {
@@ -58,19 +56,24 @@ export function readResultContent(
   content: unknown,
   path: string,
   mediaOf: MediaReader,
-): Pick<Part, 'text' | 'media' | 'hiddenTokens'> {
+): Pick<Part, 'text' | 'media' | 'hiddenTokens' | 'fixed' | 'anchors' | 'loads'> {
   if (typeof content === 'string') return { text: content };
   if (content === undefined || content === null) return { text: '' };
   const texts: string[] = [];
   const media: Media[] = [];
   let hiddenTokens = 0;
-  for (const block of objectsAt(content, path)) {
+  const blocks = objectsAt(content, path);
+  for (const block of blocks) {
     const found = mediaOf(block);
     if (found) media.push(found);
     else if (typeof block.text === 'string') texts.push(block.text);
     else hiddenTokens += opaqueTokens(block, path);
   }
-  return { text: texts.join('\n'), media: media.length ? media : undefined, hiddenTokens };
+  const loads = toolsLoadedBy(blocks);
+  const anchors = Boolean(loads) || blocks.some(isCitable);
+  // A search result may not share a list with text.
+  const fixed = anchors || blocks.some((block) => block.type === 'search_result' || block.searchResult);
+  return { text: texts.join('\n'), media: media.length ? media : undefined, hiddenTokens, fixed, anchors, loads };
 }
 
 /** A result that is data rather than text. One with a number that parsing may have rounded is never quoted. */
@@ -104,11 +107,34 @@ export function rewriteBlocks(
   edit: (block: Json, change: PartChange) => Json,
 ): Json[] {
   const bySlot = new Map(changes.map((change) => [change.part.slot, change]));
-  return (blocks as Json[]).flatMap((block, slot) => {
+  const kept: Json[] = [];
+  const removed: [block: Json, at: number][] = [];
+  for (const [slot, block] of (blocks as Json[]).entries()) {
     const change = bySlot.get(slot);
-    if (!change) return [block];
-    return change.text === undefined ? [] : [edit(block, change)];
-  });
+    if (!change || change.text !== undefined) kept.push(change ? edit(block, change) : block);
+    else if (change.part.kind === 'user') removed.push([block, Math.max(0, kept.length - 1)]);
+  }
+  // The marker on a user's text outlives it, on the nearest block that stays.
+  for (const [block, at] of removed) if (kept[at]) kept[at] = inheritMarkers(block, kept[at]);
+  return kept;
+}
+
+export const paragraphs = (first: string, second: string): string => (first ? `${first}\n\n${second}` : second);
+
+/** A copy of a message with one more block of text. String content becomes a list. */
+export function appendBlock(message: Json, text: string, type = 'text'): Json {
+  const { content } = message;
+  // Blank text is allowed as a string, and refused as a block.
+  const blocks = Array.isArray(content) ? content : nameOf(content).trim() ? [{ type, text: content }] : [];
+  return { ...message, content: [...blocks, { type, text }] };
+}
+
+/** Adds text to the last result of a message that may hold nothing but results. */
+export function appendToResult(format: Format, raw: Json, text: string): Json {
+  const message = format.readMessage(raw, '');
+  const part = message.parts.at(-1);
+  if (part?.kind !== 'result' || part.fixed) return raw;
+  return format.rewrite(message, [{ part, text: paragraphs(part.text, text) }]);
 }
 
 /** A text block in the place of a text or media block, with the same cache marker. */

@@ -51,3 +51,10 @@ export function carryProviderMarker(from: Json, to: Json): Json {
   for (const [provider, markers] of found) options[provider] = { ...(options[provider] as Json), ...markers };
   return { ...to, providerOptions: options };
 }
+
+/** A block with the marker of a block that leaves, unless it has one of its own. */
+export function inheritMarkers(from: Json, to: Json): Json {
+  const markers = markersOf([from]);
+  if (isEmpty(markers)) return carryProviderMarker(from, to);
+  return isEmpty(markersIn(to)) ? { ...to, ...markers } : to;
+}

@@ -23,6 +23,7 @@ export function messageFormat(message: unknown): FormatName | undefined {
   const { role, content, parts } = message;
   if (parts && content === undefined) return Array.isArray(parts) && parts[0]?.type ? 'ai-sdk' : 'gemini';
   if (message.providerOptions) return 'ai-sdk';
+  if (role === 'system' && (message.output_config || message.clear_at)) return 'anthropic';
   if (role === undefined) return typeof message.type === 'string' ? 'openai-responses' : undefined;
   const isChat = message.tool_calls || message.tool_call_id || message.function_call || message.reasoning_content;
   if (isChat || message.reasoning_details) return 'openai-chat';

@@ -38,6 +38,10 @@ export interface Part {
   readonly stored?: boolean;
   /** The block has an effect beyond its text, such as loading a tool, so its exchange never leaves. */
   readonly anchors?: boolean;
+  /** The deferred tools that the block loads, by name. */
+  readonly loads?: readonly string[];
+  /** In the user's role, but the format knows that no person wrote it, as with another agent's message. */
+  readonly relayed?: boolean;
   /** The provider's own summary, which stands for all earlier messages. */
   readonly supersedes?: boolean;
   /** Estimated tokens of content that the model reads and we cannot, such as encrypted reasoning. */
@@ -49,6 +53,10 @@ export interface Message {
   /** `user` is any message from the caller's side, tool results included. */
   readonly role: 'system' | 'user' | 'model';
   readonly parts: readonly Part[];
+  /** System messages: the sorted names of the settings that it changes, such as `output_config.effort`. */
+  readonly settings?: string;
+  /** System messages: the provider stops showing it once the conversation has moved on. */
+  readonly expires?: boolean;
   /** The provider's own object. */
   readonly raw: Json;
 }
@@ -57,7 +65,12 @@ export interface Message {
 export interface Head {
   readonly model?: string;
   readonly system: readonly string[];
+  /** The tool definitions that the model is shown from the start. */
   readonly tools?: unknown;
+  /** The definitions that the model is shown only once a part has loaded them. */
+  readonly deferredTools?: readonly Json[];
+  /** Each tool's description by its name, deferred tools included. */
+  toolDescriptions(): ReadonlyMap<string, string>;
   /** The server holds or edits the history, so only results that have not been sent yet may shrink. */
   readonly serverHeld: boolean;
   /** This request asks the provider to summarise the history, which must therefore be as it was last sent. */
@@ -81,6 +94,12 @@ export interface Format {
   readMessage(raw: Json, path: string, previous?: Message): Message;
   /** A copy of the message with the changes made. Untouched blocks and fields are shared with the original. */
   rewrite(message: Message, changes: readonly PartChange[]): Json;
+  /**
+   * A copy of a user-role message with one more text after its content. That is a part of its own where the format
+   * allows one. In string content, and where results may not share a message with text, it follows the last text after
+   * a blank line. A message that can take no text, such as a lone screenshot, is returned as it is.
+   */
+  appendText(message: Json, text: string): Json;
   /** A copy of `to` that holds the cache marker of a message that leaves, if there is one and `to` has none. */
   carryCacheMarker?(from: Json, to: Json): Json;
   /** A new message of plain text. */

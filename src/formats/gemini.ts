@@ -1,7 +1,18 @@
-import { callPart, mediaPart, opaquePart, readStructured, rewriteBlocks, sealedTokens, textsOf } from './blocks.ts';
+import {
+  appendToResult,
+  callPart,
+  mediaPart,
+  opaquePart,
+  readStructured,
+  rewriteBlocks,
+  sealedTokens,
+  textsOf,
+} from './blocks.ts';
 import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
+import { isServerHeld } from './guards.ts';
 import { IMAGE_CAP, media } from './media.ts';
 import { isObject, objectAt, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
+import { readTools } from './tools.ts';
 
 function mediaOf(block: Json): Media | undefined {
   // The API takes every field in camel case and in snake case.
@@ -103,12 +114,19 @@ export const gemini: Format = {
     return {
       model: optionalString(body.model),
       system: textsOf(isObject(instruction) ? (instruction.parts ?? instruction) : instruction),
-      tools: fields.tools,
-      serverHeld: Boolean(fields.cachedContent ?? fields.cached_content ?? fields.previous_interaction_id),
+      ...readTools(fields.tools),
+      serverHeld: isServerHeld(fields),
     };
   },
   readMessage,
   rewrite: ({ raw }, changes) => ({ ...raw, parts: rewriteBlocks([raw.parts].flat(), changes, editPart) }),
+  appendText(raw, text) {
+    const parts = [raw.parts as Json].flat();
+    const last = parts.at(-1);
+    // The model may answer text in a turn of responses with silence.
+    const isResponse = last?.functionResponse ?? last?.function_response;
+    return isResponse ? appendToResult(gemini, raw, text) : { ...raw, parts: [...parts, { text }] };
+  },
   textMessage: (role, text) => ({ role, parts: [{ text }] }),
   toolDefinition: (name, description, parameters) => ({ functionDeclarations: [{ name, description, parameters }] }),
 };

@@ -1,17 +1,22 @@
 import {
+  appendBlock,
+  appendToResult,
   asTextBlock,
+  attachedPart,
   callPart,
-  mediaPart,
   opaquePart,
   opaqueTokens,
+  paragraphs,
   readResultContent,
   rewriteBlocks,
   writeResultContent,
 } from './blocks.ts';
 import { carryCacheMarker } from './cache-markers.ts';
 import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
+import { withSystemFields } from './guards.ts';
 import { IMAGE_CAP, image, media } from './media.ts';
 import { isObject, nameOf, objectAt, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
+import { readTools } from './tools.ts';
 
 /** The deprecated `function_call` has no id: its answer is the next `function` message. */
 const LEGACY_CALL = 'function_call';
@@ -29,8 +34,7 @@ function readContent(content: unknown, kind: 'system' | 'user' | 'assistant', pa
   if (kind === 'assistant' && (content === null || content === undefined)) return [];
   return objectsAt(content, path).map((block, slot) => {
     if (block.type === 'text') return { kind, slot, text: stringAt(block.text, `${path}[${slot}].text`) };
-    const found = mediaOf(block);
-    return found ? mediaPart(found, slot) : opaquePart(block, slot, path, block.type !== 'refusal');
+    return attachedPart(block, slot, path, mediaOf(block));
   });
 }
 
@@ -65,7 +69,10 @@ function readMessage(raw: Json, path: string): Message {
   switch (raw.role) {
     case 'system':
     case 'developer':
-      return { role: 'system', parts: readContent(raw.content, 'system', `${path}.content`), raw };
+      return withSystemFields(
+        { role: 'system', parts: readContent(raw.content, 'system', `${path}.content`), raw },
+        raw,
+      );
     case 'user':
       return { role: 'user', parts: readContent(raw.content, 'user', `${path}.content`), raw };
     case 'assistant':
@@ -110,11 +117,18 @@ export const openaiChat: Format = {
   readHead: (body) => ({
     model: optionalString(body.model),
     system: [],
-    tools: body.tools ?? body.functions,
+    ...readTools(body.tools ?? body.functions),
     serverHeld: false,
   }),
   readMessage,
   rewrite,
+  appendText(raw, text) {
+    if (raw.role !== 'user') return appendToResult(openaiChat, raw, text);
+    // Some servers take nothing but strings.
+    return typeof raw.content === 'string'
+      ? { ...raw, content: paragraphs(raw.content, text) }
+      : appendBlock(raw, text);
+  },
   carryCacheMarker,
   textMessage: (role, text) => ({ role: role === 'model' ? 'assistant' : role, content: text }),
   toolDefinition: (name, description, parameters) => ({

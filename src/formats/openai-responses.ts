@@ -1,5 +1,8 @@
 import {
+  appendBlock,
+  appendToResult,
   asTextBlock,
+  attachedPart,
   callPart,
   mediaPart,
   opaquePart,
@@ -12,21 +15,19 @@ import {
 } from './blocks.ts';
 import { carryCacheMarker } from './cache-markers.ts';
 import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
+import { isServerHeld, settingNames } from './guards.ts';
 import { IMAGE_CAP, image, media } from './media.ts';
 import { isObject, jsonAt, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
+import { readTools } from './tools.ts';
 
 /** Outputs whose `output` is free text. The others have a schema of their own. */
 const TEXT_OUTPUTS = new Set(['function_call_output', 'custom_tool_call_output', 'apply_patch_call_output']);
 /** Tools that the server ran. Such an item holds call and result, and can leave with its turn. */
 const SERVER_CALLS = new Set(['web_search_call', 'file_search_call', 'code_interpreter_call', 'mcp_call']);
-const FROM_CALLER = new Set([
-  'mcp_approval_response',
-  'current_time_reminder',
-  'additional_tools',
-  'configuration_update',
-  'compaction_trigger',
-  'reasoning_deadline',
-]);
+/** Items from the caller's side that have a lasting effect. */
+const FROM_CALLER = new Set(['mcp_approval_response', 'additional_tools', 'compaction_trigger']);
+/** Items that tell the model something, or change a setting, until a later one does. */
+const NOTICES = new Set(['current_time_reminder', 'reasoning_deadline', 'configuration_update']);
 
 function mediaOf(block: Json): Media | undefined {
   if (block.type === 'input_image' || block.type === 'computer_screenshot') return image(block.image_url, IMAGE_CAP);
@@ -45,10 +46,23 @@ function readSpoken(raw: Json, path: string): Message {
       ? [{ kind, slot: -1, text: raw.content }]
       : objectsAt(raw.content, `${path}.content`).map((block, slot) => {
           if (typeof block.text === 'string') return { kind, slot, text: block.text };
-          const found = mediaOf(block);
-          return found ? mediaPart(found, slot) : opaquePart(block, slot, path, block.type !== 'refusal');
+          return attachedPart(block, slot, path, mediaOf(block));
         });
   return { role: kind === 'assistant' ? 'model' : kind, parts, raw };
+}
+
+/** A message from another agent, whose text may be encrypted. */
+function readAgentMessage(raw: Json, path: string): Message {
+  const { parts } = readSpoken({ role: 'user', content: raw.content }, path);
+  return { role: 'user', parts: parts.map((part) => ({ ...part, anchors: false, relayed: true })), raw };
+}
+
+function readNotice(raw: Json, path: string): Message {
+  const text = jsonAt(without(raw, 'id'), path);
+  // A change to the tools adds to earlier ones, so no later update stands for it.
+  const parts: Part[] = [{ kind: 'system', slot: -1, text, fixed: true, anchors: Boolean(raw.tools) }];
+  const settings = raw.type === 'configuration_update' ? settingNames(without(raw, 'id', 'type')) : undefined;
+  return { role: 'system', parts, settings, raw };
 }
 
 /** The output of the local shell alone names its call in `id`. */
@@ -58,16 +72,16 @@ function callIdOf(raw: Json): unknown {
 
 function readOutput(raw: Json, type: string, path: string): Part {
   const { output } = raw;
-  const result = { kind: 'result', slot: -1, id: stringAt(callIdOf(raw), `${path}.call_id`) } as const;
+  // A function may also report without having been called.
+  const id = stringAt(callIdOf(raw) ?? (type === 'function_call_output' ? '' : undefined), `${path}.call_id`);
+  const result = { kind: 'result', slot: -1, id, failed: raw.status === 'failed' } as const;
   if (type === 'shell_call_output' && Array.isArray(output) && output.length) {
     const commands = objectsAt(output, `${path}.output`);
     const streams = commands.flatMap(({ stdout, stderr }) => textsOf([stdout, stderr]));
-    const failed = commands.some(({ outcome }) => isObject(outcome) && outcome.exit_code !== 0);
+    const failed = commands.some(({ outcome }) => isObject(outcome) && outcome.exit_code !== 0) || result.failed;
     return { ...result, text: streams.filter(Boolean).join('\n'), failed };
   }
-  if (TEXT_OUTPUTS.has(type)) {
-    return { ...result, ...readResultContent(output, `${path}.output`, mediaOf), failed: raw.status === 'failed' };
-  }
+  if (TEXT_OUTPUTS.has(type)) return { ...result, ...readResultContent(output, `${path}.output`, mediaOf) };
   const found = isObject(output) ? mediaOf(output) : undefined;
   if (found) return { ...result, text: '', fixed: true, media: [found] };
   if (output === undefined) {
@@ -95,6 +109,8 @@ function readItem(raw: Json, type: string, path: string): Part {
 function readMessage(raw: Json, path: string): Message {
   if (raw.type === 'message' || (raw.type === undefined && 'role' in raw)) return readSpoken(raw, path);
   const type = raw.type === undefined && raw.id ? 'item_reference' : stringAt(raw.type, `${path}.type`);
+  if (type === 'agent_message') return readAgentMessage(raw, path);
+  if (NOTICES.has(type)) return readNotice(raw, path);
   if (type.endsWith('_output') && (TEXT_OUTPUTS.has(type) || callIdOf(raw))) {
     return { role: 'user', parts: [readOutput(raw, type, path)], raw };
   }
@@ -133,15 +149,15 @@ export const openaiResponses: Format = {
   readHead: (body) => ({
     model: optionalString(body.model),
     system: textsOf(body.instructions),
-    tools: body.tools,
-    serverHeld:
-      Boolean(body.previous_response_id || body.conversation) ||
-      body.truncation === 'auto' ||
-      (Array.isArray(body.context_management) ? body.context_management.length > 0 : Boolean(body.context_management)),
+    ...readTools(body.tools),
+    serverHeld: isServerHeld(body),
     asksForSummary: Array.isArray(body.input) && body.input.at(-1)?.type === 'compaction_trigger',
   }),
   readMessage,
   rewrite,
+  appendText: (raw, text) =>
+    // An id names the stored item, which lacks the text.
+    'content' in raw ? appendBlock(without(raw, 'id'), text, 'input_text') : appendToResult(openaiResponses, raw, text),
   carryCacheMarker: (from, to) => carryCacheMarker(from, to, 'input_text'),
   textMessage: (role, text) => ({ role: role === 'model' ? 'assistant' : role, content: text }),
   toolDefinition: (name, description, parameters) => ({

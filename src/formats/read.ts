@@ -7,6 +7,7 @@ import { asContents, gemini } from './gemini.ts';
 import { openaiChat } from './openai-chat.ts';
 import { openaiResponses } from './openai-responses.ts';
 import { isObject, objectsAt, wrongShape } from './shape.ts';
+import { withLoadedTools } from './tools.ts';
 
 export const FORMATS: Readonly<Record<FormatName, Format>> = {
   anthropic,
@@ -36,12 +37,13 @@ export function readTranscript(request: unknown, name?: FormatName): Transcript 
   const format = FORMATS[name ?? detectFormat(body)];
   const listKey = isBare ? '' : format.listKey(body);
   const list = isBare ? objectsAt(request, '') : listOf(body, listKey, format);
+  const head = format.readHead(isBare ? {} : body);
   const messages: Message[] = [];
   for (const [index, raw] of list.entries()) {
-    messages.push(format.readMessage(raw, `${listKey}[${index}]`, messages.at(-1)));
+    messages.push(withLoadedTools(format.readMessage(raw, `${listKey}[${index}]`, messages.at(-1)), head));
   }
   return {
-    ...format.readHead(isBare ? {} : body),
+    ...head,
     format,
     listKey,
     messages,

@@ -33,7 +33,7 @@ it.each([
   ['messages[0].tool_call_id', { messages: [{ role: 'tool', content: 'SECRET' }] }],
   ['messages[0].tool_calls[0].function', { messages: [{ role: 'assistant', tool_calls: [{ id: 'a' }] }] }],
   ['input', { input: 7 }],
-  ['input[0].call_id', { input: [{ type: 'function_call_output', output: 'SECRET' }] }],
+  ['input[0].call_id', { input: [{ type: 'function_call_output', call_id: 7, output: 'SECRET' }] }],
   ['contents[0].parts', { contents: [{ role: 'user' }] }],
   ['contents[0].role', { contents: [{ role: 'assistant', parts: [] }] }],
   ['contents[0].parts[0].functionCall.name', { contents: [{ role: 'model', parts: [{ functionCall: {} }] }] }],
