@@ -1,0 +1,111 @@
+// Words that hint at what a sentence is for, in the most used languages. They only rank: a sentence in a language that
+// is missing here is still found by its codes and rare words, and by a later message that asks about it.
+
+const LETTER = '[a-zß-ɏа-џ]';
+
+/**
+ * A test for any of some words, given in lower case with `|` between them. `words` match whole, or as the start of a
+ * word if they end in `*`. `fragments` match anywhere, which suits compounds and scripts that do not space words.
+ */
+function cue(words: string, fragments: string): RegExp {
+  return new RegExp(`(?<!${LETTER})(?:${words.replaceAll('*', `${LETTER}{0,12}`)})(?!${LETTER})|${fragments}`);
+}
+
+/** The speaker says outright that this should last. */
+export const FROM_NOW_ON = cue(
+  'from (?:now|here) on|going forward|in future|for future reference|for the record|at all times|under no circ*|' +
+    '(?<!(?:i|you|to|we|always|still|and) )remember(?= that|:|,| my| i )|(?:keep|bear) in mind|note that|important:|rule:|' +
+    'a partir de ahora|de ahora en adelante|recuerda que|ten en cuenta|a partir de agora|de agora em diante|lembre-se|' +
+    "désormais|dorénavant|à partir de maintenant|retiens|n'oublie pas|ab (?:jetzt|sofort)|künftig|merke? dir|" +
+    "d'ora in (?:poi|avanti)|ricorda che|vanaf nu|voortaan|onthoud|od teraz|zapamiętaj|bundan (?:sonra|böyle)|unutma|" +
+    'mulai sekarang|från och med nu|từ (?:giờ|nay)|отныне|впредь|с этого момента|запомни*|відтепер',
+  '从现在|從現在|今后|以后[请都别不]|记住|記住|今後|これからは|覚えて[おい]|앞으로|기억해|من الآن|تذكر أن|अब से|याद रख|ต่อจากนี้|מעכשיו',
+);
+
+/** Always, never, must and the like. They also occur in small talk, so alone they count for little. */
+export const ABSOLUTE = cue(
+  "never|always|must|only|avoid|do not|don't|dont|stop|no more|make sure|cannot|can't|prefer*|" +
+    'nunca|jamás|siempre|sempre|solo|sólo|apenas|evit*|prefier*|prefir*|no (?:me |le )?(?:uses|pongas|escribas|digas)|' +
+    'não (?:use|me)|jamais|toujours|uniquement|évite*|préfère|nie|niemals|immer|stets|nur|keine*|mai|non usare|' +
+    'nooit|altijd|nigdy|zawsze|asla|sadece|her zaman|jangan|selalu|aldrig|alltid|đừng|luôn|không bao giờ|' +
+    'никогда|всегда|только|нельзя|не (?:использ*|пиши*|надо)|ніколи|завжди',
+  '不要|不能|不许|别用|請勿|请勿|禁止|必须|必須|务必|一律|始终|永远|只用|必ず|ないで|絶対|常に|항상|절대|반드시|지 ?마|' +
+    'دائم|أبد|لا تست|हमेशा|कभी|मत |ห้าม|อย่า(?!ง)|เสมอ|תמיד|לעולם',
+);
+
+/** A clause that opens as an order does: "Never …", "Please only …". */
+export const ORDER = new RegExp(
+  '(?:^|[,:;] |^(?:and|but|also|oh|ok) )(?:please |bitte |por favor,? )?' +
+    "(?:never|always|only|avoid|do not|don't|dont|stop|no more|make sure|you (?:must|should (?:always|never)|may not)|" +
+    `nunca|jamás|siempre|sempre|ne \\S+ (?:jamais|pas|plus)|n'\\S+ (?:jamais|pas|plus)|никогда не|всегда|nigdy nie|zawsze|jangan|đừng)(?!${LETTER})`,
+);
+
+/** The sentence is about how to reply. */
+export const REPLYING = cue(
+  'answers?|repl(?:y|ies)|respon*|write|use|using|speak|address me|mention|suggest|recommend|format*|explain|' +
+    'contest*|escrib*|escrev*|uses|usa|usar*|utili[sz]*|habla*|répon*|écri*|parle*|tutoie*|vouvoie*|antwort*|schreib*|' +
+    'verwend*|benutz*|duz*|siez*|rispon*|scrivi*|antwoord*|gebruik*|odpowi*|używaj|pisz|cevap*|yanıt*|kullan*|jawab*|' +
+    'gunakan|svara|använd*|trả lời|dùng|отвеча*|ответ*|пиши*|использ*|обращайся|відповіда*',
+  '回答|回复|回覆|使用|[要别只请]用|答え|返事|返信|使[わっ]|書[いか]|대답|답변|답해|사용|쓰지|أجب|تستخدم|جواب|जवाब|उत्तर|इस्तेमाल|ตอบ|ใช้|תענה',
+);
+
+/** Asks for a manner of reply with no word such as "always": "Keep it short", "Answer in French". */
+export const MANNER = cue(
+  '^(?:please )?(?:(?:answer|reply|respond|speak|talk)(?: to me)? (?:in|with|as|like|using)|' +
+    'keep (?:it (?:short|brief|simple|formal|under)|(?:your |all |the )?(?:answers|replies|responses))|be (?:brief|concise|direct|formal)|use (?:metric|imperial|british|american))|' +
+    "i(?: want|'d like| need) (?:you to|your|all)",
+  '请用.{1,6}回[答复]|で答えて|로 (?:대답|답변|답)해',
+);
+
+/** Conditions and diets that make an ordinary answer unsafe or useless. */
+export const HEALTH = cue(
+  'vegan*|végan*|vegetari*|végétari*|wegetari*|pescatarian|halal|kosher|c[eo]+liac*|cel[ií]ac*|gluten*|la[ck]tos*|' +
+    'pregnan*|embarazada|enceinte|schwanger|incinta|grávida|ast?h?ma|asthmati*|epilep*|diagnos(?:ed|ticad*)|medication*|' +
+    'wheelchair|colou?r-?blind|deaf|dyslexi*|adhd|autis*|pacemaker|blood (?:thinners?|pressure)|insulin*|\\d+ ?mg|' +
+    "(?:don't|do not|can't|cannot) (?:eat|drink)|uczul*|dị ứng|беремен*|астм*|веган*|вегетариан*",
+  'all?[eé]r[gj]i|intol[eé]ran|unverträglich|diab[eéè]t|алл?ерг|диабет|αλλεργ|过敏|過敏|糖尿|哮喘|怀孕|素食|吃素|アレルギ|喘息|妊娠|持病|' +
+    '알레르기|알러지|당뇨|임신|채식|حساسية|سكري|एलर्जी|मधुमेह|शाकाहारी|แพ้|אלרגי',
+);
+
+/** The speaker says who they are, where they live or what they do. */
+export const IDENTITY = cue(
+  "my (?:\\S+ ){0,2}(?:name|address|birthday|pronouns|time ?zone|budget|deadline)(?: is| are|'s)|call me|i go by|" +
+    "i(?: am|'m) (?:\\d\\d|based in|from|called)|i (?:live|work) (?:in|at|as|for|on)|i was born|(?:is|are) (?:called|named)|" +
+    'me llamo|se llama|mi nombre|llámame|vivo (?:en|a|in|em)|trabajo (?:en|como|de)|meu nome|me chamo|chamo-me|moro (?:em|n[oa])|' +
+    "[ms]'appelle|appelle-moi|j'habite|je travaille|hei(?:ß|ss)[et]|mein name|nenn mich|ich (?:wohne|lebe|arbeite)|" +
+    'mi chiamo|si chiama|abito|ik (?:heet|woon)|mijn naam|nazywam się|na imię|mieszkam|adım|yaşıyorum|nama saya|' +
+    'saya tinggal|jag (?:heter|bor)|tên (?:tôi|là)|зовут|я (?:живу|работаю)|мене звати',
+  '我叫|叫我|名字[是叫]|我住在|我的生日|名前は|と申します|と呼んで|に住んで|誕生日は|이름은|에 살|اسمي|أسكن|أعيش في|मेरा नाम|(?:ผม|ฉัน)ชื่อ|קוראים לי',
+);
+
+/** The people and animals in the speaker's life. */
+export const FAMILY = cue(
+  '(?:my|our) (?:\\S+ )?(?:wife|husband|partner|sons?|daughters?|kids?|child*|mother|mom|mum|father|dad|sister|brother|boss|dog|cat)|' +
+    'mis? (?:espos*|marido|mujer|hij*|madre|padre|herman*)|(?:meu|minha) (?:espos*|marido|filh*|mãe|pai)|' +
+    '(?:mon|ma) (?:femme|mari|fils|fille|mère|père)|meine? (?:frau|mann|sohn|tochter|mutter|vater)|' +
+    'mi[ao] (?:moglie|marito|figli*)|мо[йяе]* (?:жен*|муж*|сын*|доч*|мам*)',
+  '我的?(?:女儿|儿子|妻子|老婆|老公|丈夫|妈|爸)|[娘妻夫母父][はがの]|息子|아내|남편|[딸들]은|ابنت?ي|زوجت?ي|मेर[ाी] बेट',
+);
+
+/** The speaker talks of themselves. */
+export const FIRST_PERSON = cue(
+  "i|my|me|our|we|yo|mis?|soy|tengo|estoy|eu|meu|minha|sou|tenho|je|j'*|mon|ma|mes|notre|ich|mein*|mir|mich|unser*|" +
+    'io|mi[ao]|sono|ho|ik|mijn|jestem|mam|mój|moja|benim|saya|aku|jag|min|tôi|я|мо[йяеёи]*|меня|мне|наш*',
+  '我|私|僕|저는|나는|[제내] |أنا|لدي|عندي|मैं|मेर|मुझे|ผม|ฉัน|אני|שלי',
+);
+
+/** What a number is the number of. */
+export const RECORD = cue(
+  'number|code|id|ref*|réf*|account|booking|reserv*|réserv*|order|ticket|policy|flight|passport|phone|pin|room|seat|' +
+    'n[uú]m[eé]ro|c[oó]di[gc][oe]|pedido|commande|prenotazione|numer*|nomor|kod*|mã|номер*|код*|брон*|заказ*',
+  'nummer|buchung|[号號码碼]|订单|预订|予約|コード|번호|예약|رقم|حجز|नंबर|संख्या|หมายเลข|מספר',
+);
+
+/** Thanks, cheers and stock phrases, which borrow the words of rules: "Never mind", "Always a pleasure". */
+export const PLEASANTRY = cue(
+  'thank*|never ?mind|never (?:give up|heard|saw|seen|been|had|thought|knew|tried)|must (?:have been|have had|be so|love|feel)|' +
+    "(?:don't|do not) (?:worry|know|think|feel|hesitate|give up|be afraid)|no worries|can't wait|take care|" +
+    'always (?:a |an |so |here|there|good|great|nice|happy|glad|fun)*|good luck|gracias|obrigad*|merci|danke*|grazie|bedankt|' +
+    'dzięk*|teşekkür*|спасибо',
+  '谢谢|謝謝|不要紧|ありがとう|감사|고마워|شكرا|धन्यवाद',
+);

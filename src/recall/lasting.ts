@@ -1,0 +1,80 @@
+// Finds what a person said that will still matter much later: standing rules, and lasting facts about them.
+import * as cues from './cues.ts';
+import { isQuestion, sentencesOf } from './sentences.ts';
+
+export interface LastingSentence {
+  /** Exactly as it was written. */
+  readonly text: string;
+  /** From `WORTH_KEEPING` to 1. */
+  readonly strength: number;
+}
+
+/** Below this strength, a sentence is small talk. */
+export const WORTH_KEEPING = 0.3;
+/** From this strength, a sentence is most likely a rule, a health condition, a name or a code. */
+export const STRONG = 0.6;
+
+/** Only the start of a longer sentence is looked at. */
+const LONGEST_SENTENCE = 600;
+/** In a long message, what lies further than this many sentences from both ends is taken to be pasted. */
+const OWN_SENTENCES = 8;
+const FENCED_OR_QUOTED = /^ {0,3}```[\s\S]*?(?:^ {0,3}```|$(?![\s\S]))|^>.*/gm;
+/** Capitals with digits, a long or grouped number, or a mail address. */
+const CODE = /[A-Z][A-Z-]?\d[\dA-Z-]{2}|\d[A-Z]{1,4}\d|\d{5}|\d{3}[ -]\d{3}|\w@\w+\.\w/;
+const NAME_OR_NUMBER = /\d|[\p{Ll},] \p{Lu}\p{Ll}/u;
+const NOT_PROSE = /[^\p{L}\p{M}\p{N}\s,.'’，。、-]/gu;
+
+/** Whether a text is mostly words, as opposed to code or a program's output. */
+export const isProse = (text: string): boolean => (text.match(NOT_PROSE)?.length ?? 0) <= 2 + text.length / 10;
+
+function ruleStrength(lower: string): number {
+  if (cues.FROM_NOW_ON.test(lower)) return 0.9;
+  if (cues.MANNER.test(lower)) return 0.7;
+  if (!cues.ABSOLUTE.test(lower)) return 0;
+  const isOrder = cues.ORDER.test(lower);
+  if (cues.REPLYING.test(lower)) return isOrder ? 1 : 0.7;
+  if (cues.PLEASANTRY.test(lower)) return 0;
+  return isOrder ? 0.7 : 0.25;
+}
+
+function factStrength(sentence: string, lower: string): number {
+  const isPersonal = cues.FIRST_PERSON.test(lower);
+  const isSpecific = NAME_OR_NUMBER.test(sentence);
+  const isRecord = cues.RECORD.test(lower);
+  return Math.max(
+    cues.HEALTH.test(lower) ? (isPersonal ? 1 : 0.7) : 0,
+    cues.IDENTITY.test(lower) ? (isSpecific ? 0.9 : 0.7) : 0,
+    CODE.test(sentence) ? (isRecord ? 0.9 : isPersonal ? 0.7 : 0.5) : 0,
+    isRecord && /\d\d/.test(sentence) ? (isPersonal ? 0.6 : 0.4) : 0,
+    cues.FAMILY.test(lower) ? (isSpecific ? 0.45 : 0.25) : 0,
+    isPersonal && isSpecific ? 0.2 : 0,
+  );
+}
+
+/** How likely one of a person's sentences is to matter later, from 0 to 1. Two weak signs add up. */
+export function lastingStrength(whole: string): number {
+  const sentence = whole.slice(0, LONGEST_SENTENCE).normalize('NFKC');
+  const lower = sentence
+    .toLowerCase()
+    .replaceAll('’', "'")
+    .replace(/^(?:[-*•]|\d+[.)]) +/, '');
+  const [rule, fact] = [ruleStrength(lower), factStrength(sentence, lower)];
+  // A question can hold a rule or a fact ("Could you always reply in Dutch?"), but more often it only names one.
+  const doubt = (isQuestion(whole) ? 0.55 : 1) * (isProse(sentence) ? 1 : 0.4);
+  return Math.round(100 * (rule + fact - rule * fact) * doubt) / 100;
+}
+
+/**
+ * The sentences of a person's message that are standing rules or lasting facts, in the order of the message.
+ *
+ * @example
+ * lastingSentences('Nice weather! Always reply in Dutch.'); // [{ text: 'Always reply in Dutch.', strength: 1 }]
+ */
+export function lastingSentences(message: string): LastingSentence[] {
+  const sentences = sentencesOf(message.replace(FENCED_OR_QUOTED, ''));
+  return sentences.flatMap((text, at) => {
+    const isPasted = at >= OWN_SENTENCES && at < sentences.length - OWN_SENTENCES;
+    const strength = lastingStrength(text) * (isPasted ? 0.5 : 1);
+    return strength >= WORTH_KEEPING ? [{ text, strength }] : [];
+  });
+}
