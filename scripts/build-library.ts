@@ -3,6 +3,7 @@
 // which leaves one cache and one WASM instance however many entries a program imports.
 import { readdir, readFile, rm } from 'node:fs/promises';
 import { build } from 'esbuild';
+import './build-models.ts';
 
 /** Not exported. The benchmarks reach into these, and must meet the same state as the entries that they time. */
 const FOR_BENCHMARKS = ['fold/cache', 'formats/read', 'kernels/engines', 'tokens/o200k'].map(

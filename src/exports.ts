@@ -1,6 +1,8 @@
 // What `contextfold` and `contextfold/lite` export besides the functions that count.
 export { ContextfoldError, type ErrorCode } from './errors.ts';
 export type { FormatName } from './formats/format.ts';
+export type { Budget } from './models/budget.ts';
+export type { ModelInfo } from './models/model.ts';
 export type { CompactOptions, PinCandidate, RecallOptions } from './options.ts';
 export { recallTool } from './recall/tool.ts';
 export type {

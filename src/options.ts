@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { ContextfoldError } from './errors.ts';
 import { FORMAT_NAMES } from './formats/format.ts';
+import type { Budget } from './models/budget.ts';
 import { PASS_NAMES } from './report.ts';
 
 /** What a `pin` predicate is told about each message. */
@@ -21,14 +22,33 @@ export const callback = <Callback>() =>
   v.custom<Callback>((value) => typeof value === 'function', 'expected a function');
 const COUNTERS = ['model', 'o200k'] as const;
 const weight = v.optional(between(0, 100));
+const SHARE = /^(100|[1-9]\d?(\.\d+)?)%$/;
+const NOT_A_BUDGET = 'expected a whole number of tokens, "auto", or a share of the window from "1%" to "100%"';
+const share = v.pipe(v.string(), v.regex(SHARE, NOT_A_BUDGET)) as v.GenericSchema<Extract<Budget, `${number}%`>>;
+const price = v.optional(between(0, 1e6));
 
 /** The options that are plain data, and so can travel over HTTP. */
 export const dataOptions = {
-  budget: described(whole(1), 'Tokens for the whole input. Without it, only lossless edits are made.'),
+  budget: described(
+    v.union([whole(1), v.literal('auto'), share], NOT_A_BUDGET),
+    'Tokens for the whole input, a share of the window such as `60%`, or `auto`. Without it, only lossless edits are made.',
+  ),
   counter: described(v.picklist(COUNTERS), "`model` errs high for the request's model; `o200k` is visible text."),
   engine: described(v.picklist(['wasm', 'js']), 'Which kernels run. The output is the same.'),
   format: described(v.picklist(FORMAT_NAMES), 'Detected by default.'),
   model: described(v.string(), 'The model, for a request that does not name it.'),
+  modelInfo: described(
+    v.strictObject({
+      window: v.optional(whole(1)),
+      replyTokens: v.optional(whole(0)),
+      tokenScale: v.optional(between(0.1, 10)),
+      cacheRead: price,
+      cacheWrite: price,
+      inputPrice: price,
+      outputPrice: price,
+    }),
+    'What you know of the model. Each field overrides the model table.',
+  ),
   since: described(whole(0), 'How many messages had been sent uncompacted before compaction began.'),
   everyRequest: described(v.boolean(), 'Every request of this conversation was compacted with these options.'),
   recall: described(v.boolean(), 'Whether what a cut removed comes back automatically. On by default.'),

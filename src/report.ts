@@ -46,6 +46,8 @@ export interface Report {
   readonly format: FormatName;
   /** The engine that ran, which is `js` where WASM cannot load. */
   readonly engine: EngineName;
+  /** The budget in tokens, which for `'auto'` or a share is the one that was chosen. Absent without a budget. */
+  readonly budget?: number;
   readonly fits: boolean;
   /** Present when `fits` is false. */
   readonly floor?: Floor;

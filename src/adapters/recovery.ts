@@ -36,8 +36,8 @@ const RELAPSE_MESSAGES = 24;
 const RESPITE_MESSAGES = 128;
 
 function prepare<Reply>(call: Call<Reply>, lesson: Lesson): Attempt {
-  const budgets = [call.options.budget, lesson.budget].filter((budget) => budget !== undefined);
-  const budget = budgets.length ? Math.min(...budgets) : undefined;
+  const given = call.options.budget;
+  const budget = typeof given === 'number' ? Math.min(given, lesson.budget ?? given) : (lesson.budget ?? given);
   const options = { ...call.options, everyRequest: call.options.everyRequest ?? true, budget };
   const folded = compact(call.request, options);
   const { body, report } = lesson.thinkingEnd ? stripThinking(folded, lesson.thinkingEnd, options) : folded;

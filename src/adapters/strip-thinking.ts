@@ -35,7 +35,7 @@ export function stripThinking(compacted: Compacted<Json>, end: number, options: 
     tokensSaved: report.tokensAfter - tokensAfter,
     lossless: false,
   };
-  const fits = tokensAfter <= (options.budget ?? Number.POSITIVE_INFINITY);
+  const fits = tokensAfter <= (report.budget ?? Number.POSITIVE_INFINITY);
   const floor = fits ? undefined : report.floor;
   return { body: stripped, report: { ...report, fits, floor, tokensAfter, sources, edits: [...report.edits, edit] } };
 }

@@ -45,18 +45,34 @@ function weight(text: string): [string, number] {
   return [name, decimal(value)];
 }
 
+function modelField(text: string): [string, number] {
+  const [name, value] = text.split('=');
+  return value !== undefined && (name === 'window' || name === 'replyTokens')
+    ? [name, wholeNumber(value)]
+    : weight(text);
+}
+
 const wholeFlag = (help: string): Flag => ({ value: 'N', help, read: (uses) => wholeNumber(last(uses)) });
 export const decimalFlag = (help: string): Flag => ({ value: 'X', help, read: (uses) => decimal(last(uses)) });
 
 export const COUNT_FLAGS = {
   format: { value: 'NAME', help: `${FORMAT_NAMES.join(', ')}. Detected by default.` },
   model: { value: 'NAME', help: 'The model, for a request that does not name it.' },
+  modelInfo: {
+    value: 'NAME=X,…',
+    help: 'Overrides the model table: window, replyTokens, tokenScale, cacheRead, cacheWrite, inputPrice, outputPrice.',
+    read: (uses) => Object.fromEntries(uses.flatMap((use) => items([use.replace(/,(?=\d{3})/g, '_')])).map(modelField)),
+  },
   counter: { value: 'NAME', help: 'model (the default) errs high for the model; o200k is visible text, exactly.' },
   engine: { value: 'NAME', help: 'wasm (the default) or js. The output is the same.' },
 } satisfies Flags;
 
 export const COMPACT_FLAGS: Record<keyof typeof dataOptions, Flag> = {
-  budget: wholeFlag('Tokens for the whole input. Without it, only lossless edits are made.'),
+  budget: {
+    value: 'N',
+    help: 'Tokens for the whole input, a share of the window such as 60%, or auto. Without it, only lossless edits are made.',
+    read: (uses) => (/^auto$|%$/.test(last(uses)) ? last(uses) : wholeNumber(last(uses))),
+  },
   ...COUNT_FLAGS,
   pins: {
     value: 'N,…',

@@ -1,3 +1,4 @@
+import type { Budget } from '../models/budget.ts';
 import { type CachePrices, DEFAULT_PRICES } from '../replay/bill.ts';
 import { type Replay, replay, type Totals } from '../replay/replay.ts';
 import { plural, share, whole } from '../replay/wording.ts';
@@ -24,7 +25,7 @@ function totalOf(replays: readonly Replay[]): Totals {
   };
 }
 
-function describe(replays: readonly NamedReplay[], budget: number, prices: CachePrices, price?: number): string {
+function describe(replays: readonly NamedReplay[], budget: Budget, prices: CachePrices, price?: number): string {
   const total = totalOf(replays);
   const cost = (bill: number): string => (price === undefined ? whole(bill) : ((bill * price) / 1e6).toFixed(2));
   const row = (name: string, { requests, cuts, billBefore, billAfter }: Totals): string[] => [
@@ -42,7 +43,7 @@ function describe(replays: readonly NamedReplay[], budget: number, prices: Cache
       ...(replays.length > 1 ? [row('Total', total)] : []),
     ]),
     '',
-    `At a budget of ${whole(budget)}, ${whole(total.tokensAfter)} tokens are sent in place of ${whole(total.tokensBefore)}.`,
+    `At a budget of ${typeof budget === 'number' ? whole(budget) : budget}, ${whole(total.tokensAfter)} tokens are sent in place of ${whole(total.tokensBefore)}.`,
     `Bills are for input only, ${price === undefined ? 'in uncached tokens' : `at ${price} a million tokens`}, with cache reads at ×${prices.read} and writes at ×${prices.write}.`,
     ...(total.overBudget > 0 ? [`${plural(total.overBudget, 'request')} could not be brought within the budget.`] : []),
   ].join('\n');

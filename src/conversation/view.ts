@@ -1,7 +1,7 @@
 import type { Json, Message, Transcript } from '../formats/format.ts';
 import { FORMATS } from '../formats/read.ts';
 import { isObject } from '../formats/shape.ts';
-import { bindsThinking } from '../formats/thinking.ts';
+import { modelFor } from '../models/model.ts';
 import type { Entry, ReplaceEvent, RequestEvent } from './log/events.ts';
 import type { Log, StoredMessage } from './log/log.ts';
 import { revisionOf, type State } from './log/state.ts';
@@ -34,7 +34,7 @@ export function hasSignedThinking({ parts }: Message): boolean {
 /** Whether a message has thinking that is bound to its prefix. With no model named, any of Claude's may be. */
 function isBound(message: Message, { model, format }: Pick<Transcript, 'model' | 'format'>): boolean {
   if (!hasSignedThinking(message)) return false;
-  if (model !== undefined) return bindsThinking(model);
+  if (model !== undefined) return modelFor(model).bindsThinking;
   const isClaudes = (block: Json): boolean => isObject(block.providerOptions) && 'anthropic' in block.providerOptions;
   return format.name === 'anthropic' || (format.name === 'ai-sdk' && (message.raw.content as Json[]).some(isClaudes));
 }

@@ -30,3 +30,10 @@ export function countTranscript(transcript: Transcript, counter: Counter): Reque
     breakdown,
   };
 }
+
+/** Tools and system text, whether the format holds that text in a field or in its first messages. */
+export function countFixedPart(transcript: Transcript, counter: Counter): number {
+  const { messages } = transcript;
+  const end = messages.findIndex((message) => message.role !== 'system');
+  return countTranscript({ ...transcript, messages: end < 0 ? messages : messages.slice(0, end) }, counter).total;
+}

@@ -1,7 +1,8 @@
 import { ContextfoldError } from '../errors.ts';
 import type { Media, Part, Transcript } from '../formats/format.ts';
 import { jsonAt } from '../formats/shape.ts';
-import { claudeVersion, isClaude } from '../formats/thinking.ts';
+import { countAt } from '../models/fields.ts';
+import { type Model, modelFor } from '../models/model.ts';
 import type { CompactOptions } from '../options.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
 
@@ -10,6 +11,7 @@ export const FRAME_TOKENS = 4;
 
 /** The one measure behind every decision and every figure in a report. */
 export interface Counter {
+  readonly model: Model;
   /** Whether text is counted exactly, with nothing estimated on top. */
   readonly exact: boolean;
   /** About how many of its tokens an o200k token is. */
@@ -22,23 +24,11 @@ export interface Counter {
   readonly toolPreamble: number;
 }
 
-interface Rates {
-  /** The model's tokens for each o200k token. */
-  readonly scale: number;
-  /** The markup around a call or a result. */
-  readonly toolFrame: number;
-  readonly toolPreamble: number;
-}
-
-/** Only OpenAI publishes its tokenizer, so the other rates are the high end of what has been reported. */
-function ratesFor(model: string | undefined, format: string): Rates {
-  if (model === undefined ? format === 'anthropic' : isClaude(model)) {
-    const isOlder = (claudeVersion(model ?? '') ?? Number.POSITIVE_INFINITY) < 4.7;
-    return { scale: isOlder ? 1.2 : 1.55, toolFrame: 20, toolPreamble: 800 };
-  }
-  const isO200k =
-    model === undefined ? format !== 'gemini' : /(^|\/)(gpt-(4o|4\.|5|oss)|o\d|chatgpt|codex)/.test(model);
-  return { scale: isO200k ? 1 : 1.15, toolFrame: 8, toolPreamble: 20 };
+/** The model that a request is for. */
+export function modelOf(transcript: Transcript, options: Pick<CompactOptions, 'model' | 'modelInfo'>): Model {
+  // An Ollama request sets its own window.
+  const window = options.modelInfo?.window ?? (countAt(transcript.withMessages([]), 'options.num_ctx') || undefined);
+  return modelFor(options.model ?? transcript.model, transcript.format.name, { ...options.modelInfo, window });
 }
 
 function checked(count: (text: string) => number): (text: string) => number {
@@ -51,9 +41,13 @@ function checked(count: (text: string) => number): (text: string) => number {
 
 export function createCounter(tokenizer: Tokenizer, transcript: Transcript, options: CompactOptions): Counter {
   const { counter = 'model', engine } = options;
-  const rates = ratesFor(options.model ?? transcript.model, transcript.format.name);
+  const model = modelOf(transcript, options);
   const visibleOnly = counter === 'o200k';
-  const { scale, toolFrame, toolPreamble } = counter === 'model' ? rates : { scale: 1, toolFrame: 0, toolPreamble: 0 };
+  const {
+    tokenScale: scale,
+    toolFrame,
+    toolPreamble,
+  } = counter === 'model' ? model : { tokenScale: 1, toolFrame: 0, toolPreamble: 0 };
   const count =
     typeof counter === 'function'
       ? checked(counter)
@@ -61,6 +55,7 @@ export function createCounter(tokenizer: Tokenizer, transcript: Transcript, opti
   const text = (value: string): number => (value ? count(value) : 0);
   const mediaTokens = (media: Media): number => (media.text ? text(media.text) : visibleOnly ? 0 : media.tokens);
   return {
+    model,
     exact: visibleOnly && tokenizer.exact,
     scale,
     text,

@@ -41,6 +41,7 @@ function keyOf({ context, options, transcript, headTokens, units }: Job): string
     settings,
     kernels.name,
     options.counter,
+    options.modelInfo,
     model,
     transcript.format.name,
     headTokens,

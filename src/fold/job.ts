@@ -38,7 +38,12 @@ export function createJob(tokenizer: Tokenizer, request: unknown, rawOptions: un
   const instruments = instrumentsFor(tokenizer, transcript, options);
   const head = countHead(transcript, instruments.counter);
   const grouping = groupMessages(transcript.messages, firstRead(transcript));
-  const settings = settingsFor(transcript, options, Boolean(additions.offersRecall) || offersRecall(head.toolsText));
+  const settings = settingsFor(
+    transcript,
+    options,
+    instruments.counter,
+    Boolean(additions.offersRecall) || offersRecall(head.toolsText),
+  );
   const reserve = Math.ceil((settings.budget && additions.reserve?.(settings.budget)) ?? 0);
   return {
     ...grouping,

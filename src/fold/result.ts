@@ -24,6 +24,7 @@ export function resultOf(job: Job, folded: Window): Compacted<unknown> {
     report: {
       format: transcript.format.name,
       engine: context.kernels.name,
+      ...(context.budget && { budget: context.budget }),
       fits,
       ...(!fits && { floor: floorOf(job, window, tokensAfter) }),
       tokensBefore,

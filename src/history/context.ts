@@ -1,6 +1,6 @@
-import { createCounter } from '../counting/counter.ts';
+import { resolveBudget } from '../counting/budget.ts';
+import { type Counter, createCounter } from '../counting/counter.ts';
 import type { Transcript } from '../formats/format.ts';
-import { bindsThinking } from '../formats/thinking.ts';
 import { kernelsFor } from '../kernels/engines.ts';
 import type { CompactOptions } from '../options.ts';
 import type { PassName } from '../report.ts';
@@ -43,17 +43,22 @@ export interface Context extends Instruments, Settings {
  * Messages without a model's name are taken to be for a current Claude if they hold its signed thinking. With
  * `everyRequest` that has to be settled before any thinking comes, so then they always are.
  */
-function binds({ format, messages }: Transcript, model: string | undefined, everyRequest = false): boolean {
-  if (model !== undefined) return bindsThinking(model);
+function binds({ format, messages }: Transcript, { model }: Counter, everyRequest = false): boolean {
+  if (model.name !== undefined) return model.bindsThinking;
   return (
     format.name === 'anthropic' && (everyRequest || messages.some(({ parts }) => parts.some((part) => part.signed)))
   );
 }
 
-export function settingsFor(transcript: Transcript, options: CompactOptions, canRecall: boolean): Settings {
+export function settingsFor(
+  transcript: Transcript,
+  options: CompactOptions,
+  counter: Counter,
+  canRecall: boolean,
+): Settings {
   const { recency = 1, relevance = 0.5, utility = 0.5, redundancy = 1 } = options.weights ?? {};
   return {
-    budget: options.budget,
+    budget: options.budget && resolveBudget(options.budget, transcript, counter),
     since: options.since ?? 0,
     everyRequest: options.everyRequest ?? false,
     goal: options.goal,
@@ -65,7 +70,7 @@ export function settingsFor(transcript: Transcript, options: CompactOptions, can
     halfLife: options.halfLife ?? 12,
     duplicateThreshold: options.duplicateThreshold ?? 0.8,
     weights: { recency, relevance, utility, redundancy },
-    bindsThinking: binds(transcript, options.model ?? transcript.model, options.everyRequest),
+    bindsThinking: binds(transcript, counter, options.everyRequest),
     serverHeld: transcript.serverHeld,
     canRecall,
     reserve: 0,

@@ -47,7 +47,8 @@ export function traitsOf(name: string | undefined, format: string): Traits {
     return { ...common, toolFrame: 20, toolPreamble: 800, ...sizes, ...thinking };
   }
   if (family === 'gemini') return { ...common, tokenScale: 1.15, pageTokens: 1120, thinksByDefault: version >= 2.5 };
-  const isO200k = family === 'openai' && (name === undefined || /^(gpt-(4o|4-[15]\b|5|oss)|o\d|chatgpt|codex)/.test(name));
+  const isO200k =
+    family === 'openai' && (name === undefined || /^(gpt-(4o|4-[15]\b|5|oss)|o\d|chatgpt|codex)/.test(name));
   const thinksByDefault = family === 'openai' && /^(o\d|codex|gpt-([5-9]|oss))/.test(name ?? '');
   return { ...common, tokenScale: isO200k ? 1 : 1.15, thinksByDefault };
 }

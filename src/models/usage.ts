@@ -1,11 +1,5 @@
+import { countAt } from './fields.ts';
 import type { Usage } from './prices.ts';
-
-/** The first count that stands at one of these dotted paths. */
-function countAt(usage: unknown, ...paths: string[]): number | undefined {
-  return paths
-    .map((path) => path.split('.').reduce((value, key) => (value as Record<string, unknown> | null)?.[key], usage))
-    .find((value): value is number => Number.isFinite(value) && (value as number) >= 0);
-}
 
 /**
  * Reads the `usage` of a reply from Anthropic, Chat Completions, Responses or Converse, or Gemini's `usageMetadata`.
@@ -17,7 +11,12 @@ export function readUsage(usage: unknown): Usage | undefined {
   const input = countAt(usage, 'prompt_tokens', 'input_tokens', 'promptTokenCount', 'inputTokens');
   if (input === undefined) return undefined;
 
-  const readWithin = countAt(usage, ...inDetails('cached_tokens'), 'prompt_cache_hit_tokens', 'cachedContentTokenCount');
+  const readWithin = countAt(
+    usage,
+    ...inDetails('cached_tokens'),
+    'prompt_cache_hit_tokens',
+    'cachedContentTokenCount',
+  );
   const cacheRead = readWithin ?? count('cache_read_input_tokens', 'cacheReadInputTokens');
   const written = count(...inDetails('cache_write_tokens'), 'cache_creation_input_tokens', 'cacheWriteInputTokens');
   // Gateways pass Anthropic's fields on beside a `prompt_tokens` that includes them.

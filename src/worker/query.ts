@@ -32,7 +32,8 @@ function jsonOr<Fallback>(text: string, fallback: Fallback): unknown {
 
 /** A text that does not convert stays a text, for the schema to refuse. */
 function convert(shape: Shape, text: string): unknown {
-  if (shape.type === 'number') return NUMBER.test(text) ? Number(text) : text;
+  // The only union is the budget, which is a number or a word.
+  if (shape.type === 'number' || shape.type === 'union') return NUMBER.test(text) ? Number(text) : text;
   if (shape.type === 'boolean') return BOOLEANS.get(text) ?? text;
   return shape.entries ? jsonOr(text, text) : text;
 }

@@ -33,6 +33,7 @@ const floor = v.object({
 export const report = v.object({
   format,
   engine: v.picklist(['wasm', 'js']),
+  budget: v.optional(v.number()),
   fits: v.boolean(),
   floor: v.optional(floor),
   tokensBefore: integer,

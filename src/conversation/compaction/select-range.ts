@@ -1,6 +1,6 @@
 import type { Counter } from '../../counting/counter.ts';
-import { isClaude } from '../../formats/thinking.ts';
 import { groupUnits, type Unit } from '../../history/units.ts';
+import { modelFor } from '../../models/model.ts';
 import { OPENING, openingOf } from '../../passes/old-narration.ts';
 import type { Floor } from '../../report.ts';
 import { soundsLikeRule } from '../../summaries/prose.ts';
@@ -93,7 +93,7 @@ function piecesOf(messages: readonly Shown[], counter: Counter): { pieces: Piece
  * Its first exchange then stays, and the summary goes before it, as a user message after it would begin a new round.
  */
 function thinkingOpener({ model, format }: Surface, { steps }: Turn): Piece | undefined {
-  if (format.name !== 'anthropic' && !isClaude(model ?? '')) return undefined;
+  if (format.name !== 'anthropic' && modelFor(model).family !== 'claude') return undefined;
   const thinks = ({ messages }: Piece): boolean => messages.some(hasSignedThinking);
   return steps.at(-1)?.kind === 'exchange' && thinks(steps[0]) && !steps.every(thinks) ? steps[0] : undefined;
 }
