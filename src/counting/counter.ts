@@ -59,8 +59,11 @@ export function createCounter(tokenizer: Tokenizer, transcript: Transcript, opti
     exact: visibleOnly && tokenizer.exact,
     scale,
     text,
-    extra: ({ kind, hiddenTokens = 0 }) =>
-      visibleOnly ? 0 : hiddenTokens + (kind === 'call' || kind === 'result' ? toolFrame : 0),
+    extra: ({ kind, hiddenTokens = 0 }) => {
+      if (visibleOnly) return 0;
+      const hidden = Math.ceil(hiddenTokens * (kind === 'thinking' ? model.sealedScale : scale));
+      return hidden + (kind === 'call' || kind === 'result' ? toolFrame : 0);
+    },
     media: (media) => media?.reduce((sum, entry) => sum + mediaTokens(entry), 0) ?? 0,
     toolPreamble,
   };

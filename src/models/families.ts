@@ -7,6 +7,8 @@ export interface Traits {
   readonly family: Family;
   /** The model's tokens for each o200k token. Only OpenAI publishes its tokenizer, so the others are set high. */
   readonly tokenScale: number;
+  /** The model's tokens for each six characters of encrypted reasoning. Claude bills one for about three and a half. */
+  readonly sealedScale: number;
   /** The tokens of markup around a tool call, and around a result. */
   readonly toolFrame: number;
   /** The tokens of the instructions that the provider adds to a request with tools. */
@@ -36,15 +38,15 @@ function familyOf(name: string | undefined, format: string): Family {
 export function traitsOf(name: string | undefined, format: string): Traits {
   const family = familyOf(name, format);
   const version = releaseOf(name ?? '')?.version ?? Number.POSITIVE_INFINITY;
-  const common = { family, toolFrame: 8, toolPreamble: 20, imageTokens: 2500, pageTokens: 3000, bindsThinking: false };
+  const common = { family, sealedScale: 1, toolFrame: 8, toolPreamble: 20, imageTokens: 2500, pageTokens: 3000, bindsThinking: false };
   if (family === 'claude') {
     // Claude 4.7 brought a finer tokenizer and larger images.
     const sizes =
       version < 4.7
-        ? { tokenScale: 1.2, imageTokens: 1600, pageTokens: 3500 }
-        : { tokenScale: 1.55, imageTokens: 4784, pageTokens: 4600 };
+        ? { tokenScale: 1.4, imageTokens: 1600, pageTokens: 3500 }
+        : { tokenScale: 1.6, imageTokens: 4784, pageTokens: 4600 };
     const thinking = { bindsThinking: version > 5, thinksByDefault: version >= 5 };
-    return { ...common, toolFrame: 20, toolPreamble: 800, ...sizes, ...thinking };
+    return { ...common, sealedScale: 1.7, toolFrame: 53, toolPreamble: 800, ...sizes, ...thinking };
   }
   if (family === 'gemini') return { ...common, tokenScale: 1.15, pageTokens: 1120, thinksByDefault: version >= 2.5 };
   const isO200k =
