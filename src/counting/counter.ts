@@ -53,7 +53,12 @@ export function createCounter(tokenizer: Tokenizer, transcript: Transcript, opti
       ? checked(counter)
       : (text: string): number => Math.ceil(tokenizer.count(text, engine) * scale);
   const text = (value: string): number => (value ? count(value) : 0);
-  const mediaTokens = (media: Media): number => (media.text ? text(media.text) : visibleOnly ? 0 : media.tokens);
+  const mediaTokens = (media: Media): number =>
+    media.text
+      ? text(media.text)
+      : visibleOnly
+        ? 0
+        : Math.ceil(media.tokens * (media.label === 'document' ? scale : 1));
   return {
     model,
     exact: visibleOnly && tokenizer.exact,

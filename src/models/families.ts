@@ -38,7 +38,15 @@ function familyOf(name: string | undefined, format: string): Family {
 export function traitsOf(name: string | undefined, format: string): Traits {
   const family = familyOf(name, format);
   const version = releaseOf(name ?? '')?.version ?? Number.POSITIVE_INFINITY;
-  const common = { family, sealedScale: 1, toolFrame: 8, toolPreamble: 20, imageTokens: 2500, pageTokens: 3000, bindsThinking: false };
+  const common = {
+    family,
+    sealedScale: 1,
+    toolFrame: 8,
+    toolPreamble: 20,
+    imageTokens: 2500,
+    pageTokens: 3000,
+    bindsThinking: false,
+  };
   if (family === 'claude') {
     // Claude 4.7 brought a finer tokenizer and larger images.
     const sizes =

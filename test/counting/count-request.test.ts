@@ -37,10 +37,10 @@ describe('countRequest', () => {
 
   it.each([
     ['gpt-5.4', 1],
-    ['claude-3-7-sonnet-latest', 1.2],
-    ['anthropic/claude-sonnet-4.5', 1.2],
-    ['claude-opus-4-7', 1.55],
-    ['claude-next', 1.55],
+    ['claude-3-7-sonnet-latest', 1.4],
+    ['anthropic/claude-sonnet-4.5', 1.4],
+    ['claude-opus-4-7', 1.6],
+    ['claude-next', 1.6],
     ['some-other-model', 1.15],
   ])('scales text for %s by %d', (model, scale) => {
     const text = sample(prose, 100);

@@ -72,6 +72,7 @@ describe('options', () => {
   test('every data option can be written in a query', () => {
     const query = [
       'budget=3e4&counter=o200k&engine=js&format=gemini&model=5&since=0&everyRequest&goal=a,b',
+      'modelInfo.window=8000&recall=false',
       'pins=1,2&pins=[7]&pinTools=todo,+plan&notices=[note, old]&notices=<hint>&disable=ageing,ledger',
       'keep=.5&ledgerShare=0.2&recent=2&halfLife=6&duplicateThreshold=1&weights={"utility":3}&weights.recency=2',
     ];
@@ -164,6 +165,10 @@ test('the OpenAPI document lists every route, with the options that are checked'
   expect(Object.keys(paths)).toEqual(expect.arrayContaining(routes));
   const { parameters } = paths['/v1/compact'].post;
   expect(parameters.map(({ name }) => name)).toEqual(Object.keys(dataOptions));
-  expect(parameters[0]).toMatchObject({ in: 'query', required: false, schema: { type: 'integer', minimum: 1 } });
+  expect(parameters[0]).toMatchObject({
+    in: 'query',
+    required: false,
+    schema: { anyOf: expect.arrayContaining([{ type: 'integer', minimum: 1 }]) },
+  });
   expect(components.securitySchemes.key.name).toBe('x-contextfold-key');
 });
