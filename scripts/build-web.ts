@@ -15,6 +15,8 @@ const shared: BuildOptions = {
 const site = build({
   ...shared,
   outdir: 'build/web',
+  // The example is a package of its own, so it cannot reach this one by name until it is installed there.
+  alias: { 'contextfold/conversation/lite': './dist/conversation/lite.js' },
   loader: { '.html': 'copy', '.svg': 'copy', '': 'copy' },
   entryPoints: {
     _headers: 'web/_headers',
@@ -23,6 +25,7 @@ const site = build({
     style: 'web/playground/style.css',
     main: 'web/playground/main.ts',
     worker: 'web/playground/worker.ts',
+    'chat/icon': 'examples/chat/icon.svg',
     'chat/index': 'examples/chat/index.html',
     'chat/style': 'examples/chat/style.css',
     'chat/main': 'examples/chat/main.ts',

@@ -1,71 +1,72 @@
-import { indexedDbStore, openConversation } from 'contextfold/conversation/lite';
-import { byId, element } from '../../web/dom.ts';
-import { type ChatMessage, reply, smallTalk } from './stand-in.ts';
+import { openChat } from './chat.ts';
+import { byId, draw, drawDraft, drawError, scrollToEnd } from './page.ts';
+import { loadSettings, modelOf, settingsDialog } from './settings.ts';
+import { sampleTurn } from './stand-in.ts';
 
-/** Tiny, so that compaction shows within a few turns. A real app would give most of its model's window. */
-const BUDGET = 800;
-const ID = 'contextfold-example-chat';
+const text = byId<HTMLTextAreaElement>('text');
+const showError = (error: Error): void => drawError(error.message);
+let latestRead = 0;
 
-const chat = openConversation({ store: indexedDbStore(ID), budget: BUDGET });
-const otherTabs = new BroadcastChannel(ID);
-const text = byId<HTMLInputElement>('text');
+const chat = openChat({
+  settings: () => ({ model: modelOf(loadSettings()), budget: loadSettings().budget }),
+  onDraft: drawDraft,
+  onChange() {
+    // Reads can finish out of order, and only the latest may be drawn.
+    const read = ++latestRead;
+    chat.read().then((state) => read === latestRead && draw(state), showError);
+  },
+});
 
-async function send(content: string): Promise<void> {
-  await chat.turn(async () => {
-    await chat.append([{ role: 'user', content }]);
-    // Compacts first if the conversation is near its budget. The originals stay in the store.
-    const { body, tokens } = await chat.prepare();
-    await chat.append([await reply(body as { messages: ChatMessage[] }, tokens)]);
-  });
-}
-
-async function draw(): Promise<void> {
-  const history = (await chat.history()) as unknown as ChatMessage[];
-  const view = history.length > 0 ? await chat.view() : undefined;
-  const sent = new Set(view?.sources);
-  const list = byId('messages');
-  list.replaceChildren(
-    ...history.map(({ role, content }, i) => element('li', sent.has(i) ? role : `${role} left`, content)),
-  );
-  list.scrollTop = list.scrollHeight;
-  const kept = history.filter((_, index) => sent.has(index)).length;
-  byId('status').textContent = `The model sees ${kept} of ${history.length} messages, within ${BUDGET} tokens`;
-  byId('request').textContent = JSON.stringify(view?.body ?? {}, undefined, 2);
-}
-
-/** Runs a change, then redraws. The lock makes changes take turns, across tabs too. */
-async function act(change?: () => Promise<unknown>): Promise<void> {
+/** Runs what the user asked for, and shows why if it fails. */
+async function act(action: () => unknown): Promise<void> {
+  drawError('');
   try {
-    await navigator.locks.request(ID, async () => {
-      await change?.();
-      await draw();
-    });
-    if (change) otherTabs.postMessage('changed');
-    byId('error').hidden = true;
+    await action();
   } catch (error) {
-    Object.assign(byId('error'), { hidden: false, textContent: (error as Error).message });
+    showError(error as Error);
   }
+}
+
+const onClick = (id: string, action: (event: Event) => unknown): void =>
+  byId(id).addEventListener('click', (event) => act(() => action(event)));
+
+function showModel(): void {
+  const { baseUrl, model } = loadSettings();
+  byId('model').textContent = baseUrl
+    ? `${model} at ${new URL(baseUrl).host}`
+    : 'No model: a script writes the replies';
 }
 
 byId('composer').addEventListener('submit', (event) => {
   event.preventDefault();
-  const content = text.value;
-  if (!content.trim()) return;
-  text.value = '';
-  void act(() =>
-    send(content).catch((error) => {
-      // What the user typed must not vanish with a failure.
-      text.value ||= content;
-      throw error;
-    }),
-  );
+  if (!text.value.trim()) return;
+  void act(() => {
+    const replied = chat.send(text.value);
+    // This is not reached if the message could not be saved, so it stays in the box.
+    text.value = '';
+    scrollToEnd();
+    return replied;
+  });
 });
-byId('fill').addEventListener('click', () =>
-  act(async () => {
-    const turns = Math.floor((await chat.status()).length / 2);
-    for (let turn = turns; turn < turns + 10; turn++) await send(smallTalk(turn));
-  }),
+text.addEventListener('keydown', (event) => {
+  // While composing Chinese or Japanese, Enter picks a character.
+  if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  text.form?.requestSubmit();
+});
+byId('messages').addEventListener('click', ({ target }) => {
+  if (target instanceof HTMLButtonElement)
+    act(() => chat.setPinned(Number(target.value), target.ariaPressed !== 'true'));
+});
+
+onClick('retry', chat.retry);
+onClick('stop', chat.stop);
+onClick('configure', settingsDialog(byId('settings'), showModel));
+onClick('clear', () => confirm('Delete the whole conversation?') && chat.delete());
+onClick('fill', () =>
+  chat.addMessages((length) => Array.from({ length: 10 }, (_, i) => sampleTurn(Math.floor(length / 2) + i)).flat()),
 );
-byId('clear').addEventListener('click', () => confirm('Delete the whole conversation?') && act(() => chat.delete()));
-otherTabs.addEventListener('message', () => act());
-void act();
+
+addEventListener('storage', showModel);
+showModel();
+void act(chat.resume);

@@ -1,0 +1,39 @@
+import type { Prepared } from 'contextfold/conversation/lite';
+import type { Message } from './model.ts';
+
+/** How much of a stored message a request held. */
+export type Fate = 'whole' | 'shortened' | 'recalled' | 'quoted' | 'partly-quoted' | 'left-out';
+
+/** A request as it went to the model, kept so that the page can show what the model knew. */
+export interface SentRequest {
+  readonly messages: readonly Message[];
+  readonly tokens: number;
+  readonly budget: number;
+  /** Why it is over the budget, if it is. */
+  readonly excess?: string;
+  /** One for each message that the conversation held at the time. */
+  readonly fates: readonly Fate[];
+}
+
+const withoutSpaces = (text: string): string => text.replace(/\s/g, '');
+
+export function describeRequest(
+  prepared: Prepared<{ messages: Message[] }>,
+  history: readonly Message[],
+  budget: number,
+): SentRequest {
+  const { body, sources, summary = '', tokens, floor } = prepared;
+  const recalled: number[] = [];
+  const sent = new Map(sources.map((index, place) => [index, body.messages[place].content]));
+  // The default summary is made of quotations, on lines such as "m12 user: I am allergic to walnuts."
+  const quotations = Map.groupBy(summary.matchAll(/^m(\d+) \w+: (.*)$/gm), ([, index]) => Number(index));
+
+  const fates = history.map(({ content }, index): Fate => {
+    if (recalled.includes(index)) return 'recalled';
+    if (sent.has(index)) return sent.get(index)?.includes(content) ? 'whole' : 'shortened';
+    const quoted = quotations.get(index)?.map(([, , text]) => text);
+    if (!quoted) return 'left-out';
+    return withoutSpaces(quoted.join('')) === withoutSpaces(content) ? 'quoted' : 'partly-quoted';
+  });
+  return { messages: body.messages, tokens, budget, excess: floor?.message, fates };
+}
