@@ -3,9 +3,11 @@ import { detectFormat, messageFormat } from '../formats/detect.ts';
 import type { FormatName, Json, Message } from '../formats/format.ts';
 import { FORMATS, readTranscript } from '../formats/read.ts';
 import { isObject, objectsAt, wrongShape } from '../formats/shape.ts';
-import type { EventBody, MessageEvent } from './log/events.ts';
+import { checkKey, type KeyUse } from './idempotency.ts';
+import type { EventBody } from './log/events.ts';
 import type { Log } from './log/log.ts';
 import { creation, revisionOf, type State } from './log/state.ts';
+import { placeReply } from './log/unanswered.ts';
 import type { AppendOptions } from './options.ts';
 import { requestFields } from './view.ts';
 
@@ -17,9 +19,6 @@ export interface Appended {
   /** The key had been used for these messages, so nothing was added. */
   readonly duplicate: boolean;
 }
-
-/** Stands for a view that cannot be told. It equals no revision, so bound thinking is never shown under it. */
-const UNKNOWN_REVISION = 'unknown';
 
 interface Batch {
   readonly messages: readonly Json[];
@@ -98,31 +97,20 @@ async function requestEvents(log: Log, state: State, format: FormatName, given: 
   return [{ type: 'conversation/request', fields, newPrefix: prefixOf(fields) !== prefixOf(before) }];
 }
 
-/** Where the append that used `key` put its messages, if there was one. */
-async function earlierAppend(log: Log, key: string, messages: readonly Json[]): Promise<number | undefined> {
-  const seq = await log.findKey(key);
-  if (seq === undefined) return undefined;
-  const { id, index, count = 0 } = await log.event<MessageEvent>(seq);
-  const earlier: Json[] = [];
-  for await (const batch of log.batchesById([[id, id + count]])) for (const { message } of batch) earlier.push(message);
-  if (JSON.stringify(earlier) === JSON.stringify(messages)) return index;
-  throw new ContextfoldError('conflict', 'was already used for other messages', { path: 'key' });
-}
-
-/**
- * Appends all of a batch or none of it, and creates the conversation if need be. `prepared` is the revision that this
- * caller's `prepare` has returned since its last append.
- */
-export async function append(log: Log, input: unknown, options: AppendOptions, prepared?: string): Promise<Appended> {
+/** Appends all of a batch or none of it, and creates the conversation if need be. */
+export async function append(log: Log, input: unknown, options: AppendOptions): Promise<Appended> {
   // A copy, made before the first await: what is checked is what is stored, whatever the caller does to its objects.
   const { copy = (value: unknown) => log.json.parse(log.json.stringify(value)) } = log.json;
   const batch = readBatch(typeof input === 'object' ? copy(input) : input);
   const { key } = options;
-  let earlier: number | undefined;
+  let [index, duplicate] = [0, false];
 
   const { length } = await log.update(async (state) => {
-    earlier = key === undefined ? undefined : await earlierAppend(log, key, batch.messages);
-    if (earlier !== undefined) return [];
+    const use: KeyUse =
+      key === undefined ? { held: 0, index: state.length } : await checkKey(log, state, key, batch.messages);
+    const messages = batch.messages.slice(use.held);
+    [index, duplicate] = [use.index, use.held > 0 && !messages.length];
+    if (duplicate) return [];
     const events = [...creation(state), ...(await formatEvents(log, state, batch, options.format))];
     const format = events.find((event) => event.type === 'conversation/format')?.format ?? state.format;
     events.push(...(await requestEvents(log, state, format, batch.fields)));
@@ -130,16 +118,17 @@ export async function append(log: Log, input: unknown, options: AppendOptions, p
     // Unless the caller knows better, messages that come with new fields were made under those fields.
     const last = events.at(-1);
     const isUnderNewFields = last?.type === 'conversation/request' && last.newPrefix;
-    const prefix = isUnderNewFields ? state.events + events.length - 1 : state.prefix;
-    // Thinking that is left out costs a little. Thinking that is shown in the wrong view fails every later request.
-    const current = revisionOf({ ...state, prefix });
-    const isSure = prepared === undefined ? !state.overtaken : prepared === current;
-    const revision = options.revision ?? (isSure ? current : UNKNOWN_REVISION);
-    for (const [i, message] of batch.messages.entries()) {
-      const keyed = i === 0 && key !== undefined && { key, count: batch.messages.length };
+    const current = isUnderNewFields ? { ...state, prefix: state.events + events.length - 1 } : state;
+    const isReply = readAs(format, { ...batch, messages }).some(({ role }) => role === 'model');
+    const { revision, unanswered } = isReply
+      ? placeReply(current, options)
+      : { revision: revisionOf(current), unanswered: state.unanswered };
+    const reuse = use.previous !== undefined && { reuse: { seq: use.previous, held: use.held } };
+    for (const [i, message] of messages.entries()) {
+      const keyed = i === 0 && key !== undefined && { key, count: messages.length, ...reuse };
       events.push({ type: 'message', index: state.length + i, id: state.stored + i, ...keyed, revision, message });
     }
-    return events;
+    return { events, unanswered };
   });
-  return { index: earlier ?? length - batch.messages.length, length, duplicate: earlier !== undefined };
+  return { index, length, duplicate };
 }

@@ -1,12 +1,13 @@
 import { type Api, createApi } from '../api.ts';
 import { ContextfoldError } from '../errors.ts';
 import type { Json } from '../formats/format.ts';
+import { bindsThinking } from '../formats/thinking.ts';
 import type { RecallOptions } from '../options.ts';
 import type { Recalled } from '../report.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
 import { type Appended, append } from './append.ts';
 import { type CompactionResult, compactNow } from './compaction/compact.ts';
-import type { Job } from './compaction/job.ts';
+import { type Job, type Snapshot, takeSnapshot } from './compaction/job.ts';
 import { relieve } from './compaction/relieve.ts';
 import { importLog } from './import-log.ts';
 import { plainJson } from './log/codec.ts';
@@ -14,6 +15,7 @@ import type { ConversationEvent, Owner } from './log/events.ts';
 import { isLive } from './log/lease.ts';
 import { Log } from './log/log.ts';
 import { mustExist, revisionOf, type State } from './log/state.ts';
+import { afterHandingOut, viewId } from './log/unanswered.ts';
 import {
   type AppendOptions,
   type CompactionOptions,
@@ -31,7 +33,7 @@ import { recallFrom } from './recall.ts';
 import type { LogPage, Prepared, Status, View } from './results.ts';
 import { rewind, setPin, undo } from './revise.ts';
 import { type OpenTurn, runTurn } from './turn.ts';
-import { bodyOf, loadView, type Surface } from './view.ts';
+import { bodyOf } from './view.ts';
 
 const LEASE_MS = 30_000;
 const PAGE_EVENTS = 1000;
@@ -44,8 +46,6 @@ export class Conversation {
   readonly #options: ConversationOptions;
   readonly #leaseMs: number;
   #turn: OpenTurn | undefined;
-  /** The revision that `prepare` last returned, until the reply to it is appended. */
-  #prepared: string | undefined;
 
   constructor(tokenizer: Tokenizer, options: ConversationOptions) {
     this.#options = checkConversationOptions(options);
@@ -58,14 +58,13 @@ export class Conversation {
   /** Appends an array of messages, or a request body, whose other fields are kept for the view. All or nothing. */
   async append(messages: object, options?: AppendOptions): Promise<Appended> {
     const { format = this.#options.format, ...rest } = checkAppendOptions(options);
-    const appended = await append(this.#log, messages, { ...rest, format }, this.#prepared);
-    if (!appended.duplicate && appended.index < appended.length) this.#prepared = undefined;
-    return appended;
+    return append(this.#log, messages, { ...rest, format });
   }
 
   /** What the model sees, as it stands. */
   async view<Body = Json>(): Promise<View<Body>> {
-    return this.#log.read(async (state) => this.#handOut<Body>(state, await loadView(this.#log, mustExist(state))));
+    const reader = { ...this.#options, log: this.#log, tokenizer: this.#tokenizer };
+    return this.#log.read(async (state) => this.#handOut<Body>(await takeSnapshot(reader, mustExist(state))));
   }
 
   /** The view, compacted first if it is near the budget. Call it before each request to the model. */
@@ -76,10 +75,13 @@ export class Conversation {
     const { snapshot, compactions, floor, error } = await relieve({ ...job, signal: AbortSignal.any(signals) });
     const { state, view, tokens } = snapshot;
     const fits = tokens <= job.budget;
-    this.#prepared = revisionOf(state);
+    if (view.model === undefined || bindsThinking(view.model)) {
+      await this.#log.update((now) =>
+        now.id === state.id ? { events: [], unanswered: afterHandingOut(now, viewId(state)) } : [],
+      );
+    }
     return {
-      ...this.#handOut<Body>(state, view),
-      tokens,
+      ...this.#handOut<Body>(snapshot),
       fits,
       compactions,
       ...(!fits && { floor }),
@@ -159,7 +161,6 @@ export class Conversation {
 
   /** Removes the log and every message in it, for good. */
   async delete(): Promise<void> {
-    this.#prepared = undefined;
     await this.#log.clear();
   }
 
@@ -182,24 +183,28 @@ export class Conversation {
     };
   }
 
-  #handOut<Body>(state: State, view: Surface): View<Body> {
+  #handOut<Body>({ state, view, tokens }: Snapshot): View<Body> {
     const sources = view.messages.map(({ index }) => index);
     const summary = view.replacement?.summary;
     return {
       body: bodyOf(view) as Body,
       format: state.format,
       sources,
+      shortened: view.messages.flatMap(({ index, entry }) => (index >= 0 && typeof entry !== 'number' ? index : [])),
+      recalled: [],
+      tokens,
+      id: viewId(state),
       revision: revisionOf(state),
       ...(summary !== undefined && { summary }),
     };
   }
 
-  #statusOf({ events, length, pins, replacement, compaction, turn }: State): Status {
+  async #statusOf({ events, length, pins, replacement, compaction, turn }: State): Promise<Status> {
     const open = compaction && {
       id: compaction.id,
       owner: compaction.owner,
       requestedBy: compaction.requestedBy,
-      abandoned: !isLive(this.#log, compaction),
+      abandoned: !(await isLive(this.#log, compaction)),
     };
     return {
       exists: events > 0,
@@ -208,7 +213,7 @@ export class Conversation {
       pins,
       compacted: replacement !== null,
       ...(open && { compaction: open }),
-      ...(turn && isLive(this.#log, turn) && { turn: turn.id }),
+      ...(turn && (await isLive(this.#log, turn)) && { turn: turn.id }),
     };
   }
 }

@@ -36,7 +36,8 @@ const compactionEntries = {
 
 export const appendOptions = {
   key: described(label, 'An idempotency key. A second append with it adds nothing.'),
-  revision: described(label, 'The revision of the view that the model was sent, for messages with signed thinking.'),
+  replyTo: described(label, 'The `id` of the view that the model was sent, for a reply with signed thinking.'),
+  revision: described(label, 'The `revision` of that view, which says less than its `id`.'),
   format: dataOptions.format,
 };
 

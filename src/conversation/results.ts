@@ -10,13 +10,19 @@ export interface View<Body = Json> {
   readonly format: FormatName;
   /** For each message of the body, its index in the history, or -1 for a note such as the summary. */
   readonly sources: readonly number[];
+  /** The indices in the history of the messages that are sent with less than their text. */
+  readonly shortened: readonly number[];
+  /** The indices of the messages that had left, and are quoted again because they bear on a person's later message. */
+  readonly recalled: readonly number[];
   readonly summary?: string;
+  readonly tokens: number;
+  /** Names this very view. Give it to `append` as `replyTo`, with the model's reply. */
+  readonly id: string;
   /** While this stays the same, each view extends the one before. */
   readonly revision: string;
 }
 
 export interface Prepared<Body = Json> extends View<Body> {
-  readonly tokens: number;
   readonly fits: boolean;
   /** Present when `fits` is false. */
   readonly floor?: Floor;

@@ -1,4 +1,4 @@
-import { keepAlive, newLease } from './log/lease.ts';
+import { withLease } from './log/lease.ts';
 import type { Log } from './log/log.ts';
 import { creation } from './log/state.ts';
 
@@ -14,20 +14,19 @@ export async function runTurn<Result>(
   leaseMs: number,
   work: (turn: OpenTurn) => Promise<Result>,
 ): Promise<Result> {
-  const id = crypto.randomUUID();
-  await log.update((state) => [
-    ...creation(state),
-    ...(state.turn ? [{ type: 'turn/end', id: state.turn.id } as const] : []),
-    { type: 'turn/start', ...newLease(log, id, leaseMs) },
-  ]);
-  const ended = new AbortController();
-  const stopRenewing = keepAlive(log, id, leaseMs);
-  try {
-    return await work({ id, signal: ended.signal });
-  } finally {
-    ended.abort();
-    stopRenewing();
-    // If this write fails the lease lapses by itself, and the outcome of the work matters more to the caller.
-    await log.update(({ turn }) => (turn?.id === id ? [{ type: 'turn/end', id }] : [])).catch(() => {});
-  }
+  return withLease(log, leaseMs, async (id, newLease) => {
+    await log.update((state) => [
+      ...creation(state),
+      ...(state.turn ? [{ type: 'turn/end', id: state.turn.id } as const] : []),
+      { type: 'turn/start', ...newLease() },
+    ]);
+    const ended = new AbortController();
+    try {
+      return await work({ id, signal: ended.signal });
+    } finally {
+      ended.abort();
+      // If this write fails the lease lapses by itself, and the outcome of the work matters more to the caller.
+      await log.update(({ turn }) => (turn?.id === id ? [{ type: 'turn/end', id }] : [])).catch(() => {});
+    }
+  });
 }

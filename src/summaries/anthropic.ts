@@ -14,7 +14,12 @@ export function anthropicSummariser(options: ModelSummariserOptions): Summariser
     {
       format: 'anthropic',
       url: endpoint(baseUrl, '/v1/messages'),
-      headers: { 'anthropic-version': '2023-06-01', ...(apiKey && { 'x-api-key': apiKey }) },
+      headers: {
+        'anthropic-version': '2023-06-01',
+        // Anthropic refuses a page's request without this, and ignores it in any other.
+        'anthropic-dangerous-direct-browser-access': 'true',
+        ...(apiKey && { 'x-api-key': apiKey }),
+      },
       prefixFields: ['system', 'tools', 'thinking', 'cache_control'],
       isCallerTool: ({ type = 'custom' }) => type === 'custom',
       limit(tokens, { thinking }) {

@@ -4,6 +4,7 @@ import { cors } from 'hono/cors';
 import { sha256 } from 'hono/utils/crypto';
 import { ContextfoldError } from '../errors.ts';
 import { type AppEnv, listOf } from './env.ts';
+import { firstKey } from './key-history.ts';
 
 export const KEY_HEADER = 'x-contextfold-key';
 
@@ -23,7 +24,7 @@ export async function authenticateByKey(c: Context<AppEnv>): Promise<string> {
   // How long a comparison of digests takes says nothing about the key.
   const [given, ...known] = await Promise.all([key, ...keys].map(digest));
   if (!known.includes(given)) throw new ContextfoldError('unauthorized', `the key in ${KEY_HEADER} is not known`);
-  return key;
+  return firstKey(key, c.env.CONTEXTFOLD_KEY_HISTORY);
 }
 
 export function admit(authenticate: Authenticate): MiddlewareHandler<AppEnv> {

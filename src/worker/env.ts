@@ -4,6 +4,7 @@ import type { ConversationBindings } from './conversations/index.ts';
 /** The Worker's bindings and settings. docs/deploying.md describes each. */
 export interface Env extends ConversationBindings {
   readonly CONTEXTFOLD_KEYS?: string;
+  readonly CONTEXTFOLD_KEY_HISTORY?: string;
   readonly CONTEXTFOLD_CORS_ORIGINS?: string;
   readonly CONTEXTFOLD_ANTHROPIC_URL?: string;
   readonly CONTEXTFOLD_OPENAI_URL?: string;
@@ -27,7 +28,7 @@ export interface LogFields {
 export interface AppEnv {
   Bindings: Env;
   Variables: {
-    /** Who is calling: the SHA-256 of their key, in hexadecimal. */
+    /** Who is calling: the SHA-256 of their first key, in hexadecimal. */
     caller: string;
     log: LogFields;
   };

@@ -89,6 +89,24 @@ test('each key sees only its own conversations', async () => {
   expect((await client('shared', 'no-such-key')('GET')).status).toBe(401);
 });
 
+test('a key that replaces another has its conversations, and the old key has nothing', async () => {
+  await client('kept')('POST /messages', chatTurns(1));
+  async function read(key, CONTEXTFOLD_KEY_HISTORY) {
+    const settings = { ...env, CONTEXTFOLD_KEYS: 'second, third, other', CONTEXTFOLD_KEY_HISTORY };
+    const init = { headers: { 'x-contextfold-key': key } };
+    const response = await createApp().request('/v1/conversations/kept', init, settings);
+    const { messages, error } = await response.json();
+    return messages ?? error.code;
+  }
+  for (const history of ['test-key-a second third', 'x other,\n second third\r\n test-key-a second\n']) {
+    expect([await read('second', history), await read('third', history)]).toEqual([chatTurns(1), chatTurns(1)]);
+    expect([await read('test-key-a', history), await read('other', history)]).toEqual(['unauthorized', 'not_found']);
+  }
+  for (const history of ['test-key-a,second', 'test-key-a second, test-key-b second', 'second third second']) {
+    expect(await read('second', history)).toBe('not_configured');
+  }
+});
+
 test('the log is paged, a thousand events at a time', async () => {
   const call = client();
   await call('POST /messages', chatTurns(600));

@@ -65,6 +65,29 @@ export const storeSuite = {
     same(await codeOf(connect(open).append(chatTurns(2), { key: 'k' })), 'conflict', 'the key with other messages');
   },
 
+  async 'stores an append again once a rewind has taken it back, and then only once'(open) {
+    const chat = connect(open);
+    const [first, messages] = [chatTurns(1), chatTurns(2, 1)];
+    await chat.append(first);
+    const send = (batch = messages) => connect(open).append(batch, { key: 'k' });
+    await send();
+    for (const length of [2, 2, 3, 5, 2]) {
+      await chat.rewind(length);
+      same(await send(), { index: 2, length: 6, duplicate: false }, `after a rewind to ${length}`);
+      same(await send(), { index: 2, length: 6, duplicate: true }, 'its retry');
+      same(await chat.history(), [...first, ...messages], 'the history');
+    }
+    // The places of the rewound messages are taken, and the key comes with an edited message.
+    await chat.rewind(2);
+    await chat.append(chatTurns(2, 5));
+    same((await send(chatTurns(1, 9))).index, 6, 'other messages under the freed key');
+
+    const events = await allEvents(chat);
+    await chat.delete();
+    await chat.importLog(events);
+    same((await send(chatTurns(1, 9))).duplicate, true, 'a retry after an import');
+  },
+
   async 'lets one connection compact at a time, and keeps what another appends meanwhile'(open) {
     const [one, two] = [connect(open), connect(open)];
     await one.append(chatTurns(20));

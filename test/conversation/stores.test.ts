@@ -15,6 +15,10 @@ describe('the memory store', () => {
 describe('the IndexedDB store', () => {
   test.each(Object.keys(storeSuite))('%s', (name) => storeSuite[name](() => indexedDbStore(name, { database: name })));
 
+  test.each([undefined, null, { database: 'chats' }])('refuses the id %j at once', (id) => {
+    expect(() => indexedDbStore(id)).toThrow(/id.*expected a name for the conversation/);
+  });
+
   test('keeps conversations apart, also when one name begins with the other', async () => {
     const [a, ab] = ['a', 'ab'].map((id) => openConversation({ store: indexedDbStore(id) }));
     await a.append(chatTurns(1), { key: 'k' });

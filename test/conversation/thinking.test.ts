@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { memoryStore, openConversation } from '../../src/conversation/index.ts';
 import { agentTurns, exchange } from './histories.ts';
 
@@ -130,4 +130,54 @@ test('for a model that thinks once in a round, the open round still begins with 
     const lastSpoken = messages.findLastIndex(({ content }) => typeof content === 'string');
     expect(messages[lastSpoken + 1].content[0].type).toBe('thinking');
   }
+});
+
+const sharing = {
+  'one object': (store) => {
+    const chat = openConversation({ store, budget: 4000 });
+    return () => chat;
+  },
+  'a new object for each call': (store) => () => openConversation({ store, budget: 4000 }),
+};
+
+test.each(Object.keys(sharing))('callers that prepare and reply in any order on %s get valid thinking', async (how) => {
+  const action = fc.record({ caller: fc.nat(2), budget: fc.constantFrom(4000, 4000, 1800), speaks: fc.boolean() });
+  const property = fc.asyncProperty(fc.array(action, { minLength: 15, maxLength: 30 }), async (actions) => {
+    const store = memoryStore();
+    await working(BINDING, 4, store);
+    const chat = sharing[how](store);
+    const sent = [];
+    for (const [n, { caller, budget, speaks }] of actions.entries()) {
+      if (sent[caller]) {
+        const { body, id } = sent[caller];
+        await chat().append(stepAfter(body, 100 + n), caller === 2 ? { replyTo: id } : {});
+        sent[caller] = undefined;
+      } else {
+        if (speaks) await chat().append([{ role: 'user', content: `And table ${n}?` }]);
+        sent[caller] = await chat().prepare({ budget });
+      }
+      expectSignaturesHold((await chat().view()).body);
+    }
+  });
+  await fc.assert(property, { seed: 7, numRuns: Number(process.env.RUNS ?? 20) });
+});
+
+test('a view that is never answered costs no thinking to a caller who names theirs, and others only for a time', async () => {
+  vi.useFakeTimers({ toFake: ['Date'] });
+  onTestFinished(() => vi.useRealTimers());
+  const chat = await working(BINDING, 1);
+  async function keepsThinking(n, optionsFor = () => ({})) {
+    const view = await chat.prepare({ budget: 50_000 });
+    await chat.append(stepAfter(view.body, n), optionsFor(view));
+    vi.advanceTimersByTime(6 * 60_000);
+    return (await chat.view()).body.messages.at(-2).content[0].type === 'thinking';
+  }
+  await chat.prepare();
+  expect(await keepsThinking(1, ({ revision }) => ({ revision }))).toBe(true);
+  expect(await keepsThinking(2)).toBe(true);
+
+  await chat.prepare();
+  expect(await keepsThinking(3)).toBe(true);
+  expect(await keepsThinking(4, ({ id }) => ({ replyTo: id }))).toBe(true);
+  expect([await keepsThinking(5), await keepsThinking(6), await keepsThinking(7)]).toEqual([false, false, true]);
 });

@@ -22,7 +22,7 @@ export async function compactNow(job: Job): Promise<CompactionResult> {
   checkNotCancelled(job.signal);
   await log.update((state) => closeAbandoned(log, state));
   const { tokens, plan, floor } = await log.read(async (state) => {
-    checkNotBusy(job, mustExist(state));
+    await checkNotBusy(job, mustExist(state));
     const snapshot = await takeSnapshot(job, state);
     return { tokens: snapshot.tokens, ...(await planSummary(job, snapshot, 1)) };
   });

@@ -39,7 +39,10 @@ export interface Plan {
   produce(signal: AbortSignal): Promise<Replacement>;
 }
 
-export async function takeSnapshot(job: Job, state: State): Promise<Snapshot> {
+export async function takeSnapshot(
+  job: Pick<Job, 'log' | 'tokenizer' | 'counter' | 'engine'>,
+  state: State,
+): Promise<Snapshot> {
   const view = await loadView(job.log, state);
   const counter = createCounter(job.tokenizer, view, { counter: job.counter, engine: job.engine });
   return { state, view, counter, tokens: countTranscript(view, counter).total };

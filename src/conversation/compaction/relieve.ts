@@ -41,7 +41,7 @@ async function look(job: Job): Promise<Snapshot> {
     if (snapshot.tokens <= job.budget || !snapshot.state.compaction) return snapshot;
     do {
       await pause(POLL_MS, signal).catch(() => checkNotCancelled(signal));
-    } while (isLive(log, (await log.state()).compaction));
+    } while (await isLive(log, (await log.state()).compaction));
   }
 }
 

@@ -2,8 +2,8 @@
 // Each check runs on the very state that its write is conditional on, so nothing can come between the two.
 import { ContextfoldError } from '../../errors.ts';
 import { withDeadline } from '../../summaries/abort.ts';
-import type { EventBody, Replacement, Stability } from '../log/events.ts';
-import { isLive, keepAlive, newLease } from '../log/lease.ts';
+import type { EventBody, Lease, Replacement, Stability } from '../log/events.ts';
+import { isLive, withLease } from '../log/lease.ts';
 import type { Log } from '../log/log.ts';
 import { leastLength, messageId, type State } from '../log/state.ts';
 import type { Job, Plan } from './job.ts';
@@ -32,39 +32,33 @@ export function checkNotCancelled(signal: AbortSignal | undefined): void {
     throw new ContextfoldError('cancelled', 'the compaction was cancelled', { cause: signal.reason });
 }
 
-export function checkNotBusy({ log, owner }: Job, state: State): void {
-  if (isLive(log, state.compaction)) throw new ContextfoldError('busy', 'another compaction is running');
-  if (owner.kind === 'manual' && isLive(log, state.turn)) {
+export async function checkNotBusy({ log, owner }: Job, state: State): Promise<void> {
+  if (await isLive(log, state.compaction)) throw new ContextfoldError('busy', 'another compaction is running');
+  if (owner.kind === 'manual' && (await isLive(log, state.turn))) {
     throw new ContextfoldError('busy', 'a turn is open, and a manual compaction waits for the conversation to be idle');
   }
 }
 
 /** The end of a start whose lease has lapsed, if there is one. */
-export function closeAbandoned(log: Log, { compaction }: State): EventBody[] {
-  if (!compaction || isLive(log, compaction)) return [];
+export async function closeAbandoned(log: Log, { compaction }: State): Promise<EventBody[]> {
+  if (!compaction || (await isLive(log, compaction))) return [];
   return [{ type: 'compaction/end', id: compaction.id, outcome: 'abandoned' }];
 }
 
-async function start(job: Job, plan: Plan, id: string): Promise<void> {
+async function start(job: Job, plan: Plan, newLease: () => Lease): Promise<void> {
   const { log, owner, stability = 'selected-span' } = job;
   const { method, end } = plan;
   const requestedBy = job.requestedBy ?? (owner.kind === 'manual' ? 'caller' : 'pressure');
-  await log.update((state) => {
+  await log.update(async (state) => {
     checkNotCancelled(job.signal);
-    checkNotBusy(job, state);
+    await checkNotBusy(job, state);
     if (!isStable(plan, state, stability)) throw changed();
-    const lease = newLease(log, id, job.leaseMs);
-    const claim = { type: 'compaction/start', ...lease, method, owner, requestedBy, stability, end } as const;
-    return [...closeAbandoned(log, state), claim];
+    const claim = { type: 'compaction/start', ...newLease(), method, owner, requestedBy, stability, end } as const;
+    return [...(await closeAbandoned(log, state)), claim];
   });
 }
 
-async function produce(
-  { log, leaseMs, signal, timeoutMs = TIMEOUT_MS }: Job,
-  plan: Plan,
-  id: string,
-): Promise<Replacement> {
-  const stopRenewing = keepAlive(log, id, leaseMs);
+async function produce({ signal, timeoutMs = TIMEOUT_MS }: Job, plan: Plan): Promise<Replacement> {
   const tooSlow = (): Error => new ContextfoldError('summary', `the summariser did not finish in ${timeoutMs} ms`);
   try {
     return await withDeadline(timeoutMs, tooSlow, signal, plan.produce);
@@ -73,8 +67,6 @@ async function produce(
     if (ContextfoldError.is(cause) && cause.code === 'summary') throw cause;
     // What a summariser throws may quote the conversation, so it goes in the cause and not in the message.
     throw new ContextfoldError('summary', 'the summariser failed; the conversation is unchanged', { cause });
-  } finally {
-    stopRenewing();
   }
 }
 
@@ -113,17 +105,19 @@ function recordFailure(log: Log, id: string, error: unknown): Promise<State | un
 
 /** Runs a plan. When it throws anything but a failed flush, the view is as it was. */
 export async function transact(job: Job, plan: Plan): Promise<Replacement> {
-  const id = crypto.randomUUID();
-  let replacement: Replacement | undefined;
-  try {
-    await start(job, plan, id);
-    replacement = await produce(job, plan, id);
-    await commit(job, plan, id, replacement);
-  } catch (error) {
-    // A store can report failure for a write that went through, be it the start or the commit.
-    const state = await recordFailure(job.log, id, error);
-    if (!replacement || state?.replacement?.id !== id) throw error;
-  }
+  const committed = await withLease(job.log, job.leaseMs, async (id, newLease) => {
+    let replacement: Replacement | undefined;
+    try {
+      await start(job, plan, newLease);
+      replacement = await produce(job, plan);
+      await commit(job, plan, id, replacement);
+    } catch (error) {
+      // A store can report failure for a write that went through, be it the start or the commit.
+      const state = await recordFailure(job.log, id, error);
+      if (!replacement || state?.replacement?.id !== id) throw error;
+    }
+    return replacement;
+  });
   if (job.flush) await job.log.flush();
-  return replacement;
+  return committed;
 }

@@ -29,6 +29,8 @@ export interface Lease {
   readonly until: number;
   /** Names the only process that had the store open, where the store has such a thing. */
   readonly process?: string;
+  /** Its holder also holds the store's lock of this `id`, and so is gone once that lock is free. */
+  readonly locked?: boolean;
 }
 
 export interface Replacement {
@@ -63,6 +65,8 @@ export interface MessageEvent {
   /** On the first message of an append with an idempotency key: the key, and how many messages came with it. */
   readonly key?: string;
   readonly count?: number;
+  /** The event `seq` had used the key, for messages since rewound. The first `held` of this append were still there. */
+  readonly reuse?: { readonly seq: number; readonly held: number };
   readonly message: Json;
 }
 

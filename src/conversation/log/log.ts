@@ -15,8 +15,14 @@ export interface StoredMessage {
   readonly size: number;
 }
 
-/** Decides on events for a state. It runs again if someone else writes first, so it must have no other effect. */
-export type Decide = (state: State) => readonly EventBody[] | Promise<readonly EventBody[]>;
+/** The events to append, alone or with a new list of the views that await a reply. */
+type Change = readonly EventBody[] | ({ readonly events: readonly EventBody[] } & Pick<State, 'unanswered'>);
+
+/** Decides on a change for a state. It runs again if someone else writes first, so it must have no other effect. */
+export type Decide = (state: State) => Change | Promise<Change>;
+
+/** A store takes each key once, so a later use of a key is filed under a name made from the use before it. */
+export const nextUseOfKey = ({ id }: State, seq: number): string => `${id} ${seq}`;
 
 async function fromStore<Result>(action: string, run: () => Promise<Result>): Promise<Result> {
   try {
@@ -48,9 +54,10 @@ export class Log {
     return this.#inTurn(async () => {
       for (;;) {
         const { state, text } = await this.#load();
-        const bodies = await decide(state);
-        if (!bodies.length) return state;
-        const { write, next } = this.#encode(state, text, bodies);
+        const change = await decide(state);
+        const { events, unanswered = state.unanswered } = 'events' in change ? change : { events: change };
+        if (!events.length && unanswered === state.unanswered) return state;
+        const { write, next } = this.#encode({ ...state, unanswered }, text, events);
         if (await fromStore('write', () => this.store.write(write))) return next;
       }
     });
@@ -69,6 +76,7 @@ export class Log {
   }
 
   clear(): Promise<void> {
+    this.store.willClear?.();
     return this.#inTurn(() => fromStore('delete', () => this.store.clear()));
   }
 
@@ -188,7 +196,8 @@ export class Log {
         const { revision, message, ...rest } = event;
         record = rest;
         records.push({ list: 'messages', position: event.id, text: this.json.stringify({ revision, message }) });
-        if (event.key !== undefined) keys.push({ key: event.key, position: seq });
+        const key = event.reuse ? nextUseOfKey(next, event.reuse.seq) : event.key;
+        if (key !== undefined) keys.push({ key, position: seq });
       }
       records.push({ list: 'events', position: seq, text: this.json.stringify(record) });
       next = applyEvent(next, event);

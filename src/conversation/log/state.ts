@@ -38,6 +38,14 @@ export interface State {
   readonly summaryFailed: boolean;
   /** Since the last message the revision has changed, and not by `prepare`, so a reply may follow from an older one. */
   readonly overtaken?: boolean;
+  /** The views that await a reply. They matter for minutes, so this is the one field that no event records. */
+  readonly unanswered?: readonly Unanswered[];
+}
+
+/** A view that `prepare` handed out, by its id, and the time until which a reply to it is expected. */
+export interface Unanswered {
+  readonly view: string;
+  readonly until: number;
 }
 
 export const NO_CONVERSATION: State = {
@@ -118,7 +126,7 @@ function changeFor(state: State, event: ConversationEvent): Partial<State> {
       return { length, replacement, runs, pins: state.pins.filter((index) => index < length) };
     }
     case 'turn/start':
-      return { turn: { id: event.id, until: event.until, process: event.process } };
+      return { turn: { id: event.id, until: event.until, process: event.process, locked: event.locked } };
     case 'turn/end':
       return { turn: null };
     case 'lease/renew':

@@ -21,6 +21,8 @@ export interface ConversationStore {
   /** Writes all of it and resolves to true, or none of it. */
   write(write: StoreWrite): Promise<boolean>;
   clear(): Promise<void>;
+  /** Called the moment that a delete is asked for. `clear` follows once the writes before it have landed. */
+  willClear?(): void;
   /** Resolves once earlier writes are durable. A store whose writes already wait for that has none. */
   flush?(): Promise<void>;
   /**
@@ -28,4 +30,9 @@ export interface ConversationStore {
    * process is then known to be abandoned without waiting for it to lapse.
    */
   readonly process?: string;
+  /** Locks that are freed when their holder dies. With them, too, an abandoned lease need not lapse first. */
+  readonly locks?: {
+    hold<Result>(name: string, work: () => Promise<Result>): Promise<Result>;
+    isHeld(name: string): Promise<boolean>;
+  };
 }

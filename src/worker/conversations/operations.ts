@@ -15,6 +15,7 @@ import { appendReply, compactReply, logReply, prepareReply, statusReply, viewRep
 import { configuredSummariser } from './settings.ts';
 
 const REVISION_HEADER = 'x-contextfold-revision';
+const VIEW_HEADER = 'x-contextfold-view';
 
 type Run<Query> = (conversation: Conversation, query: Query, c: Context<AppEnv>) => Promise<unknown>;
 
@@ -70,7 +71,8 @@ export const OPERATIONS: readonly Operation[] = [
     '',
     { summary: 'Get the view, as a request body', query: {}, reply: viewReply },
     async (conversation, _, c) => {
-      const { body, revision } = await conversation.view();
+      const { body, revision, id } = await conversation.view();
+      c.header(VIEW_HEADER, id);
       c.header(REVISION_HEADER, revision);
       return body;
     },
