@@ -1,7 +1,6 @@
 import { type Api, createApi } from '../api.ts';
 import { ContextfoldError } from '../errors.ts';
 import type { Json } from '../formats/format.ts';
-import { bindsThinking } from '../formats/thinking.ts';
 import type { RecallOptions } from '../options.ts';
 import type { Recalled } from '../report.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
@@ -75,7 +74,7 @@ export class Conversation {
     const { snapshot, compactions, floor, error } = await relieve({ ...job, signal: AbortSignal.any(signals) });
     const { state, view, tokens } = snapshot;
     const fits = tokens <= job.budget;
-    if (view.model === undefined || bindsThinking(view.model)) {
+    if (view.model === undefined || snapshot.counter.model.bindsThinking) {
       await this.#log.update((now) =>
         now.id === state.id ? { events: [], unanswered: afterHandingOut(now, viewId(state)) } : [],
       );
