@@ -1,11 +1,12 @@
 import type { Json } from '../formats/format.ts';
+import { errorText } from '../formats/replies/events.ts';
+import { blamesRequest } from '../formats/replies/refusals.ts';
 import { isObject } from '../formats/shape.ts';
-import { Lessons } from './lessons.ts';
-import { type AdapterOptions, splitOptions } from './options.ts';
-import { sendCompacted } from './recovery.ts';
-import { mayBeRejection } from './rejections.ts';
+import { type AdapterOptions, settingsOf } from './options.ts';
+import { createPipeline } from './pipeline.ts';
+import { type Call, type Reply, toReadable } from './send.ts';
 
-export type { AdapterReport } from './options.ts';
+export type { AdapterReport } from './reporting.ts';
 export type CompactionMiddlewareOptions = AdapterOptions;
 
 /** As much of a model as is used. The SDK's own types would tie the middleware to one major version of it. */
@@ -25,48 +26,50 @@ export interface CompactionMiddleware {
   readonly wrapStream: Wrap<'doStream'>;
 }
 
-/** The Anthropic provider takes `blockBinding` with adaptive thinking, and adds the beta header itself. */
-function withDropBlock(params: Json): Json | undefined {
-  const providers = params.providerOptions as Record<string, Json | undefined> | undefined;
-  const thinking = providers?.anthropic?.thinking;
-  if (!isObject(thinking) || thinking.type !== 'adaptive' || thinking.blockBinding) return undefined;
-  const blockBinding = { prefixMismatchBehavior: 'drop_block' };
-  const anthropic = { ...providers?.anthropic, thinking: { ...thinking, blockBinding } };
-  return { ...params, providerOptions: { ...providers, anthropic } };
+function replyOf(call: Call, source: PromiseSettledResult<unknown>): Reply {
+  if (source.status === 'rejected') {
+    const status = isObject(source.reason) ? source.reason.statusCode : undefined;
+    if (!blamesRequest(status)) return { call, source };
+    return { call, source, refusal: { status: status as number, text: errorText(source.reason) } };
+  }
+  const result = source.value as Json & { stream?: ReadableStream<Json> };
+  const reader = result.stream?.getReader();
+  if (!reader) return { call, source, whole: result };
+  const read = () => reader.read().then(({ value }) => value && { events: [value] });
+  return { call, source, stream: { read, cancel: (reason) => void reader.cancel(reason).catch(() => {}) } };
 }
 
-function refusalOf(outcome: PromiseSettledResult<unknown>): string | undefined {
-  const error: unknown = outcome.status === 'rejected' && outcome.reason;
-  if (!isObject(error) || !mayBeRejection(error.statusCode)) return undefined;
-  return `${error.message} ${error.responseBody}`;
+function resultOf({ source, whole, stream }: Reply): unknown {
+  const settled = source as PromiseSettledResult<Json>;
+  if (settled.status === 'rejected') throw settled.reason;
+  return stream ? { ...settled.value, stream: toReadable(stream, ({ events }) => events) } : (whole ?? settled.value);
 }
 
 /**
- * Middleware for the AI SDK's `wrapLanguageModel`. Make one and keep it: it remembers what providers have refused.
+ * Middleware for the AI SDK's `wrapLanguageModel`. Make one and keep it: it remembers the model's look-ups, and what
+ * providers have refused.
  *
  * @example
  * const model = wrapLanguageModel({ model: openai('gpt-5'), middleware: compactionMiddleware({ budget: 100_000 }) });
  */
-export function compactionMiddleware(given: CompactionMiddlewareOptions = {}): CompactionMiddleware {
-  const { options, hooks } = splitOptions(given);
-  const lessons = new Lessons();
+export function compactionMiddleware(options: CompactionMiddlewareOptions = {}): CompactionMiddleware {
+  const settings = settingsOf(options);
+  const pipeline = createPipeline();
 
   // `transformParams` could not send a second, different request, so the model is called from here.
   const wrap =
     <Method extends string>(method: Method): Wrap<Method> =>
     async <Params, Result>({ params, model }: { params: Params; model: Model<Method, Params, Result> }) => {
-      const outcome = await sendCompacted<PromiseSettledResult<Result>>({
-        ...hooks,
-        request: params as Json,
-        options: { ...options, format: 'ai-sdk', model: options.model ?? model.modelId },
-        lessons,
-        scope: `${model.provider} ${model.modelId}`,
-        withDropBlock,
-        send: async (body) => (await Promise.allSettled([model[method](body as Params)]))[0],
-        refusalOf,
-      });
-      if (outcome.status === 'rejected') throw outcome.reason;
-      return outcome.value;
+      const request = params as Json;
+      const signal = request.abortSignal as AbortSignal | undefined;
+      const send = async (call: Call): Promise<Reply> => {
+        const body = call.signal === signal ? call.body : { ...call.body, abortSignal: call.signal };
+        const [settled] = await Promise.allSettled([model[method](body as Params)]);
+        return replyOf(call, settled);
+      };
+      const { modelId, provider: scope } = model;
+      const reply = await pipeline({ request, format: 'ai-sdk', model: modelId, scope, signal, settings }, send);
+      return resultOf(reply) as Result;
     };
 
   return { specificationVersion: 'v3', wrapGenerate: wrap('doGenerate'), wrapStream: wrap('doStream') };

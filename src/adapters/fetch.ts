@@ -1,9 +1,9 @@
 import { endpointOf } from './endpoints.ts';
 import { sendOverHttp } from './http.ts';
-import { Lessons } from './lessons.ts';
-import { type AdapterOptions, checkCallback, splitOptions } from './options.ts';
+import { type AdapterOptions, checkCallback, settingsOf } from './options.ts';
+import { createPipeline } from './pipeline.ts';
 
-export type { AdapterReport } from './options.ts';
+export type { AdapterReport } from './reporting.ts';
 
 export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
@@ -17,17 +17,17 @@ const ANY_BASE = 'http://localhost';
 
 /**
  * A `fetch` that compacts Anthropic, OpenAI and Gemini generation requests, and passes all others on untouched. Make
- * one and keep it: it remembers what providers have refused.
+ * one and keep it: it remembers the model's look-ups, and what providers have refused.
  *
  * @example
  * const client = new Anthropic({ fetch: compactingFetch({ budget: 100_000 }) });
  */
 export function compactingFetch({ fetch: given, ...rest }: CompactingFetchOptions = {}): Fetch {
   checkCallback('fetch', given);
-  const { options, hooks } = splitOptions(rest);
+  const settings = settingsOf(rest);
   // Taken now, so that the result can itself be installed as the global.
   const send = given ?? globalThis.fetch;
-  const lessons = new Lessons();
+  const pipeline = createPipeline();
 
   return async (input, init) => {
     const request = typeof input === 'object' && 'url' in input ? input : undefined;
@@ -37,15 +37,15 @@ export function compactingFetch({ fetch: given, ...rest }: CompactingFetchOption
     const body = init?.body ?? request?.body;
     // A form gets its content type from the body, and is no generation request.
     if (!endpoint || !body || body instanceof FormData || body instanceof URLSearchParams) return send(input, init);
-    return sendOverHttp({
-      ...hooks,
+    const { response } = await sendOverHttp(pipeline, {
       endpoint,
       headers,
       payload: typeof body === 'string' ? body : new Uint8Array(await new Response(body).arrayBuffer()),
-      options,
-      lessons,
+      settings,
       scope: url.origin,
-      send: (payload, headers) => send(input, { ...init, headers, body: payload }),
+      signal: init?.signal ?? request?.signal,
+      send: (payload, headers, signal) => send(input, { ...init, headers, body: payload, signal }),
     });
+    return response;
   };
 }

@@ -1,41 +1,40 @@
 // A provider request as it travels over HTTP, for the fetch wrapper and the proxy.
 import type { Json } from '../formats/format.ts';
-import { isObject, objectAt } from '../formats/shape.ts';
+import { objectAt } from '../formats/shape.ts';
 import { decodeBody } from '../json/decode.ts';
 import { type JsonLimits, parseJson } from '../json/parse.ts';
 import { stringifyJson } from '../json/stringify.ts';
-import type { CompactOptions } from '../options.ts';
+import { hash } from '../kernels/index.ts';
 import type { Endpoint } from './endpoints.ts';
-import type { Lessons } from './lessons.ts';
-import type { Hooks } from './options.ts';
-import { sendCompacted, skip } from './recovery.ts';
-import { mayBeRejection } from './rejections.ts';
+import { replyOf, responseOf } from './http-reply.ts';
+import type { AdapterSettings } from './options.ts';
+import type { Pipeline } from './pipeline.ts';
+import { type AdapterReport, skip } from './reporting.ts';
 
 const DROP_BLOCK_BETA = 'thinking-binding-controls-2026-08-01';
+const CREDENTIALS = ['authorization', 'x-api-key', 'api-key', 'x-goog-api-key'];
 
 export type Payload = string | Uint8Array<ArrayBuffer>;
 
-export interface HttpCall extends Hooks {
+export interface HttpCall {
   readonly endpoint: Endpoint;
   readonly headers: Headers;
   readonly payload: Payload;
-  readonly options: CompactOptions;
+  readonly settings: AdapterSettings;
   readonly limits?: JsonLimits;
-  readonly lessons: Lessons;
+  /** Who asks, and where. A hash of the provider's key is added to it. */
   readonly scope: string;
-  send(payload: Payload, headers: Headers): Promise<Response>;
+  readonly signal?: AbortSignal;
+  send(payload: Payload, headers: Headers, signal?: AbortSignal): Promise<Response>;
 }
 
-/** The API takes `block_binding` with these two kinds of thinking only. A caller's own choice stands. */
-function withDropBlock(body: Json): Json | undefined {
-  const { thinking } = body;
-  if (!isObject(thinking) || (thinking.type !== 'adaptive' && thinking.type !== 'enabled')) return undefined;
-  const binding = isObject(thinking.block_binding) ? thinking.block_binding : {};
-  if (binding.prefix_mismatch_behavior) return undefined;
-  return { ...body, thinking: { ...thinking, block_binding: { ...binding, prefix_mismatch_behavior: 'drop_block' } } };
+export interface HttpOutcome {
+  readonly response: Response;
+  /** The report as it stands when the reply begins. A request that was skipped has none. */
+  readonly report?: AdapterReport;
 }
 
-function headersFor(original: Headers, dropsBlocks: boolean): Headers {
+function headersFor(original: Headers, dropsBlocks = false): Headers {
   const headers = new Headers(original);
   headers.delete('content-length');
   const betas = headers.get('anthropic-beta');
@@ -43,15 +42,6 @@ function headersFor(original: Headers, dropsBlocks: boolean): Headers {
     headers.set('anthropic-beta', betas ? `${betas},${DROP_BLOCK_BETA}` : DROP_BLOCK_BETA);
   }
   return headers;
-}
-
-async function refusalOf(response: Response): Promise<string | undefined> {
-  if (!mayBeRejection(response.status)) return undefined;
-  // A body that breaks off is for the caller to find, when they read it.
-  return response
-    .clone()
-    .text()
-    .catch(() => undefined);
 }
 
 /** Text if the bytes are text, so that a large body is not held twice while the provider answers. */
@@ -63,23 +53,20 @@ export function payloadOf(bytes: Uint8Array<ArrayBuffer>): Payload {
   }
 }
 
-export function sendOverHttp(call: HttpCall): Promise<Response> {
-  const { endpoint, headers, payload } = call;
+export async function sendOverHttp(pipeline: Pipeline, http: HttpCall): Promise<HttpOutcome> {
+  const { endpoint, headers, payload, settings, signal } = http;
   let request: Json;
   try {
-    request = objectAt(parseJson(typeof payload === 'string' ? payload : decodeBody(payload), call.limits), '');
+    request = objectAt(parseJson(typeof payload === 'string' ? payload : decodeBody(payload), http.limits), '');
   } catch (error) {
-    skip(error, call);
-    return call.send(payload, headersFor(headers, false));
+    skip(error, settings);
+    return { response: await http.send(payload, headersFor(headers), signal) };
   }
-  return sendCompacted({
-    ...call,
-    request,
-    options: { ...call.options, format: endpoint.format, model: call.options.model ?? endpoint.model },
-    scope: `${call.scope} ${endpoint.model ?? (typeof request.model === 'string' && request.model)}`,
-    withDropBlock: (body) => (endpoint.format === 'anthropic' ? withDropBlock(body) : undefined),
-    send: (body, dropsBlocks) =>
-      call.send(body === request ? payload : stringifyJson(body), headersFor(headers, dropsBlocks)),
-    refusalOf,
+  const scope = `${http.scope} ${hash(JSON.stringify([endpoint.key, CREDENTIALS.map((name) => headers.get(name))]))}`;
+  const { format, model } = endpoint;
+  const reply = await pipeline({ request, format, model, scope, signal, settings }, async (call) => {
+    const sent = call.body === request ? payload : stringifyJson(call.body);
+    return replyOf(call, await http.send(sent, headersFor(headers, call.dropsBlocks), call.signal), endpoint);
   });
+  return { response: responseOf(reply, endpoint), report: reply.report };
 }

@@ -1,6 +1,6 @@
-import { mayBeRejection } from '../adapters/rejections.ts';
 import { ContextfoldError } from '../errors.ts';
 import type { Json } from '../formats/format.ts';
+import { blamesRequest, causeOf } from '../formats/replies/refusals.ts';
 import { isObject } from '../formats/shape.ts';
 import { pause, withDeadline } from './abort.ts';
 import type { ModelSettings } from './options.ts';
@@ -8,7 +8,6 @@ import type { ModelSettings } from './options.ts';
 const FIRST_BACKOFF_MS = 500;
 /** A server that asks for a longer wait than this is not worth holding the lock for. */
 const LONGEST_WAIT_MS = 30_000;
-const OVERFLOW = /too long|context[_ ](length|window|size)|exceeds the maximum|too many tokens/i;
 
 export interface Target {
   readonly url: string;
@@ -21,7 +20,7 @@ export class Refusal extends ContextfoldError {
 
   constructor(status: number, text: string) {
     super('summary', `the summariser answered with status ${status}`);
-    this.isOverflow = status === 413 || OVERFLOW.test(text);
+    this.isOverflow = causeOf({ status, text })?.kind === 'overflow';
   }
 }
 
@@ -76,7 +75,7 @@ export async function post(target: Target, body: Json, settings: ModelSettings, 
     } else {
       const { response, text } = outcome;
       if (response.ok) return parseReply(text);
-      if (mayBeRejection(response.status)) throw new Refusal(response.status, text);
+      if (blamesRequest(response.status)) throw new Refusal(response.status, text);
       wait = requestedWait(response.headers) ?? wait;
       if (attempt === retries || !isTransient(response) || wait > LONGEST_WAIT_MS) {
         throw new ContextfoldError('summary', `the summariser answered with status ${response.status}`);

@@ -1,5 +1,5 @@
 // Which headers cross the proxy. Providers add headers all the time, so all pass except those named here.
-import type { AdapterReport } from '../adapters/options.ts';
+import type { AdapterReport } from '../adapters/reporting.ts';
 
 const HOP_BY_HOP = /^(connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|expect)$/;
 /** Ours, this site's cookies, and what the platform says about the caller. `cf-aig-` is for Cloudflare's AI Gateway. */

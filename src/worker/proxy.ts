@@ -4,7 +4,8 @@ import { routePath } from 'hono/route';
 import * as v from 'valibot';
 import { endpointOf } from '../adapters/endpoints.ts';
 import { payloadOf, sendOverHttp } from '../adapters/http.ts';
-import { Lessons } from '../adapters/lessons.ts';
+import { adapterDataOptions, splitOptions } from '../adapters/options.ts';
+import { createPipeline, type Pipeline } from '../adapters/pipeline.ts';
 import { ContextfoldError } from '../errors.ts';
 import { dataOptions } from '../options.ts';
 import { JSON_LIMITS, readBytes } from './body.ts';
@@ -20,6 +21,8 @@ export const UPSTREAMS = {
   gemini: 'CONTEXTFOLD_GEMINI_URL',
 } as const;
 type Provider = keyof typeof UPSTREAMS;
+
+const proxyOptions = { ...dataOptions, ...adapterDataOptions };
 
 /** The request chooses only what follows the configured URL. */
 function targetOf(c: Context<AppEnv>, provider: Provider): URL {
@@ -37,9 +40,9 @@ function targetOf(c: Context<AppEnv>, provider: Provider): URL {
   return target;
 }
 
-function configuredOptions(c: Context<AppEnv>): Options<typeof dataOptions> {
+function configuredOptions(c: Context<AppEnv>): Options<typeof proxyOptions> {
   try {
-    return parseOptions(dataOptions, c.env?.CONTEXTFOLD_PROXY_OPTIONS);
+    return parseOptions(proxyOptions, c.env?.CONTEXTFOLD_PROXY_OPTIONS);
   } catch (cause) {
     throw new ContextfoldError('not_configured', (cause as Error).message, {
       path: 'CONTEXTFOLD_PROXY_OPTIONS',
@@ -51,13 +54,19 @@ function configuredOptions(c: Context<AppEnv>): Options<typeof dataOptions> {
 /** Takes our options out of the query, and leaves the provider's as they were written. */
 function takeOptions(target: URL): string {
   const pairs = target.search.slice(1).split('&');
-  const isOurs = (pair: string): boolean => Object.hasOwn(dataOptions, pair.split(/[=.]/)[0]);
+  const isOurs = (pair: string): boolean => Object.hasOwn(proxyOptions, pair.split(/[=.]/)[0]);
   target.search = pairs.filter((pair) => !isOurs(pair)).join('&');
   return pairs.filter(isOurs).join('&');
 }
 
-async function forward(c: Context<AppEnv>, target: URL, headers: Headers, body: BodyInit | null): Promise<Response> {
-  const { method, signal } = c.req.raw;
+async function forward(
+  c: Context<AppEnv>,
+  target: URL,
+  headers: Headers,
+  body: BodyInit | null,
+  signal = c.req.raw.signal,
+): Promise<Response> {
+  const { method } = c.req.raw;
   try {
     // A redirect that was followed here would take the provider's key to a host that nobody configured.
     return await fetch(target, { method, headers, body, signal, redirect: 'manual', duplex: 'half' } as RequestInit);
@@ -67,36 +76,36 @@ async function forward(c: Context<AppEnv>, target: URL, headers: Headers, body: 
   }
 }
 
-async function relay(c: Context<AppEnv>, provider: Provider, lessons: Lessons): Promise<Response> {
+async function relay(c: Context<AppEnv>, provider: Provider, pipeline: Pipeline): Promise<Response> {
   const target = targetOf(c, provider);
   const headers = headersForProvider(c.req.raw.headers);
   const endpoint = endpointOf(c.req.method, target, headers);
   const added: Record<string, string> = {};
-  const response = !endpoint
-    ? await forward(c, target, headers, c.req.raw.body)
-    : await sendOverHttp({
+  const { response, report } = !endpoint
+    ? { response: await forward(c, target, headers, c.req.raw.body), report: undefined }
+    : await sendOverHttp(pipeline, {
         endpoint,
         headers,
-        options: {
+        settings: splitOptions({
           ...configuredOptions(c),
-          ...parseOptions(dataOptions, c.req.header(OPTIONS_HEADER), takeOptions(target)),
-        },
+          ...parseOptions(proxyOptions, c.req.header(OPTIONS_HEADER), takeOptions(target)),
+          onSkip(error) {
+            if (error.code === 'too_deep' || error.code === 'too_large') throw error;
+            c.var.log.code = error.code;
+            added['x-contextfold-skipped'] = error.code;
+          },
+        }),
         payload: await readBytes(c).then(payloadOf),
         limits: JSON_LIMITS,
-        lessons,
         scope: `${c.var.caller} ${provider}`,
-        send: (payload, sent) => forward(c, target, sent, payload),
-        onReport(report) {
-          const { tokensBefore, tokensAfter, fits, recovered } = report;
-          Object.assign(c.var.log, { tokensBefore, tokensAfter, fits, recovered });
-          Object.assign(added, reportHeaders(report));
-        },
-        onSkip(error) {
-          if (error.code === 'too_deep' || error.code === 'too_large') throw error;
-          c.var.log.code = error.code;
-          added['x-contextfold-skipped'] = error.code;
-        },
+        signal: c.req.raw.signal,
+        send: (payload, sent, signal) => forward(c, target, sent, payload, signal),
       });
+  if (report) {
+    const { tokensBefore, tokensAfter, fits, recovered } = report;
+    Object.assign(c.var.log, { tokensBefore, tokensAfter, fits, recovered });
+    Object.assign(added, reportHeaders(report));
+  }
   const relayed = headersForClient(response.headers);
   for (const [name, value] of Object.entries(added)) relayed.set(name, value);
   const isEvents = relayed.get('content-type')?.startsWith('text/event-stream');
@@ -106,12 +115,12 @@ async function relay(c: Context<AppEnv>, provider: Provider, lessons: Lessons): 
 
 export function proxyRoutes(): Hono<AppEnv> {
   const routes = new Hono<AppEnv>();
-  const lessons = new Lessons();
+  const pipeline = createPipeline();
   const theirs = v.pipe(v.looseObject({}), v.description("As the provider's own API has it."));
   for (const provider of Object.keys(UPSTREAMS) as Provider[]) {
     const summary = `Compact a request and forward it to ${UPSTREAMS[provider]}`;
-    routes.post(`/${provider}/*`, describe({ summary, query: dataOptions, body: theirs, reply: theirs }));
-    routes.all(`/${provider}/*`, (c) => relay(c, provider, lessons));
+    routes.post(`/${provider}/*`, describe({ summary, query: proxyOptions, body: theirs, reply: theirs }));
+    routes.all(`/${provider}/*`, (c) => relay(c, provider, pipeline));
   }
   return routes;
 }

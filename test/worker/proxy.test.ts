@@ -129,13 +129,13 @@ describe('on the way back', () => {
     let upstream = null;
     provider.answer = (response) => {
       upstream = response.writeHead(200, { 'content-type': 'text/event-stream' });
-      upstream.write('event: ping\n\n');
+      upstream.write('event: ping\ndata: {}\n\n');
     };
     const reader = (await post(MESSAGES)).body.pipeThrough(new TextDecoderStream()).getReader();
-    expect((await reader.read()).value).toBe('event: ping\n\n');
+    expect((await reader.read()).value).toBe('event: ping\ndata: {}\n\n');
     upstream.write('event: error\n\n');
     expect((await reader.read()).value).toBe('event: error\n\n');
-    const pings = setInterval(() => upstream.write('event: ping\n\n'), 20);
+    const pings = setInterval(() => upstream.write('event: ping\ndata: {}\n\n'), 20);
     await Promise.all([once(upstream, 'close'), reader.cancel()]).finally(() => clearInterval(pings));
   });
 

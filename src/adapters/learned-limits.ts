@@ -1,9 +1,9 @@
-// What refusals have taught about each conversation, so that its later requests do not fail first. Requests carry no
-// conversation id, so a lesson is filed under a hash of the model's last turn, which every later request repeats.
+// The limits that refusals have shown for each conversation, so that its later requests do not fail first. Requests
+// carry no conversation id, so limits are filed under a hash of the model's last turn, which later requests repeat.
 import type { Message } from '../formats/format.ts';
 import { hash } from '../kernels/index.ts';
 
-export interface Lesson {
+export interface Limits {
   /** A budget that the model's window is known to take. */
   readonly budget?: number;
   /** The thinking in this many messages from the start must stay out. It may reach past the end. */
@@ -20,48 +20,48 @@ function fingerprint(scope: string, messages: readonly Message[], index: number)
   return String(hash(`${scope} ${said} ${seals}`));
 }
 
-/** Counts from another origin. Lessons are stored relative to their turn, as a client may drop older messages. */
-const shifted = ({ budget, thinkingEnd }: Lesson, by: number): Lesson => ({
+/** Counts from another origin. Limits are stored relative to their turn, as a client may drop older messages. */
+const shifted = ({ budget, thinkingEnd }: Limits, by: number): Limits => ({
   budget,
   thinkingEnd: thinkingEnd === undefined ? undefined : thinkingEnd + by,
 });
 
-/** Holds hashes and numbers, and no text. The lessons used least recently make way. */
-export class Lessons {
-  readonly #lessons = new Map<string, Lesson>();
+/** Holds hashes and numbers, and no text. The limits used least recently make way. */
+export class LearnedLimits {
+  readonly #limits = new Map<string, Limits>();
   /** The scopes whose host refused `drop_block`. */
   readonly #strictHosts = new Set<string>();
 
-  find(scope: string, read: () => readonly Message[]): Lesson {
-    const messages = this.#lessons.size ? read() : [];
+  find(scope: string, read: () => readonly Message[]): Limits {
+    const messages = this.#limits.size ? read() : [];
     for (let index = messages.length - 1; index >= 0; index--) {
       if (messages[index].role !== 'model') continue;
       const key = fingerprint(scope, messages, index);
-      const lesson = this.#lessons.get(key);
-      if (!lesson) continue;
-      this.#keep(key, lesson);
-      return shifted(lesson, index);
+      const limits = this.#limits.get(key);
+      if (!limits) continue;
+      this.#touch(key, limits);
+      return shifted(limits, index);
     }
     return {};
   }
 
-  learn(scope: string, messages: readonly Message[], lesson: Lesson): void {
+  keep(scope: string, messages: readonly Message[], limits: Limits): void {
     const index = messages.findLastIndex((message) => message.role === 'model');
-    if (index >= 0) this.#keep(fingerprint(scope, messages, index), shifted(lesson, -index));
+    if (index >= 0) this.#touch(fingerprint(scope, messages, index), shifted(limits, -index));
   }
 
-  allowsDropBlock(scope: string): boolean {
-    return !this.#strictHosts.has(String(hash(scope)));
+  refusesDropBlock(scope: string): boolean {
+    return this.#strictHosts.has(String(hash(scope)));
   }
 
-  forbidDropBlock(scope: string): void {
+  noteDropBlockRefused(scope: string): void {
     if (this.#strictHosts.size >= CAPACITY) this.#strictHosts.clear();
     this.#strictHosts.add(String(hash(scope)));
   }
 
-  #keep(key: string, lesson: Lesson): void {
-    this.#lessons.delete(key);
-    this.#lessons.set(key, lesson);
-    if (this.#lessons.size > CAPACITY) this.#lessons.delete(this.#lessons.keys().next().value as string);
+  #touch(key: string, limits: Limits): void {
+    this.#limits.delete(key);
+    this.#limits.set(key, limits);
+    if (this.#limits.size > CAPACITY) this.#limits.delete(this.#limits.keys().next().value as string);
   }
 }

@@ -1,0 +1,96 @@
+// The outermost and the innermost middleware: one tells the caller what happened, the other notes what was billed.
+import { ContextfoldError } from '../errors.ts';
+import type { Json } from '../formats/format.ts';
+import { addUsage, NO_USAGE, type Usage, usageIn } from '../formats/replies/usage.ts';
+import type { Report } from '../report.ts';
+import type { Call, Middleware, Reply, ReplyStream, Tally } from './send.ts';
+
+export interface AdapterReport extends Report, Readonly<Tally> {
+  readonly model?: string;
+  /** Whether this very request is a cut, and so misses the prompt cache. */
+  readonly cut: boolean;
+  /** The request went out unchanged, and the figures say what compaction would have done. */
+  readonly observed?: true;
+  /** The sum over `requests`. It is absent if the provider stated none. */
+  readonly usage?: Usage;
+}
+
+export interface Hooks {
+  /** Called once for each compacted request, when its reply has ended, broken off or been cancelled. */
+  readonly onReport?: (report: AdapterReport) => void;
+  /** Called for a request that could not be read, and so goes out as it came. By default a warning is printed. */
+  readonly onSkip?: (error: ContextfoldError) => void;
+}
+
+/** Reports a fault in the request itself, which is for the provider to judge. Any other is thrown again. */
+export function skip(error: unknown, { onSkip }: Hooks): void {
+  if (!ContextfoldError.is(error) || error.code === 'invalid_option') throw error;
+  onSkip?.(error);
+}
+
+export const noteUsage: Middleware = async (call, next) => {
+  const entry: Tally['requests'][number] = { purpose: call.purpose };
+  const { format } = call.options;
+  call.tally.requests.push(entry);
+  const note = (value: Json): void => {
+    const stated = usageIn(format, value);
+    if (stated) entry.usage = { ...NO_USAGE, ...entry.usage, ...stated };
+  };
+  const reply = await next(call);
+  if (reply.whole) note(reply.whole);
+  return reply.stream ? { ...reply, stream: watched(reply.stream, note) } : reply;
+};
+
+function watched(stream: ReplyStream, onEvent?: (event: Json) => void, onEnd?: () => void): ReplyStream {
+  let isOver = false;
+  const end = (): void => {
+    if (!isOver) onEnd?.();
+    isOver = true;
+  };
+  return {
+    async read() {
+      const chunk = await stream.read().catch((error) => {
+        end();
+        throw error;
+      });
+      for (const event of chunk?.events ?? []) if (typeof event !== 'string') onEvent?.(event);
+      if (!chunk) end();
+      return chunk;
+    },
+    cancel(reason) {
+      stream.cancel(reason);
+      end();
+    },
+  };
+}
+
+/** A function that gives the report as it stands. It holds no part of the request, which may be large. */
+function reporter({ report, options, tally }: Call, messages: number, observed: boolean): () => AdapterReport {
+  const { model } = options;
+  return () => {
+    const stated = tally.requests.flatMap(({ usage }) => usage ?? []);
+    return {
+      ...(report as Report),
+      ...tally,
+      model,
+      cut: report?.cuts.at(-1) === messages,
+      ...(observed && { observed }),
+      ...(stated.length > 0 && { usage: stated.reduce(addUsage) }),
+    };
+  };
+}
+
+/** A reply, and for a request that was not skipped, the report as it stands when the reply begins. */
+export interface Reported extends Reply {
+  readonly report?: AdapterReport;
+}
+
+/** Calls `onReport` when the reply is over. */
+export function reported(reply: Reply, call: Call, messages: number, observed: boolean, hooks: Hooks): Reported {
+  const report = reporter(call, messages, observed);
+  const onEnd = announcer(report, hooks.onReport);
+  if (!reply.stream) onEnd();
+  return { ...reply, report: report(), stream: reply.stream && watched(reply.stream, undefined, onEnd) };
+}
+
+const announcer = (report: () => AdapterReport, onReport: Hooks['onReport']) => () => onReport?.(report());

@@ -1,0 +1,83 @@
+// After a refusal that a different request can mend, sends once more, and remembers the remedy for later requests.
+import type { Message } from '../formats/format.ts';
+import { readTranscript } from '../formats/read.ts';
+import { causeOf, type RefusalCause } from '../formats/replies/refusals.ts';
+import type { Report } from '../report.ts';
+import { compacted } from './compacting.ts';
+import { LearnedLimits, type Limits } from './learned-limits.ts';
+import type { Call, Middleware, Reply } from './send.ts';
+
+/** Allows for the error in scaling our count to the provider's. */
+const OVERFLOW_MARGIN = 0.9;
+/** Thinking that is refused again within this many messages is not from a join: the prefix keeps changing. */
+const RELAPSE_MESSAGES = 24;
+/** For how many messages thinking then stays out, before it is tried again. */
+const RESPITE_MESSAGES = 128;
+
+const messagesOf = ({ request, options }: Call): readonly Message[] => readTranscript(request, options.format).messages;
+
+const hasThinking = ({ body, options }: Call): boolean =>
+  readTranscript(body, options.format).messages.some(({ parts }) => parts.some(({ kind }) => kind === 'thinking'));
+
+/** The limits under which the request that was `refused` might be accepted. It has `count` messages. */
+function tightened(limits: Limits, cause: RefusalCause, refused: Call, count: number): Limits {
+  const { thinkingEnd } = limits;
+  const { tokensAfter, bindsThinking } = refused.report as Report;
+  const throughNow = Math.max(count, thinkingEnd ?? 0);
+  switch (cause.kind) {
+    case 'overflow': {
+      const budget = Math.max(1, Math.floor(tokensAfter * cause.share * OVERFLOW_MARGIN));
+      // A new budget moves past cuts, which unbinds thinking, and there is no third attempt.
+      return { budget, thinkingEnd: bindsThinking && !refused.dropsBlocks ? throughNow : thinkingEnd };
+    }
+    case 'thinking': {
+      const isRelapse = thinkingEnd !== undefined && count > thinkingEnd && count <= thinkingEnd + RELAPSE_MESSAGES;
+      return { ...limits, thinkingEnd: isRelapse ? count + RESPITE_MESSAGES : throughNow };
+    }
+    case 'drop-block':
+      return { ...limits, thinkingEnd: throughNow };
+  }
+}
+
+export function retryRefusals(): Middleware {
+  const learned = new LearnedLimits();
+
+  function limited(call: Call, { budget, thinkingEnd }: Limits): Call {
+    const given = call.options.budget;
+    const isTighter = budget !== undefined && (typeof given !== 'number' || budget < given);
+    const options = isTighter ? { ...call.options, budget } : call.options;
+    return { ...call, options, thinkingEnd, refusesDropBlock: learned.refusesDropBlock(call.scope) };
+  }
+
+  /** The limits that answer a refusal, if any do. They are remembered for later requests. */
+  function learn(call: Call, limits: Limits, reply: Reply): { limits: Limits; kind: RefusalCause['kind'] } | undefined {
+    const cause = reply.refusal && causeOf(reply.refusal);
+    const refused = reply.call;
+    if (!cause || (cause.kind === 'drop-block' && !refused.dropsBlocks)) return undefined;
+    if (cause.kind === 'thinking' && !hasThinking(refused)) return undefined;
+    if (cause.kind === 'drop-block') learned.noteDropBlockRefused(call.scope);
+    const messages = messagesOf(call);
+    const remedy = { limits: tightened(limits, cause, refused, messages.length), kind: cause.kind };
+    if (cause.kind === 'overflow') {
+      const { report } = compacted(limited(call, remedy.limits));
+      if (report.tokensAfter >= (refused.report as Report).tokensAfter) return undefined;
+      // A budget that could not be met, as after one huge paste, must not hold the conversation down afterwards.
+      if (!report.fits) return remedy;
+    }
+    learned.keep(call.scope, messages, remedy.limits);
+    return remedy;
+  }
+
+  return async (call, next) => {
+    const limits = learned.find(call.scope, () => messagesOf(call));
+    const reply = await next(limited(call, limits));
+    const remedy = learn(call, limits, reply);
+    if (!remedy) return reply;
+    reply.stream?.cancel();
+    call.tally.recovered = remedy.kind;
+    const second = await next(limited(call, remedy.limits));
+    // A second refusal goes to the caller, but their next request can profit from it.
+    learn(call, remedy.limits, second);
+    return second;
+  };
+}

@@ -1,0 +1,107 @@
+// Every adapter is a list of middleware around one `send`. A middleware may change the call on its way to the
+// provider, send it more than once, and change the reply on its way back.
+import type { Additions } from '../fold/compact.ts';
+import type { FormatName, Json } from '../formats/format.ts';
+import type { StreamEvent } from '../formats/replies/events.ts';
+import type { Refusal, RefusalCause } from '../formats/replies/refusals.ts';
+import type { Usage } from '../formats/replies/usage.ts';
+import type { CompactOptions } from '../options.ts';
+import type { Report } from '../report.ts';
+
+/** What happened in the course of one request of the caller's. Middleware adds to it, and the report gives it out. */
+export interface Tally {
+  /** The look-ups that the model made with the recall tool. */
+  recalls: number;
+  /** The summaries that a model wrote for this request. */
+  summaries: number;
+  /** The provider refused the first attempt for this reason, and the report describes the second. */
+  recovered?: RefusalCause['kind'];
+  /** Each request that went to the provider, in order, with the usage that the provider stated for it. */
+  readonly requests: { readonly purpose: Call['purpose']; usage?: Usage }[];
+}
+
+export interface Call {
+  /** The request as the caller gave it. */
+  readonly request: Json;
+  /** The request as it would be sent now. */
+  readonly body: Json;
+  readonly options: CompactOptions & { readonly format: FormatName };
+  /** Who asks which model where. Nothing that is remembered in one scope is used in another. */
+  readonly scope: string;
+  readonly purpose: 'reply' | 'recall' | 'summary';
+  readonly signal?: AbortSignal;
+  readonly tally: Tally;
+  /** Set before compaction, by middleware that needs the fold to leave tokens free or to place a summary. */
+  readonly additions?: Additions;
+  /** Describes `body` once it has been compacted. Its `sources` has an entry for each message of `body`. */
+  readonly report?: Report;
+  /** The thinking in this many of the caller's messages must stay out. It may reach past the last. */
+  readonly thinkingEnd?: number;
+  /** The host is known to refuse `drop_block`. */
+  readonly refusesDropBlock?: boolean;
+  /** `body` asks the provider to drop thinking that is no longer valid. */
+  readonly dropsBlocks?: boolean;
+}
+
+/** The events that arrived together. With a `source` they are unchanged, and the transport relays that instead. */
+export interface Chunk {
+  readonly events: readonly StreamEvent[];
+  readonly source?: unknown;
+}
+
+export interface ReplyStream {
+  /** Gives nothing at the end, and rejects if the stream breaks. */
+  read(): Promise<Chunk | undefined>;
+  cancel(reason?: unknown): void;
+}
+
+/** What the provider answered. With neither `whole` nor `stream` it is a failure, or something unknown, to pass on. */
+export interface Reply {
+  /** The call as it reached the provider. */
+  readonly call: Call;
+  /** The transport's own object, such as a `Response`. */
+  readonly source: unknown;
+  /** The body of a successful reply that is not streamed. */
+  readonly whole?: Json;
+  /** `whole` is no longer what `source` holds. */
+  readonly isEdited?: boolean;
+  readonly stream?: ReplyStream;
+  /** Set if the provider failed before it had said anything else. A stream still holds the error as an event. */
+  readonly refusal?: Refusal;
+}
+
+export type Send = (call: Call) => Promise<Reply>;
+export type Middleware = (call: Call, next: Send) => Promise<Reply>;
+
+/** The first middleware is the first to see a call, and the last to see its reply. */
+export function compose(middleware: readonly Middleware[]): Middleware {
+  return (call, send) => middleware.reduceRight<Send>((next, each) => (inner) => each(inner, next), send)(call);
+}
+
+/** The call with `additions.reserve` grown by `tokens`, so that the fold leaves those free from the first cut on. */
+export function reserving(call: Call, tokens: (budget: number) => number): Call {
+  const before = call.additions?.reserve;
+  return { ...call, additions: { ...call.additions, reserve: (budget) => (before?.(budget) ?? 0) + tokens(budget) } };
+}
+
+/** Hands a reply's stream to the caller as a web stream of whatever `write` makes of each chunk. */
+export function toReadable<Piece>(
+  stream: ReplyStream,
+  write: (chunk: Chunk) => readonly Piece[],
+): ReadableStream<Piece> {
+  return new ReadableStream<Piece>(
+    {
+      async pull(controller) {
+        for (let chunk = await stream.read(); chunk; chunk = await stream.read()) {
+          const pieces = write(chunk);
+          for (const piece of pieces) controller.enqueue(piece);
+          if (pieces.length) return;
+        }
+        controller.close();
+      },
+      cancel: (reason) => stream.cancel(reason),
+    },
+    // Nothing is read ahead, or a break would discard the events that wait in the queue.
+    { highWaterMark: 0 },
+  );
+}

@@ -1,0 +1,49 @@
+// How the events of a stream are written as bytes.
+import { createParser } from 'eventsource-parser';
+import { parseJson } from '../../json/parse.ts';
+import { stringifyJson } from '../../json/stringify.ts';
+import type { Json } from '../format.ts';
+import { isObject } from '../shape.ts';
+import type { StreamEvent } from './events.ts';
+
+export interface Framing {
+  /** A function that takes a stream's bytes piece by piece, then nothing, and returns the events that each completes. */
+  decoder(): (bytes?: Uint8Array) => StreamEvent[];
+  encode(event: StreamEvent): Uint8Array;
+}
+
+/** The object that a text holds, if it holds one. Its numbers keep their spelling when it is written again. */
+export function objectIn(text: string): Json | undefined {
+  try {
+    const value = parseJson(text);
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+const encoder = new TextEncoder();
+
+export const serverSentEvents: Framing = {
+  decoder() {
+    const text = new TextDecoder();
+    const events: StreamEvent[] = [];
+    const parser = createParser({
+      onComment: (comment) => events.push(`: ${comment}\n\n`),
+      onEvent({ event, data }) {
+        events.push(objectIn(data) ?? `${event ? `event: ${event}\n` : ''}${data.replace(/^/gm, 'data: ')}\n\n`);
+      },
+    });
+    return (bytes) => {
+      // Some servers leave out the blank line after their last event.
+      parser.feed(bytes ? text.decode(bytes, { stream: true }) : '\n\n');
+      return events.splice(0);
+    };
+  },
+  encode(event) {
+    if (typeof event === 'string') return encoder.encode(event);
+    // Anthropic's SDKs go by an event's name, which is always its type.
+    const name = typeof event.type === 'string' ? `event: ${event.type}\n` : '';
+    return encoder.encode(`${name}data: ${stringifyJson(event).replace(/[\r\n]/g, '')}\n\n`);
+  },
+};
