@@ -4,10 +4,11 @@ import { readTranscript } from '../formats/read.ts';
 import { compacted, compacting } from './compacting.ts';
 import { findEarlyRefusals } from './early-refusals.ts';
 import type { AdapterSettings } from './options.ts';
-import { noteUsage, type Reported, reported, skip } from './reporting.ts';
+import { type Reported, reported, skip } from './reporting.ts';
 import { retryRefusals } from './retry-refusals.ts';
 import { type Call, compose, type Send } from './send.ts';
 import { keepThinkingValid } from './thinking.ts';
+import { noteUsage } from './usage.ts';
 
 /** One request of the caller's, as a transport hands it over. */
 export interface Incoming {

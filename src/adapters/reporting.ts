@@ -1,9 +1,9 @@
-// The outermost and the innermost middleware: one tells the caller what happened, the other notes what was billed.
+// What the caller is told about each request.
 import { ContextfoldError } from '../errors.ts';
-import type { Json } from '../formats/format.ts';
-import { addUsage, NO_USAGE, type Usage, usageIn } from '../formats/replies/usage.ts';
+import type { Usage } from '../models/prices.ts';
 import type { Report } from '../report.ts';
-import type { Call, Middleware, Reply, ReplyStream, Tally } from './send.ts';
+import { type Call, type Reply, type Tally, watched } from './send.ts';
+import { addUsage } from './usage.ts';
 
 export interface AdapterReport extends Report, Readonly<Tally> {
   readonly model?: string;
@@ -26,42 +26,6 @@ export interface Hooks {
 export function skip(error: unknown, { onSkip }: Hooks): void {
   if (!ContextfoldError.is(error) || error.code === 'invalid_option') throw error;
   onSkip?.(error);
-}
-
-export const noteUsage: Middleware = async (call, next) => {
-  const entry: Tally['requests'][number] = { purpose: call.purpose };
-  const { format } = call.options;
-  call.tally.requests.push(entry);
-  const note = (value: Json): void => {
-    const stated = usageIn(format, value);
-    if (stated) entry.usage = { ...NO_USAGE, ...entry.usage, ...stated };
-  };
-  const reply = await next(call);
-  if (reply.whole) note(reply.whole);
-  return reply.stream ? { ...reply, stream: watched(reply.stream, note) } : reply;
-};
-
-function watched(stream: ReplyStream, onEvent?: (event: Json) => void, onEnd?: () => void): ReplyStream {
-  let isOver = false;
-  const end = (): void => {
-    if (!isOver) onEnd?.();
-    isOver = true;
-  };
-  return {
-    async read() {
-      const chunk = await stream.read().catch((error) => {
-        end();
-        throw error;
-      });
-      for (const event of chunk?.events ?? []) if (typeof event !== 'string') onEvent?.(event);
-      if (!chunk) end();
-      return chunk;
-    },
-    cancel(reason) {
-      stream.cancel(reason);
-      end();
-    },
-  };
 }
 
 /** A function that gives the report as it stands. It holds no part of the request, which may be large. */

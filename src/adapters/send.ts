@@ -4,7 +4,7 @@ import type { Additions } from '../fold/compact.ts';
 import type { FormatName, Json } from '../formats/format.ts';
 import type { StreamEvent } from '../formats/replies/events.ts';
 import type { Refusal, RefusalCause } from '../formats/replies/refusals.ts';
-import type { Usage } from '../formats/replies/usage.ts';
+import type { Usage } from '../models/prices.ts';
 import type { CompactOptions } from '../options.ts';
 import type { Report } from '../report.ts';
 
@@ -82,6 +82,30 @@ export function compose(middleware: readonly Middleware[]): Middleware {
 export function reserving(call: Call, tokens: (budget: number) => number): Call {
   const before = call.additions?.reserve;
   return { ...call, additions: { ...call.additions, reserve: (budget) => (before?.(budget) ?? 0) + tokens(budget) } };
+}
+
+/** The same stream, which calls `onEvent` as it is read, and `onEnd` once when it ends, breaks or is cancelled. */
+export function watched(stream: ReplyStream, onEvent?: (event: Json) => void, onEnd?: () => void): ReplyStream {
+  let isOver = false;
+  const end = (): void => {
+    if (!isOver) onEnd?.();
+    isOver = true;
+  };
+  return {
+    async read() {
+      const chunk = await stream.read().catch((error) => {
+        end();
+        throw error;
+      });
+      for (const event of chunk?.events ?? []) if (typeof event !== 'string') onEvent?.(event);
+      if (!chunk) end();
+      return chunk;
+    },
+    cancel(reason) {
+      stream.cancel(reason);
+      end();
+    },
+  };
 }
 
 /** Hands a reply's stream to the caller as a web stream of whatever `write` makes of each chunk. */

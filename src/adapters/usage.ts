@@ -1,0 +1,47 @@
+// Notes the tokens that the provider says it billed for each request.
+import type { Json } from '../formats/format.ts';
+import { isObject } from '../formats/shape.ts';
+import type { Usage } from '../models/prices.ts';
+import { readUsage } from '../models/usage.ts';
+import { type Middleware, type Tally, watched } from './send.ts';
+
+/** The usage fields in a whole reply or in one event. Ollama's and the AI SDK's are given OpenAI's names. */
+function usageFieldsIn(value: Json): unknown {
+  if (value.done === true) return { prompt_tokens: value.prompt_eval_count, completion_tokens: value.eval_count };
+  const holder = [value.message, value.response, value.metadata].find((inner) => isObject(inner) && inner.usage);
+  const usage = value.usage ?? value.usageMetadata ?? (holder as Json | undefined)?.usage;
+  if (!isObject(usage) || !isObject(usage.inputTokens)) return usage;
+  const { total, cacheRead, cacheWrite } = usage.inputTokens;
+  return {
+    prompt_tokens: total,
+    prompt_tokens_details: { cached_tokens: cacheRead, cache_write_tokens: cacheWrite },
+    completion_tokens: (usage.outputTokens as Json | undefined)?.total,
+    cache_creation: (usage.raw as Json | undefined)?.cache_creation,
+  };
+}
+
+export function addUsage(a: Usage, b: Usage): Usage {
+  const sum = { ...a };
+  for (const key of Object.keys(b) as (keyof Usage)[]) sum[key] = (a[key] ?? 0) + (b[key] ?? 0);
+  return sum;
+}
+
+/** A stream states its usage bit by bit, and a later count replaces an earlier one. */
+function noteIn(entry: Tally['requests'][number]): (value: Json) => void {
+  const fields: Json = {};
+  return (value) => {
+    const stated = usageFieldsIn(value);
+    if (!isObject(stated)) return;
+    for (const [name, count] of Object.entries(stated)) fields[name] = count ?? fields[name];
+    entry.usage = readUsage(fields);
+  };
+}
+
+export const noteUsage: Middleware = async (call, next) => {
+  const entry = { purpose: call.purpose };
+  call.tally.requests.push(entry);
+  const note = noteIn(entry);
+  const reply = await next(call);
+  if (reply.whole) note(reply.whole);
+  return reply.stream ? { ...reply, stream: watched(reply.stream, note) } : reply;
+};
