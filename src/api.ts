@@ -4,6 +4,7 @@ import { ContextfoldError } from './errors.ts';
 import { compactWith } from './fold/compact.ts';
 import { createJob } from './fold/job.ts';
 import { reduceByAge } from './fold/reduce.ts';
+import { renumberReport, renumberScores } from './fold/renumber.ts';
 import { resultOf } from './fold/result.ts';
 import { scoreMessages } from './fold/score.ts';
 import { readTranscript } from './formats/read.ts';
@@ -38,9 +39,12 @@ export function createApi(tokenizer: Tokenizer): Api {
     compact: (request, options) => compactWith(tokenizer, request, options),
     reduce<Request>(request: Request, options?: CompactOptions): Compacted<Request> {
       const job = createJob(tokenizer, request, options);
-      return resultOf(job, reduceByAge(job)) as Compacted<Request>;
+      return renumberReport(job.transcript, resultOf(job, reduceByAge(job))) as Compacted<Request>;
     },
-    score: (request, options) => scoreMessages(createJob(tokenizer, request, options)),
+    score(request, options) {
+      const job = createJob(tokenizer, request, options);
+      return renumberScores(job.transcript, scoreMessages(job));
+    },
     recall: (history, referenceOrQuery, options) => recallFrom(tokenizer, history, referenceOrQuery, options),
     countRequest(request, rawOptions) {
       const options = checkCompactOptions(rawOptions);

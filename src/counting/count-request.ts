@@ -24,7 +24,7 @@ export function countTranscript(transcript: Transcript, counter: Counter): Reque
   }
   return {
     format: transcript.format.name,
-    messages: transcript.messages.length,
+    messages: (transcript.split?.originals ?? transcript.messages).length,
     total: Object.values(breakdown).reduce((sum, tokens) => sum + tokens, 0),
     exact: isExact(transcript, counter),
     breakdown,

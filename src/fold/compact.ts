@@ -2,6 +2,7 @@ import type { Compacted } from '../report.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
 import { fold } from './fold.ts';
 import { type Additions, createJob } from './job.ts';
+import { renumberReport } from './renumber.ts';
 import { resultOf } from './result.ts';
 
 export type { Additions };
@@ -14,5 +15,5 @@ export function compactWith<Request>(
   additions?: Additions,
 ): Compacted<Request> {
   const job = createJob(tokenizer, request, options, additions);
-  return resultOf(job, fold(job)) as Compacted<Request>;
+  return renumberReport(job.transcript, resultOf(job, fold(job))) as Compacted<Request>;
 }

@@ -7,6 +7,7 @@ import { type Grouping, groupMessages } from '../history/units.ts';
 import { type CompactOptions, checkCompactOptions } from '../options.ts';
 import { offersRecall } from '../text/markers.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
+import { optionsForPieces } from './renumber.ts';
 
 /** What an adapter adds to each request from the first cut on. */
 export interface Additions {
@@ -33,8 +34,9 @@ export interface Job extends Grouping {
 }
 
 export function createJob(tokenizer: Tokenizer, request: unknown, rawOptions: unknown, additions: Additions = {}): Job {
-  const options = checkCompactOptions(rawOptions);
-  const transcript = readTranscript(request, options.format);
+  const given = checkCompactOptions(rawOptions);
+  const transcript = readTranscript(request, given.format);
+  const options = optionsForPieces(transcript, given);
   const instruments = instrumentsFor(tokenizer, transcript, options);
   const head = countHead(transcript, instruments.counter);
   const grouping = groupMessages(transcript.messages, firstRead(transcript));

@@ -1,5 +1,4 @@
 // The Vercel AI SDK's model messages, and the prompt that its middleware sees.
-import { ContextfoldError } from '../errors.ts';
 import {
   appendBlock,
   appendToResult,
@@ -45,7 +44,7 @@ function loadedBySearch(value: unknown): Pick<Part, 'anchors' | 'loads'> | undef
 }
 
 function readPart(block: Json, slot: number, kind: 'system' | 'user' | 'assistant', path: string): Part {
-  switch (block.type) {
+  switch (stringAt(block.type, `${path}.type`)) {
     case 'text':
     case 'reasoning':
       return { kind: block.type === 'text' ? kind : 'thinking', slot, text: stringAt(block.text, `${path}.text`) };
@@ -85,10 +84,6 @@ function readMessage(raw: Json, path: string): Message {
   const kind = raw.role === 'tool' ? 'user' : raw.role;
   if (kind !== 'system' && kind !== 'user' && kind !== 'assistant')
     throw wrongRole(path, 'system, user, assistant, tool');
-  if (raw.content === undefined && raw.parts) {
-    const message = 'these are UI messages; pass them through convertToModelMessages first';
-    throw new ContextfoldError('invalid_request', message, { path });
-  }
   const parts: Part[] =
     typeof raw.content === 'string'
       ? [{ kind, slot: -1, text: raw.content }]

@@ -8,6 +8,7 @@ import {
   readResultContent,
   rewriteBlocks,
   sealedTokens,
+  textDocument,
   textsOf,
   writeResultContent,
 } from './blocks.ts';
@@ -20,17 +21,13 @@ import { readTools } from './tools.ts';
 
 type TextKind = 'system' | 'user' | 'assistant';
 
-function mediaOf(block: Json): Media | undefined {
+export function mediaOf(block: Json): Media | undefined {
   const source = isObject(block.source) ? block.source : {};
   if (block.type === 'image') return image(source.data, CLAUDE_IMAGE_CAP);
   if (block.type === 'search_result') return textDocument([block.title, block.source], block.content);
   if (block.type !== 'document') return undefined;
   if (source.type !== 'text' && source.type !== 'content') return media('application/pdf', source.data, 0);
   return textDocument([block.title, block.context], source.data ?? source.content);
-}
-
-function textDocument(headings: unknown[], content: unknown): Media {
-  return { label: 'document', tokens: 0, text: [...textsOf(headings), ...textsOf(content)].join('\n') };
 }
 
 function readResult(block: Json, slot: number, path: string): Part {
@@ -47,7 +44,7 @@ function readResult(block: Json, slot: number, path: string): Part {
   };
 }
 
-function readBlock(block: Json, slot: number, kind: TextKind, path: string): Part {
+export function readBlock(block: Json, slot: number, kind: TextKind, path: string): Part {
   const type = stringAt(block.type, `${path}.type`);
   switch (type) {
     case 'text':

@@ -14,6 +14,10 @@ export function textsOf(content: unknown): string[] {
     .filter((text) => typeof text === 'string');
 }
 
+export function textDocument(headings: unknown[], content: unknown): Media {
+  return { label: 'document', tokens: 0, text: [...textsOf(headings), ...textsOf(content)].join('\n') };
+}
+
 /** An estimate for a block that we do not read. Cache markers move between requests, so they must not count. */
 export function opaqueTokens(block: unknown, path: string): number {
   let mediaTokens = 0;
@@ -30,7 +34,8 @@ export function opaqueTokens(block: unknown, path: string): number {
 
 /** Encrypted reasoning is about six characters of base64 for each token, some of which may be shown as text. */
 export function sealedTokens(sealed: unknown, shown: string): number {
-  return typeof sealed === 'string' ? Math.max(0, Math.ceil(sealed.length / 6 - shown.length / 4)) : 0;
+  const characters = sealed instanceof Uint8Array ? Math.ceil(sealed.length / 3) * 4 : nameOf(sealed).length;
+  return Math.max(0, Math.ceil(characters / 6 - shown.length / 4));
 }
 
 export function opaquePart(block: Json, slot: number, path: string, anchors = false): Part {

@@ -1,4 +1,14 @@
-export const FORMAT_NAMES = ['anthropic', 'openai-chat', 'openai-responses', 'gemini', 'ai-sdk'] as const;
+export const FORMAT_NAMES = [
+  'anthropic',
+  'openai-chat',
+  'openai-responses',
+  'gemini',
+  'ai-sdk',
+  'ai-sdk-ui',
+  'bedrock-converse',
+  'ollama',
+  'langchain',
+] as const;
 export type FormatName = (typeof FORMAT_NAMES)[number];
 
 export type Json = Record<string, unknown>;
@@ -84,12 +94,27 @@ export interface PartChange {
   readonly dropMedia?: boolean;
 }
 
+/** A request's messages, taken apart into those that the model is sent. */
+export interface Split {
+  readonly messages: readonly Json[];
+  /** The request's own messages. */
+  readonly originals: readonly Json[];
+  /** For each of `messages`, the index of the original that it is a piece of. */
+  readonly origins: readonly number[];
+  /** Puts what is left of the pieces together again. */
+  join(messages: readonly Json[]): Json[];
+  /** The index of the original that a joined message came from, or -1 if it is new. */
+  sourceOf(message: Json): number;
+}
+
 /** All that Contextfold knows about one provider's requests. No method mutates its arguments. */
 export interface Format {
   readonly name: FormatName;
   /** The body's field that lists the messages. */
   listKey(body: Json): string;
   readHead(body: Json): Head;
+  /** For a format in which one message holds several turns. The methods below then work on its pieces. */
+  split?(list: readonly Json[], body: Json, listKey: string): Split;
   /** Throws `invalid_request`, naming `path`, on a wrong shape. `previous` is the message before this one. */
   readMessage(raw: Json, path: string, previous?: Message): Message;
   /** A copy of the message with the changes made. Untouched blocks and fields are shared with the original. */
@@ -114,6 +139,8 @@ export interface Transcript extends Head {
   readonly messages: readonly Message[];
   /** The field that lists the messages, for paths. Empty for a bare array. */
   readonly listKey: string;
+  /** Present if `messages` are pieces of the request's own. */
+  readonly split?: Split;
   /** The request with other messages. */
   withMessages(messages: readonly Json[]): unknown;
 }

@@ -21,7 +21,7 @@ import { readTools } from './tools.ts';
 /** The deprecated `function_call` has no id: its answer is the next `function` message. */
 const LEGACY_CALL = 'function_call';
 
-function mediaOf(block: Json): Media | undefined {
+export function mediaOf(block: Json): Media | undefined {
   const inner = block[nameOf(block.type)];
   const fields = isObject(inner) ? inner : { url: inner };
   if (block.type === 'image_url') return image(fields.url, IMAGE_CAP);
@@ -33,12 +33,13 @@ function readContent(content: unknown, kind: 'system' | 'user' | 'assistant', pa
   if (typeof content === 'string') return content || kind !== 'assistant' ? [{ kind, slot: -1, text: content }] : [];
   if (kind === 'assistant' && (content === null || content === undefined)) return [];
   return objectsAt(content, path).map((block, slot) => {
-    if (block.type === 'text') return { kind, slot, text: stringAt(block.text, `${path}[${slot}].text`) };
+    if (stringAt(block.type, `${path}[${slot}].type`) === 'text')
+      return { kind, slot, text: stringAt(block.text, `${path}[${slot}].text`) };
     return attachedPart(block, slot, path, mediaOf(block));
   });
 }
 
-function readCall(call: Json, path: string): Part {
+export function readCall(call: Json, path: string): Part {
   const field = call.custom ? 'custom' : 'function';
   const { name, arguments: args, input } = objectAt(call[field], `${path}.${field}`);
   const id = stringAt(call.id, `${path}.id`);
@@ -46,15 +47,17 @@ function readCall(call: Json, path: string): Part {
   return call.extra_content ? { ...part, signed: true } : part;
 }
 
-function readAssistant(raw: Json, path: string): Part[] {
-  const parts = readContent(raw.content, 'assistant', `${path}.content`);
+/** The reasoning that compatible servers return beside the content, as one part or none. */
+export function readReasoning(raw: Json, path: string): Part[] {
   const text = optionalString(raw.reasoning_content) ?? optionalString(raw.reasoning) ?? '';
   const details = raw.reasoning_details ?? raw.thinking_blocks;
   const signed = Array.isArray(details) && details.length > 0;
-  if (text || signed) {
-    const hiddenTokens = signed ? Math.max(0, opaqueTokens(details, path) - (text.length >> 2)) : 0;
-    parts.unshift({ kind: 'thinking', slot: -1, text, signed, hiddenTokens });
-  }
+  const hiddenTokens = signed ? Math.max(0, opaqueTokens(details, path) - (text.length >> 2)) : 0;
+  return text || signed ? [{ kind: 'thinking', slot: -1, text, signed, hiddenTokens }] : [];
+}
+
+function readAssistant(raw: Json, path: string): Part[] {
+  const parts = [...readReasoning(raw, path), ...readContent(raw.content, 'assistant', `${path}.content`)];
   for (const [i, call] of objectsAt(raw.tool_calls ?? [], `${path}.tool_calls`, 'an array').entries()) {
     parts.push(readCall(call, `${path}.tool_calls[${i}]`));
   }
@@ -88,7 +91,7 @@ function readMessage(raw: Json, path: string): Message {
   }
 }
 
-function withoutThinking(raw: Json): Json {
+export function withoutThinking(raw: Json): Json {
   const rest = without(raw, 'reasoning', 'reasoning_details', 'thinking_blocks');
   // Some servers demand the field on every assistant message, and accept it empty.
   return 'reasoning_content' in raw ? { ...rest, reasoning_content: '' } : rest;

@@ -1,9 +1,21 @@
 import { ContextfoldError } from '../errors.ts';
 import { aiSdk } from './ai-sdk.ts';
+import { aiSdkUi } from './ai-sdk-ui.ts';
 import { anthropic } from './anthropic.ts';
+import { bedrockConverse } from './bedrock-converse.ts';
 import { detectFormat } from './detect.ts';
-import type { Format, FormatName, Json, Message, Transcript } from './format.ts';
+import {
+  FORMAT_NAMES,
+  type Format,
+  type FormatName,
+  type Json,
+  type Message,
+  type Part,
+  type Transcript,
+} from './format.ts';
 import { asContents, gemini } from './gemini.ts';
+import { langchain } from './langchain.ts';
+import { ollama } from './ollama.ts';
 import { openaiChat } from './openai-chat.ts';
 import { openaiResponses } from './openai-responses.ts';
 import { isObject, objectsAt, wrongShape } from './shape.ts';
@@ -15,6 +27,10 @@ export const FORMATS: Readonly<Record<FormatName, Format>> = {
   'openai-responses': openaiResponses,
   gemini,
   'ai-sdk': aiSdk,
+  'ai-sdk-ui': aiSdkUi,
+  'bedrock-converse': bedrockConverse,
+  ollama,
+  langchain,
 };
 
 function listOf(body: Json, key: string, format: Format): readonly Json[] {
@@ -29,6 +45,18 @@ function listOf(body: Json, key: string, format: Format): readonly Json[] {
   return objectsAt(key === 'contents' ? asContents(list) : list, key, 'an array');
 }
 
+/** Unknown blocks pass through. Messages that hold nothing else are in a format that we do not know. */
+function refuseUnknown(messages: readonly Message[], listKey: string): void {
+  const isUnknown = ({ kind, anchors, supersedes, media }: Part): unknown =>
+    kind === 'other' && anchors && !supersedes && !media;
+  const parts = messages.flatMap(({ role, parts }) => (role === 'system' ? [] : parts));
+  // Version 4 of the AI SDK keeps calls and results beside plain text, in a field that no format reads.
+  const hidesResults = messages.some(({ raw }) => raw.toolInvocations);
+  if (!hidesResults && !(parts.length && parts.every(isUnknown))) return;
+  const message = `these messages are in none of the known formats: ${FORMAT_NAMES.join(', ')}`;
+  throw new ContextfoldError('invalid_request', message, { path: listKey });
+}
+
 /** Reads a request body or a bare list of messages. Throws `invalid_request` with the path of a wrong shape. */
 export function readTranscript(request: unknown, name?: FormatName): Transcript {
   const isBare = Array.isArray(request);
@@ -37,16 +65,23 @@ export function readTranscript(request: unknown, name?: FormatName): Transcript 
   const format = FORMATS[name ?? detectFormat(body)];
   const listKey = isBare ? '' : format.listKey(body);
   const list = isBare ? objectsAt(request, '') : listOf(body, listKey, format);
-  const head = format.readHead(isBare ? {} : body);
+  const head = format.readHead(body);
+  const split = format.split?.(list, body, listKey);
   const messages: Message[] = [];
-  for (const [index, raw] of list.entries()) {
-    messages.push(withLoadedTools(format.readMessage(raw, `${listKey}[${index}]`, messages.at(-1)), head));
+  for (const [index, raw] of (split?.messages ?? list).entries()) {
+    const path = `${listKey}[${split?.origins[index] ?? index}]`;
+    messages.push(withLoadedTools(format.readMessage(raw, path, messages.at(-1)), head));
   }
+  if (!name && (isBare || listKey === 'messages')) refuseUnknown(messages, listKey);
   return {
     ...head,
     format,
     listKey,
     messages,
-    withMessages: (others) => (isBare ? others : { ...body, [listKey]: others }),
+    split,
+    withMessages(others) {
+      const joined = split?.join(others) ?? others;
+      return isBare ? joined : { ...body, [listKey]: joined };
+    },
   };
 }

@@ -16,13 +16,18 @@ export function wrongShape(path: string, expected: string, received: unknown): C
   return new ContextfoldError('invalid_request', `expected ${expected}, got ${typeOf(received)}`, { path });
 }
 
-export function wrongRole(path: string, roles: string): ContextfoldError {
-  return new ContextfoldError('invalid_request', `expected one of ${roles}`, { path: `${path}.role` });
+export function wrongRole(path: string, roles: string, field = 'role'): ContextfoldError {
+  return new ContextfoldError('invalid_request', `expected one of ${roles}`, { path: `${path}.${field}` });
 }
 
 export function objectAt(value: unknown, path: string): Json {
   if (isObject(value)) return value;
   throw wrongShape(path, 'an object', value);
+}
+
+/** The fields of a value that may be missing, or may not be an object. */
+export function fieldsOf(value: unknown): Json {
+  return isObject(value) ? value : {};
 }
 
 export function stringAt(value: unknown, path: string): string {

@@ -3,8 +3,8 @@ import type { Head, Json, Message } from './format.ts';
 import { providerFields } from './guards.ts';
 import { isObject, jsonAt, nameOf, without } from './shape.ts';
 
-/** Schemas are dense in punctuation, and this errs high for every tokenizer. */
-const SCHEMA_CHARACTERS_PER_TOKEN = 2.5;
+/** Schemas are denser than prose, so this errs high. */
+const SCHEMA_CHARACTERS_PER_TOKEN = 3.5;
 
 const isDeferred = (tool: unknown): tool is Json =>
   isObject(tool) && (tool.defer_loading ?? providerFields(tool).deferLoading) === true;

@@ -59,10 +59,14 @@ it.each([
   expect(errorOf([{ role: 'user', content: 'Hi.' }], options)).toMatchObject({ code: 'invalid_option', path });
 });
 
-it('says what to do with UI messages', () => {
-  expect(errorOf([{ role: 'user', parts: [{ type: 'text', text: 'Hi.' }] }]).message).toContain(
-    'convertToModelMessages',
-  );
+it.each([
+  ['blocks of unknown types alone', [{ role: 'user', content: [{ type: 'textBlock', value: 'Hi.' }] }]],
+  ['items of unknown types alone', [{ type: 'utterance', said: 'Hi.' }]],
+  ['blocks without a type', { messages: [{ role: 'user', content: [{ kind: 'words', value: 'Hi.' }] }] }],
+  ['results in a field of their own', [{ role: 'assistant', content: 'Hi.', toolInvocations: [{ result: 1 }] }]],
+  ['a history under another name', { message: 'Hi.', chat_history: [] }],
+])('refuses a body in no known format: %s', (_, request) => {
+  expect(errorOf(request)?.code).toBe('invalid_request');
 });
 
 it('refuses arguments that are nested too deeply to be sent', () => {

@@ -49,7 +49,9 @@ it('prices a PDF that a server tool fetched as a PDF', () => {
 
 it('does not take Japanese in an unknown block for four characters a token', () => {
   const text = sample(japanese, 100);
-  const { other } = countRequest([{ role: 'user', content: [{ type: 'hologram', text }] }]).breakdown;
+  const { other } = countRequest([{ role: 'user', content: [{ type: 'hologram', text }] }], {
+    format: 'openai-chat',
+  }).breakdown;
   expect(other).toBeGreaterThanOrEqual(text.length);
 });
 

@@ -47,7 +47,8 @@ describe.each(FORMATS)('in %s', (format) => {
     const turns = [user('Go.'), reading('first'), exchange('e', 'edit_file', {}, 'ok'), reading('again')];
     const marker = ownTexts(format, checked(format, render(format, turns)).body)[2];
     expect(marker).toMatch(/\bran\b/);
-    expect(marker).toContain('read_file first');
+    // Ollama's calls have no ids.
+    expect(marker).toContain(format === 'ollama' ? 'read_file {' : 'read_file first');
     expect(distanceIn(marker)).toBe(2);
   });
 

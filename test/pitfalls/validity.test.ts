@@ -57,7 +57,9 @@ describe.each(FORMATS)('in %s', (format) => {
     expect(resultsOf(format, body).map(({ id }) => id)).not.toContain('lost');
   });
 
-  it('keeps a signed step byte for byte or removes it whole, with empty and redacted thinking too', () => {
+  const signs = format !== 'ollama';
+
+  it.runIf(signs)('keeps a signed step byte for byte or removes it whole, with empty and redacted thinking too', () => {
     const request = render(format, [user('Go.'), times(8, (i) => signedStep(i, { redacted: i % 3 === 0 }))]);
     const outcomes = sweep(format, request);
     for (const { body } of outcomes) {
@@ -68,7 +70,7 @@ describe.each(FORMATS)('in %s', (format) => {
     expect(callsOf(format, outcomes[0].body).length).toBeLessThan(8);
   });
 
-  it('keeps the one signed step that opens the current tool round', () => {
+  it.runIf(signs)('keeps the one signed step that opens the current tool round', () => {
     const request = render(format, [user('Go.'), signedStep(0), work(12)]);
     const { body } = checked(format, request, { budget: 3000 });
     expect(messagesOf(body)).toContain(messagesOf(request)[1]);

@@ -86,10 +86,10 @@ describe('by query', () => {
 describe('the tool', () => {
   it.each(FORMATS)('is named by a marker only if the %s request has it', (format) => {
     const request = render(format, [user('Go.'), exchange('a', 'shell', {}, output), later(4)]);
-    const shown = ({ tools: _, ...rest }) => JSON.stringify(rest);
+    const shown = ({ tools: _, toolConfig: __, ...rest }) => JSON.stringify(rest);
     expect(shown(reduce(request).body)).not.toContain('recall_context');
-    expect(shown(reduce({ ...request, tools: [recallTool(format)] }).body)).toContain(
-      'recall_context has the original',
-    );
+    const tools = [recallTool(format)];
+    const offered = format === 'bedrock-converse' ? { toolConfig: { tools } } : { tools };
+    expect(shown(reduce({ ...request, ...offered }).body)).toContain('recall_context has the original');
   });
 });

@@ -1,6 +1,15 @@
 // Conversations in no provider's format. `render` turns one into a request.
 
-export const FORMATS = ['anthropic', 'openai-chat', 'openai-responses', 'gemini', 'ai-sdk'];
+export const FORMATS = [
+  'anthropic',
+  'openai-chat',
+  'openai-responses',
+  'gemini',
+  'ai-sdk',
+  'bedrock-converse',
+  'ollama',
+  'langchain',
+];
 
 const turn =
   (role) =>

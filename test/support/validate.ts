@@ -29,13 +29,18 @@ function* pairing(messages) {
   }
 }
 
-function* anthropic(messages, body) {
-  const turns = merged(messages);
-  if (turns[0].role !== 'user' && turns[0].items[0]?.raw.type !== 'compaction') yield 'it does not open with the user';
+/** Claude takes a system message in the conversation only after a user turn, and before a model turn or the end. */
+function* systemPlacement(turns) {
   for (const [i, { role }] of turns.entries()) {
     const isPlaced = turns[i - 1]?.role === 'user' && (turns[i + 1]?.role ?? 'model') === 'model';
     if (role === 'system' && !isPlaced) yield 'a system message is not between a user turn and a model turn';
   }
+}
+
+function* anthropic(messages, body) {
+  const turns = merged(messages);
+  if (turns[0].role !== 'user' && turns[0].items[0]?.raw.type !== 'compaction') yield 'it does not open with the user';
+  yield* systemPlacement(turns);
   for (const { items } of messages) {
     if (items.length && items.every(({ kind }) => kind === 'thinking')) yield 'a message holds only thinking';
     const blocks = items.flatMap(({ raw }) => [raw, ...(Array.isArray(raw.content) ? raw.content : [])]);
@@ -92,7 +97,50 @@ function* aiSdk(messages) {
   }
 }
 
-const RULES = { anthropic, 'openai-chat': chat, 'openai-responses': responses, gemini, 'ai-sdk': aiSdk };
+function* converse(messages, body) {
+  if (messages[0].role !== 'user') yield 'it does not open with the user';
+  for (const { raw, items } of messages) {
+    const blocks = raw.content.flatMap((block) => [block, ...(block.toolResult?.content ?? [])]);
+    if (blocks.some((block) => Object.keys(block).length !== 1)) yield 'a block does not have exactly one field';
+    if (raw.content.some(({ text }) => text?.trim() === '')) yield 'a text block is blank';
+    if (items.length && items.every(({ kind }) => kind === 'thinking')) yield 'a message holds only thinking';
+    if (raw.content.some(({ document }) => document) && !items.some(({ kind }) => kind === 'text')) {
+      yield 'a document has no text beside it';
+    }
+    for (const [i, { cachePoint }] of raw.content.entries()) {
+      const before = raw.content[i - 1];
+      if (cachePoint && (!before || before.cachePoint || before.reasoningContent))
+        yield 'a cache point follows nothing';
+    }
+  }
+  if (cacheMarkersOf(body).length > 4) yield 'more than four cache markers';
+}
+
+function* ollama(messages) {
+  for (const { raw } of messages) {
+    if (typeof raw.content !== 'string') yield 'content is not a string';
+    if (raw.images?.some((data) => typeof data !== 'string')) yield 'an image is not base64';
+  }
+}
+
+function* langchain(messages) {
+  for (const { raw } of messages) {
+    if (!['system', 'human', 'ai', 'tool'].includes(raw.type)) yield 'a message has no known type';
+    const uses = Array.isArray(raw.content) ? raw.content.filter(({ type }) => type === 'tool_use') : [];
+    if (uses.some(({ id }) => !raw.tool_calls.some((call) => call.id === id))) yield 'content and calls disagree';
+  }
+}
+
+const RULES = {
+  anthropic,
+  'openai-chat': chat,
+  'openai-responses': responses,
+  gemini,
+  'ai-sdk': aiSdk,
+  'bedrock-converse': converse,
+  ollama,
+  langchain,
+};
 
 /** The provider's rules that a request breaks. A call at the very end counts as waiting, not as unanswered. */
 export function violations(format, body) {

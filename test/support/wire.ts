@@ -64,11 +64,50 @@ const READERS = {
       const text = shape.endsWith('json') ? JSON.stringify(value) : joined(value);
       return { kind: 'result', id: raw.toolCallId, text, error: shape.startsWith('error'), raw };
     }),
+  'bedrock-converse': ({ content }) =>
+    content
+      .filter((raw) => !raw.cachePoint)
+      .map((raw) => {
+        const { text, toolUse: call, toolResult: answer, reasoningContent: thought } = raw;
+        if (text !== undefined) return { kind: 'text', text, raw };
+        if (thought)
+          return { kind: 'thinking', signed: Boolean(thought.redactedContent ?? thought.reasoningText.signature), raw };
+        if (call) return { kind: 'call', id: call.toolUseId, raw };
+        if (!answer) return { kind: raw.image || raw.document ? 'media' : 'opaque', raw };
+        const said = joined(
+          answer.content.map((block) => ('json' in block ? { text: JSON.stringify(block.json) } : block)),
+        );
+        return { kind: 'result', id: answer.toolUseId, text: said, error: answer.status === 'error', raw };
+      }),
+  ollama(message) {
+    const { role, content, thinking, images = [], tool_calls: calls = [] } = message;
+    if (role === 'tool') return [{ kind: 'result', id: message.tool_name, text: content, raw: message }];
+    // With one string for all its text, a message has its markers in paragraphs of their own.
+    const texts = content.split(/\n\n(?=\[contextfold: )/).filter(Boolean);
+    return [
+      ...(thinking ? [{ kind: 'thinking', raw: { thinking } }] : []),
+      ...texts.map((text) => plain({ type: 'text', text })),
+      ...images.map((data) => ({ kind: 'media', raw: { data } })),
+      ...calls.map((raw) => ({ kind: 'call', id: raw.function.name, raw })),
+    ];
+  },
+  langchain(message) {
+    const { type, content, status, tool_calls: calls = [] } = message;
+    if (type === 'tool') {
+      return [
+        { kind: 'result', id: message.tool_call_id, text: joined(content), error: status === 'error', raw: message },
+      ];
+    }
+    return [
+      ...READERS.anthropic({ content: content || [] }).filter(({ kind }) => kind !== 'call'),
+      ...calls.map((raw) => ({ kind: 'call', id: raw.id, raw })),
+    ];
+  },
 };
 
-function roleOf({ role, type }) {
+function roleOf({ type, role = type }) {
   if (role === 'system' || role === 'developer') return 'system';
-  return role === 'user' || role === 'tool' || type?.endsWith('_output') ? 'user' : 'model';
+  return ['user', 'human', 'tool'].includes(role) || type?.endsWith('_output') ? 'user' : 'model';
 }
 
 /** Each message as `{ role, items, raw }`. An item is text, thinking, a call, a result, media or opaque. */
@@ -104,6 +143,7 @@ export function requestsOf(body) {
 export function canonical(value) {
   return JSON.stringify(value, (key, inner) => {
     if (key === 'cache_control') return undefined;
+    if (Array.isArray(inner)) return inner.filter((block) => !block?.cachePoint);
     if (key === 'providerOptions' && inner.anthropic?.cacheControl) return undefined;
     return key === 'content' && typeof inner === 'string' ? [{ type: 'text', text: inner }] : inner;
   });
@@ -113,7 +153,7 @@ export function canonical(value) {
 export function cacheMarkersOf(body) {
   const found = [];
   JSON.stringify(body, (key, inner) => {
-    if (/^(cache_control|cacheControl|prompt_cache_breakpoint)$/.test(key)) found.push(inner);
+    if (/^(cache_control|cacheControl|cachePoint|prompt_cache_breakpoint)$/.test(key)) found.push(inner);
     return inner;
   });
   return found;
