@@ -25,6 +25,7 @@ export function isLangChainMessage(raw: Json): boolean {
   if (raw.lc_kwargs || (raw.type === 'constructor' && raw.lc)) return true;
   if (raw.role === undefined)
     return /^(human|ai|system|tool)$/.test(nameOf(raw.type)) && 'content' in messageFields(raw);
+  if (raw.role === 'human' || raw.role === 'ai') return true;
   return Array.isArray(raw.tool_calls) && isObject(raw.tool_calls[0]) && 'args' in raw.tool_calls[0];
 }
 

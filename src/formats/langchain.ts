@@ -145,8 +145,10 @@ function definitionOf(tool: unknown): unknown {
 /** The model that gave the latest reply, since a list of messages is seldom passed with a model's name. */
 function lastModel(messages: unknown): string | undefined {
   const names = [messages].flat().map((raw) => {
-    const metadata = fieldsOf(messageFields(fieldsOf(raw)).response_metadata);
-    return optionalString(metadata.model_name ?? metadata.model);
+    const fields = messageFields(fieldsOf(raw));
+    const metadata = fieldsOf(fields.response_metadata);
+    // A reply that was streamed from Claude has the name among its extra fields.
+    return optionalString(metadata.model_name ?? metadata.model ?? fieldsOf(fields.additional_kwargs).model);
   });
   return names.findLast(Boolean);
 }

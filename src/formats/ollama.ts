@@ -6,23 +6,45 @@ import { IMAGE_CAP, image } from './media.ts';
 import { openaiChat } from './openai-chat.ts';
 import { nameOf, objectAt, objectsAt, stringAt, without, wrongRole, wrongShape } from './shape.ts';
 
-/** For each result, the calls of its turn and how many results came before it. */
-const rounds = new WeakMap<Message, { readonly calls: readonly Part[]; readonly answered: number }>();
+/** The calls of one turn. Each waits in a queue under its id, under its tool's name, and under the empty name. */
+interface Round {
+  readonly queues: Map<string | undefined, Part[]>;
+  readonly answered: Set<Part>;
+}
+
+/** The round that each result belongs to, for the result after it. */
+const rounds = new WeakMap<Message, Round>();
+
+function roundAfter(previous: Message | undefined): Round {
+  const known = previous && rounds.get(previous);
+  if (known) return known;
+  const queues: Round['queues'] = new Map();
+  for (const call of previous?.parts.filter(({ kind }) => kind === 'call').reverse() ?? []) {
+    for (const name of [call.id, call.tool, '']) {
+      if (!queues.get(name)?.push(call)) queues.set(name, [call]);
+    }
+  }
+  return { queues, answered: new Set() };
+}
+
+function takeCall({ queues, answered }: Round, name: string): Part | undefined {
+  const queue = queues.get(name) ?? queues.get('') ?? [];
+  let call = queue.pop();
+  while (call && answered.has(call)) call = queue.pop();
+  if (call) answered.add(call);
+  return call;
+}
 
 /** Only newer servers give a call an id. A result names its call by that, by the tool's name, or by its place alone. */
 function readResult(raw: Json, path: string, previous: Message | undefined): Message {
-  const { calls, answered } = (previous && rounds.get(previous)) ?? {
-    calls: previous?.parts.filter(({ kind }) => kind === 'call') ?? [],
-    answered: 0,
-  };
+  const round = roundAfter(previous);
   const named = nameOf(raw.tool_call_id) || nameOf(raw.tool_name) || nameOf(raw.name);
-  const matches = (call?: Part): boolean => !named || call?.id === named || call?.tool === named;
-  const call = matches(calls[answered]) ? calls[answered] : (calls.find(matches) ?? calls[answered]);
+  const call = takeCall(round, named);
   const media = imagesOf(raw, path).flatMap((part) => part.media ?? []);
   const text = stringAt(raw.content ?? '', `${path}.content`);
   const part: Part = { kind: 'result', slot: -1, id: call?.id ?? named, text, media: media.length ? media : undefined };
   const message: Message = { role: 'user', parts: [part], raw };
-  rounds.set(message, { calls, answered: answered + 1 });
+  rounds.set(message, round);
   return message;
 }
 
