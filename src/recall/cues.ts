@@ -109,3 +109,19 @@ export const PLEASANTRY = cue(
     'dzięk*|teşekkür*|спасибо',
   '谢谢|謝謝|不要紧|ありがとう|감사|고마워|شكرا|धन्यवाद',
 );
+
+/** The speaker takes back or changes something. */
+export const CHANGE = cue(
+  'actually|no longer|any ?more|instead|after all|(?:fine|ok|okay|allowed) (?:now|again)|you (?:can|may)|forget|ignore|scratch that|' +
+    'correction|changed?|moved|cancel*|en realidad|ya no|olvida|cambi*|na verdade|en fait|finalement|oublie|doch|nicht mehr|' +
+    'vergiss|geändert|in realtà|non più|больше не|забудь|на самом деле|теперь',
+  '其实|不再|改[成为了]|取消|可以用|やっぱり|実は|変更|사실|이제|바뀌',
+);
+
+/** A request for something that may have been said before, with or without a question mark. */
+export const ASKING = cue(
+  '^(?:what*|when|where|which|who|why|how)(?! an? )(?!.*!$)|(?:remind|tell|give|show) me|you (?:said|told|mentioned|suggested|recommended|gave)|' +
+    '(?:i|we) (?:told you|mentioned|discussed|talked about)|earlier|recuérdame|dime|cuál|dijiste|rappelle-moi|dis-moi|' +
+    'erinnere mich|sag mir|ricordami|dimmi|напомни*|скажи*',
+  '什么|什麼|多少|哪|告诉我|之前|教えて|だっけ|알려|뭐였|ذكرني|बताओ|อะไร',
+);

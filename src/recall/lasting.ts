@@ -27,6 +27,22 @@ const NOT_PROSE = /[^\p{L}\p{M}\p{N}\s,.'’，。、-]/gu;
 /** Whether a text is mostly words, as opposed to code or a program's output. */
 export const isProse = (text: string): boolean => (text.match(NOT_PROSE)?.length ?? 0) <= 2 + text.length / 10;
 
+/** A sentence as the cues are written: in lower case, with straight apostrophes and no bullet. */
+const forCues = (sentence: string): string =>
+  sentence
+    .slice(0, LONGEST_SENTENCE)
+    .toLowerCase()
+    .replaceAll('’', "'")
+    .replace(/^(?:[-*•]|\d+[.)]) +/, '');
+
+/** Whether a sentence may take back or change something that was said before. */
+export const isChange = (sentence: string): boolean => !isQuestion(sentence) && cues.CHANGE.test(forCues(sentence));
+
+/** Whether a sentence is a question, or asks to be told something. */
+export const isAsking = (sentence: string): boolean => isQuestion(sentence) || cues.ASKING.test(forCues(sentence));
+
+export const isPleasantry = (sentence: string): boolean => cues.PLEASANTRY.test(forCues(sentence));
+
 function ruleStrength(lower: string): number {
   if (cues.FROM_NOW_ON.test(lower)) return 0.9;
   if (cues.MANNER.test(lower)) return 0.7;
@@ -54,10 +70,7 @@ function factStrength(sentence: string, lower: string): number {
 /** How likely one of a person's sentences is to matter later, from 0 to 1. Two weak signs add up. */
 export function lastingStrength(whole: string): number {
   const sentence = whole.slice(0, LONGEST_SENTENCE).normalize('NFKC');
-  const lower = sentence
-    .toLowerCase()
-    .replaceAll('’', "'")
-    .replace(/^(?:[-*•]|\d+[.)]) +/, '');
+  const lower = forCues(sentence);
   const [rule, fact] = [ruleStrength(lower), factStrength(sentence, lower)];
   // A question can hold a rule or a fact ("Could you always reply in Dutch?"), but more often it only names one.
   const doubt = (isQuestion(whole) ? 0.55 : 1) * (isProse(sentence) ? 1 : 0.4);

@@ -1,8 +1,10 @@
 // A summary made only of quotations. A line is carried into the next summary as it is or dropped whole, never
 // reworded, so repeated compaction cannot wear an exact value down.
 import { HEADINGS, OTHER_NAMES, OUTCOME } from '../ledger/write.ts';
+import { isPleasantry, isProse, lastingSentences } from '../recall/lasting.ts';
+import { type Candidate, pickSentences } from '../recall/pick-sentences.ts';
+import { isQuestion, sentencesOf } from '../recall/sentences.ts';
 import { clipLine } from '../text/clip.ts';
-import { sentencesOf, soundsLikeRule } from './prose.ts';
 import type { RangeMessage, SummaryInput } from './summariser.ts';
 
 const SAID = 'Sentences from past turns, in order and out of context:';
@@ -19,37 +21,34 @@ const CARRIED_SHARE = 0.4;
 
 type Count = (text: string) => number;
 
-interface Sentence {
-  /** -1 for a sentence of a summary that someone else wrote. */
-  readonly index: number;
-  readonly speaker: string;
-  readonly text: string;
-  readonly value: number;
+/**
+ * A rule or a lasting fact comes first, then the person's other statements, which only they could have made. Thanks
+ * and pasted output come last.
+ */
+function strengthOf(speaker: string, text: string, lasting: number): number {
+  const exact = EXACT_VALUE.test(text) ? 0.05 : 0;
+  if (speaker === 'assistant') return 0.05 + exact;
+  if (lasting) return 0.2 + lasting;
+  if (isPleasantry(text)) return exact;
+  return exact + (isProse(text) && !isQuestion(text) ? 0.2 : 0.04);
 }
 
-/** What only the user could have said is worth most: a rule, then a statement. Pasted output is worth least. */
-function worth(speaker: string, text: string): number {
-  const isProse = text.replace(/[\p{L}\s,.，。、]/gu, '').length < text.length / 4;
-  const exact = EXACT_VALUE.test(text) ? 0.5 : 0;
-  if (speaker === 'assistant' || !isProse) return 0.5 + exact;
-  return exact + (soundsLikeRule(text) ? 8 : /[?？]$/.test(text) ? 0.4 : 2);
-}
-
-function sentencesIn({ index, parts, score, opening = '' }: RangeMessage): Sentence[] {
+function sentencesIn({ index, parts, score, opening = '' }: RangeMessage): Candidate[] {
   // What a model says beside a call announces the next step. What it says without one reports a result.
-  const standing = Math.min(Math.max(score, 0), 2) / 2 + (parts.some(({ kind }) => kind === 'call') ? 0 : 0.3);
+  const standing = Math.min(Math.max(score, 0), 2) / 20 + (parts.some(({ kind }) => kind === 'call') ? 0 : 0.03);
   return parts.flatMap(({ kind: speaker, text }) => {
     if (speaker !== 'user' && speaker !== 'assistant') return [];
+    const lasting = new Map(lastingSentences(speaker === 'user' ? text : '').map((each) => [each.text, each.strength]));
     const sentences = sentencesOf(text).filter((sentence) => /\p{L}/u.test(sentence) && !opening.includes(sentence));
     return sentences.map((sentence, position) => {
-      const value = worth(speaker, sentence) + standing + (position ? 0 : 0.3);
-      return { index, speaker, text: clipLine(sentence, SENTENCE_LENGTH), value };
+      const strength = strengthOf(speaker, sentence, lasting.get(sentence) ?? 0) + standing + (position ? 0 : 0.03);
+      return { index, speaker, text: clipLine(sentence, SENTENCE_LENGTH), strength };
     });
   });
 }
 
-/** An earlier summary, taken apart again. */
-function readBack(previous = ''): { sentences: Sentence[]; notes: string[] } {
+/** An earlier summary, taken apart again. The sentences of one that someone else wrote have the index -1. */
+function readBack(previous = ''): { sentences: Candidate[]; notes: string[] } {
   const lines = previous.split('\n');
   const isOurs = [SAID, DONE, NOTHING].includes(lines[0]);
   const notesAt = isOurs && lines.includes(DONE) ? lines.indexOf(DONE) : lines.length;
@@ -57,41 +56,18 @@ function readBack(previous = ''): { sentences: Sentence[]; notes: string[] } {
   const sentences = quoted.map((line) => {
     const [, index = -1, speaker = 'earlier', text = line.replace(/^earlier: /, '')] = SAID_LINE.exec(line) ?? [];
     // It has earned its place once, which stands in for the salience that it no longer has.
-    return { index: Number(index), speaker, text, value: worth(speaker, text) + 0.6 };
+    const strength = strengthOf(speaker, text, lastingSentences(text)[0]?.strength ?? 0) + 0.06;
+    return { index: Number(index), speaker, text, strength };
   });
   return { sentences, notes: lines.slice(notesAt + 1) };
 }
 
-function lineOf({ index, speaker, text }: Sentence): string {
+function lineOf({ index, speaker, text }: Candidate): string {
   return `${index < 0 ? '' : `m${index} `}${speaker}: ${text}`;
 }
 
-/** The best sentences that fit, in order. Each one taken from a message lowers the next, so no paste takes over. */
-function pickSentences(sentences: readonly Sentence[], room: number, count: Count): string[] {
-  const taken = new Map<number, number>();
-  const ranked = sentences
-    .toSorted((a, b) => b.value - a.value)
-    .map((sentence) => {
-      const rank = sentence.index < 0 ? 0 : (taken.get(sentence.index) ?? 0);
-      taken.set(sentence.index, rank + 1);
-      return { sentence, value: sentence.value / (1 + rank / 4) };
-    })
-    .sort((a, b) => b.value - a.value || b.sentence.index - a.sentence.index);
-  const picked = new Map<string, Sentence>();
-  let left = room;
-  for (const { sentence } of ranked) {
-    if (left < 8) break;
-    const tokens = count(lineOf(sentence)) + 1;
-    if (tokens > left || picked.has(sentence.text)) continue;
-    picked.set(sentence.text, sentence);
-    left -= tokens;
-  }
-  const kept = sentences.filter((sentence) => picked.get(sentence.text) === sentence);
-  return kept.sort((a, b) => a.index - b.index).map(lineOf);
-}
-
 /** The latest of the earlier notes that fit. A file or command that does not fit whole keeps its name and outcome. */
-function carryNotes(lines: readonly string[], room: number, count: Count): string[] {
+function carryNotes(lines: readonly string[], available: number, count: Count): string[] {
   const openings = [...Object.values(HEADINGS), OTHER_NAMES];
   const topics: string[][] = [];
   for (const line of lines) {
@@ -99,7 +75,7 @@ function carryNotes(lines: readonly string[], room: number, count: Count): strin
     topics.at(-1)?.push(line);
   }
   const kept = new Set<string>();
-  let left = room;
+  let left = available;
   for (const topic of topics.toReversed()) {
     const forms = [topic, topic.filter((line, i) => i === 0 || line.startsWith(OUTCOME))];
     const form = forms.map((each) => each.join('\n')).find((text) => count(text) < left);
@@ -119,13 +95,15 @@ export function extractiveSummariser({ messages, previous, maxTokens, countToken
   const notesWanted = hasCalls ? maxTokens : earlier.notes.length && sizeOf([DONE, ...earlier.notes]);
 
   const sentences = [...earlier.sentences, ...leaving.flatMap(sentencesIn)];
-  const saidRoom = maxTokens - Math.min(notesWanted, maxTokens * NOTES_SHARE) - sizeOf([SAID]);
-  const picked = pickSentences(sentences, saidRoom, countTokens);
+  const saidTokens = maxTokens - Math.min(notesWanted, maxTokens * NOTES_SHARE) - sizeOf([SAID]);
+  const picked = pickSentences(sentences, saidTokens, (sentence) => countTokens(lineOf(sentence)) + 1)
+    .sort((a, b) => a.index - b.index)
+    .map(lineOf);
   const said = picked.length ? [SAID, ...picked] : [];
 
-  const room = maxTokens - sizeOf([...said, DONE]);
-  const freshRoom = Math.floor(room - Math.min(sizeOf(earlier.notes), room * CARRIED_SHARE));
-  const fresh = hasCalls && freshRoom > 0 ? [notes(freshRoom).replace(POSING_LINE, '')].filter(Boolean) : [];
-  const done = [...carryNotes(earlier.notes, room - sizeOf(fresh), countTokens), ...fresh];
+  const available = maxTokens - sizeOf([...said, DONE]);
+  const freshTokens = Math.floor(available - Math.min(sizeOf(earlier.notes), available * CARRIED_SHARE));
+  const fresh = hasCalls && freshTokens > 0 ? [notes(freshTokens).replace(POSING_LINE, '')].filter(Boolean) : [];
+  const done = [...carryNotes(earlier.notes, available - sizeOf(fresh), countTokens), ...fresh];
   return [...said, ...(done.length ? [DONE, ...done] : [])].join('\n') || NOTHING;
 }

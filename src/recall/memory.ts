@@ -1,0 +1,111 @@
+// A chat's memory: what was said, kept so that it can be quoted after its turn has left the request.
+
+import { rarity } from './bm25.ts';
+import { ChatIndex, type Matches, type Quote } from './chat-index.ts';
+import { isAsking, isChange, lastingSentences, WORTH_KEEPING } from './lasting.ts';
+import { type Candidate, pickSentences } from './pick-sentences.ts';
+import { sentencesOf } from './sentences.ts';
+import { termsOf } from './terms.ts';
+
+export type { Quote };
+
+export interface Allowance {
+  readonly tokens: number;
+  count(text: string): number;
+  /** Whether the model can already read this, so that it need not be quoted. */
+  isShown(quote: Quote): boolean;
+}
+
+/** When a match is good enough. `rarity` is in units of one word that was said once; `coverage` is of the query. */
+interface Bar {
+  readonly rarity: number;
+  readonly coverage: number;
+}
+
+const QUESTION_BAR: Bar = { rarity: 0.5, coverage: 0.3 };
+/** A statement asks for nothing, so it must match better, and it brings back less. */
+const STATEMENT_BAR: Bar = { rarity: 0.9, coverage: 0.6 };
+const STATEMENT_SHARE = 0.3;
+/** A quote must score this share of the best one. */
+const LEAST_SHARE = 0.36;
+const MOST_QUESTIONS = 4;
+/** Of a longer message, half this many characters from each end are the query. The middle is likely a paste. */
+const LONGEST_QUERY = 1200;
+/** How many lasting sentences are held. Past twice this, the weakest are forgotten, though a search still finds them. */
+const MOST_CANDIDATES = 200;
+
+/** A quote under its label. Later lines are indented, so that none can pass for another speaker's. */
+export const quoteLine = ({ index, speaker, text, isPart }: Quote): string =>
+  `m${index} ${speaker}${isPart ? ' (part)' : ''}: ${text.trim().replaceAll('\n', '\n  ')}`;
+
+const bestOf = ({ scores }: Matches): number => [...scores.values()].reduce((a, b) => Math.max(a, b), 0);
+
+export class ChatMemory {
+  readonly #index = new ChatIndex();
+  #candidates: (Candidate & Quote)[] = [];
+
+  /** Takes in a message of the person or the model, whether or not it has left. Add them in order. */
+  add(message: Quote): void {
+    this.#index.add(message);
+    if (message.speaker !== 'user') return;
+    const lasting = new Map(lastingSentences(message.text).map(({ text, strength }) => [text, strength]));
+    for (const text of sentencesOf(message.text)) {
+      const strength = lasting.get(text) ?? 0;
+      if (strength || isChange(text)) this.#candidates.push({ ...message, text, strength, isPart: false });
+    }
+    if (this.#candidates.length > 2 * MOST_CANDIDATES) {
+      this.#candidates = pickSentences(this.#candidates, 8 * MOST_CANDIDATES, () => 8, WORTH_KEEPING);
+    }
+  }
+
+  /** The person's rules and lasting facts that are no longer shown: the strongest that fit, in order. */
+  lasting({ tokens, count, isShown }: Allowance): Quote[] {
+    const priceOf = (quote: Quote): number => (isShown(quote) ? Number.POSITIVE_INFINITY : count(quoteLine(quote)) + 1);
+    return pickSentences(this.#candidates, tokens, priceOf, WORTH_KEEPING);
+  }
+
+  /** What bears on a new message and is no longer shown, in order. Call it before adding that message. */
+  bearingOn(message: string, allowance: Allowance): Quote[] {
+    const half = LONGEST_QUERY / 2;
+    const query = message.length > LONGEST_QUERY ? `${message.slice(0, half)}\n${message.slice(-half)}` : message;
+    const match = (text: string): Matches => this.#index.match(new Set(termsOf(text)));
+    const whole = match(query);
+    const questions = sentencesOf(query).filter(isAsking).slice(-MOST_QUESTIONS);
+    const answered = questions.map(match).filter((matches) => this.#clears(matches, QUESTION_BAR));
+    // The rest of the message says what a question such as "What was it called?" is about.
+    if (answered.length) return this.#best([...answered, whole], allowance);
+    if (!this.#clears(whole, STATEMENT_BAR)) return [];
+    return this.#best([whole], { ...allowance, tokens: allowance.tokens * STATEMENT_SHARE });
+  }
+
+  #clears(matches: Matches, bar: Bar): boolean {
+    const best = bestOf(matches);
+    const oneWord = rarity(1, this.#index.quotes.length);
+    return best > 0 && best >= bar.rarity * oneWord && best >= bar.coverage * matches.perfect;
+  }
+
+  /** Each query counts the same, however many words it has, so that one question does not crowd out another. */
+  #best(queries: readonly Matches[], { tokens, count, isShown }: Allowance): Quote[] {
+    const ranks = new Map<number, number>();
+    for (const matches of queries) {
+      const best = bestOf(matches);
+      for (const [position, score] of matches.scores) {
+        if (score >= LEAST_SHARE * best) ranks.set(position, (ranks.get(position) ?? 0) + score / best);
+      }
+    }
+    const { quotes } = this.#index;
+    const picked = new Map<string, number>();
+    let left = tokens;
+    let misses = 0;
+    for (const [position] of [...ranks].sort((a, b) => b[1] - a[1] || b[0] - a[0])) {
+      const quote = quotes[position];
+      if (picked.has(quote.text) || isShown(quote)) continue;
+      const price = count(quoteLine(quote)) + 1;
+      if (price <= left) {
+        picked.set(quote.text, position);
+        left -= price;
+      } else if (++misses > 3) break;
+    }
+    return [...picked.values()].sort((a, b) => a - b).map((position) => quotes[position]);
+  }
+}

@@ -1,0 +1,84 @@
+// Turns text into the terms that a search compares, so that "retried" finds `maxRetries` and 暗証番号 finds 番号.
+// `Intl.Segmenter` is not used: its dictionaries differ between engines, and a request must not.
+import { stemmer } from 'stemmer';
+
+const UNSPACED =
+  '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}ー\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}';
+const WORD = new RegExp(`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}_])+`, 'gu');
+const ASCII_WORD = /\w+/g;
+const NOT_ASCII = /[^\0-\x7f]/;
+const IDENTIFIER_BREAK = /_+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-zA-Z])(?=\d)/;
+/** Accents, and the vowel signs of Arabic and Hebrew, which people often leave out. */
+const OPTIONAL_MARKS = /[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]/g;
+/** Outside English, most inflection changes a final vowel, adds a case ending or, in Arabic, joins an article. */
+const INFLECTION = /(?<=.{3})(?:[aeio]+|en|[аеиоуыэюяь]+[мхв]?и?|[ةه]|ات)$|^[وبف]?ال(?=.{3})/;
+/** A longer word is also indexed by this much of its start, which joins forms that no rule here does. */
+const PREFIX = 5;
+/** Anything longer is encoded data. */
+const LONGEST_WORD = 64;
+const HAN = /\p{sc=Han}/u;
+const ONLY_HIRAGANA = /^\p{sc=Hiragana}+$/u;
+
+/** Words that carry grammar. Question words are rare in a history, so without this list they would look telling. */
+const STOP_WORDS = new Set(
+  (
+    'a an the and or but if so as of to in on at by for from with about into up out than then that this these those there ' +
+    'i me my we us our you your he him his she her it its they them their am is are was were be been being do does did ' +
+    'have has had will would can could should may might not no yes what which who whom whose when where why how s t m d ll ' +
+    've re don didn any some just also very too again please tell told remind say said mention mentioned ' +
+    'el la los las un una de del y en que es era por para con mi tu su se lo al cual como cuando donde quien ' +
+    'o os um uma do da em qual quando onde meu minha foi le les des du et est etait une je j l mon ma mes ce qu quel quelle ' +
+    'quand ou qui comment pour dans der die das den dem ein eine und ist ich du mein meine meiner wie wann wo wer welche ' +
+    'zu mit von fur il di che e mio mia quale het een van ik wat mijn и в на не я с у что как где когда кто какои какая ' +
+    'мои моя меня был это ما في من هل متى اين क्या है का की के में मेरा मेरी था ' +
+    '的 了 是 我 你 在 吗 呢 么 什 有 这 那 什么 我的 怎么 多少 哪 是什 是多 何 私 私の は何 何で 뭐였 무엇 어디 언제'
+  ).split(' '),
+);
+
+/** The past forms that a stemmer cannot reach, each after its verb: a question says "buy" where the answer says "bought". */
+const IRREGULAR = new Map(
+  (
+    'go went gone,buy bought,bring brought,think thought,teach taught,catch caught,make made,take took taken,give gave given,' +
+    'get got gotten,see saw seen,meet met,win won,lose lost,find found,run ran,write wrote written,eat ate eaten,pay paid,' +
+    'send sent,spend spent,build built,feel felt,keep kept,sell sold,begin began begun,break broke broken,choose chose chosen,' +
+    'drive drove driven,fly flew flown,grow grew grown,know knew known,speak spoke spoken,come came,hold held,child children'
+  )
+    .split(',')
+    .flatMap((forms) => forms.split(' ').map((form, _, [verb]) => [form, verb] as const)),
+);
+
+function termsOfPlainWord(word: string): string[] {
+  const plain = word.toLowerCase().normalize('NFD').replace(OPTIONAL_MARKS, '');
+  if (!plain || STOP_WORDS.has(plain)) return [];
+  if (/\d/.test(plain)) return [plain];
+  const stem = stemmer(IRREGULAR.get(plain) ?? plain).replace(INFLECTION, '');
+  return plain.length > PREFIX && stem.length > PREFIX ? [stem, stem.slice(0, PREFIX)] : [stem];
+}
+
+/** An identifier gives its parts, and itself without separators, so that `max_retries` equals `maxRetries`. */
+function termsOfWord(word: string): string[] {
+  if (word.length > LONGEST_WORD) return [];
+  const parts = word.split(IDENTIFIER_BREAK).filter(Boolean);
+  const terms = parts.flatMap(termsOfPlainWord);
+  return parts.length > 1 ? [parts.join('').toLowerCase(), ...terms] : terms;
+}
+
+/** Where words are not spaced, or carry their particles as in Korean, each pair of characters is a term. */
+function termsOfRun(run: string): string[] {
+  const characters = [...run];
+  const pairs = characters.slice(1).map((character, at) => characters[at] + character);
+  const singles = characters.filter((character) => HAN.test(character) || characters.length === 1);
+  return [...pairs, ...singles].filter((term) => !STOP_WORDS.has(term) && !ONLY_HIRAGANA.test(term));
+}
+
+/** The terms of a text, in order and with repeats. Pass one `known` for many texts, and each word is stemmed once. */
+export function termsOf(text: string, known = new Map<string, string[]>()): string[] {
+  const terms: string[] = [];
+  const words = NOT_ASCII.test(text) ? text.normalize('NFKC').matchAll(WORD) : text.matchAll(ASCII_WORD);
+  for (const [word, run] of words) {
+    const found = run ? termsOfRun(run) : (known.get(word) ?? termsOfWord(word));
+    if (!run) known.set(word, found);
+    for (const term of found) terms.push(term);
+  }
+  return terms;
+}
