@@ -1,0 +1,73 @@
+// The texts of a history that a search covers, each with where it came from.
+import type { Message, Part } from '../formats/format.ts';
+import { type Action, describeCall } from '../history/describe-call.ts';
+import { clipLine } from '../text/clip.ts';
+import { RECALL_TOOL } from '../text/markers.ts';
+import { originalOf } from './originals.ts';
+
+export interface Source {
+  readonly message: number;
+  /** The part's index in its message. */
+  readonly part: number;
+  readonly kind: Part['kind'];
+  readonly text: string;
+  /** For a call and its result: the tool, with the file, command or arguments. */
+  readonly call?: string;
+  /** The files that the call reads or changes. */
+  readonly files: readonly string[];
+  /** Whether this is a call that changed its files. */
+  changes: boolean;
+  readonly failed?: boolean;
+}
+
+const CALL_LENGTH = 160;
+/** Arguments that are this much longer than a file's path hold text for the file. */
+const LEAST_WRITTEN = 24;
+const PRINTS_FILE =
+  /(?:^|[;&] ?|-l?c )(?:cat|sed -n|head|tail|nl) [^|;&<>\n]*?([\w./-]+\.[a-z]\w*)["']?(?= *(?:$|[|;&]))/g;
+
+const filesOf = ({ kind, subject }: Action): string[] =>
+  kind === 'file'
+    ? [subject]
+    : kind === 'command'
+      ? [...subject.slice(0, 500).matchAll(PRINTS_FILE)].map((match) => match[1])
+      : [];
+
+const isChange = ({ kind, subject, text, replaced }: Action): boolean =>
+  kind === 'file' && (replaced !== '' || text.length > subject.length + LEAST_WRITTEN);
+
+function aboutCall(part: Part): Pick<Source, 'call' | 'files' | 'changes'> {
+  const actions = describeCall(part);
+  const subjects = actions.map(({ subject }) => subject).join(', ');
+  const call = clipLine(actions[0].kind === 'call' ? subjects : `${part.tool} ${subjects}`, CALL_LENGTH);
+  const files = actions.flatMap(filesOf).map((path) => path.replaceAll('\\', '/').replace(/^\.\//, ''));
+  return { call, files, changes: actions.some(isChange) };
+}
+
+/** Whether two sources are about one file, which one may name by an absolute path and the other by a relative one. */
+export const shareFile = (one: Source, other: Source): boolean =>
+  one.files.some((a) => other.files.some((b) => a === b || a.endsWith(`/${b}`) || b.endsWith(`/${a}`)));
+
+/** Everything but thinking, media that is not text, and earlier recalls, which would only find themselves. */
+export function sourcesOf(messages: readonly Message[]): Source[] {
+  const sources: Source[] = [];
+  /** The latest call with each id. A call of the recall tool is entered with no source. */
+  const calls = new Map<string | undefined, Source | undefined>();
+  for (const [message, { parts }] of messages.entries()) {
+    for (const [index, part] of parts.entries()) {
+      const { kind, id, failed } = part;
+      if (kind === 'thinking' || (kind === 'media' && !part.media?.[0].text)) continue;
+      const source: Source = { message, part: index, kind, text: originalOf(part), files: [], changes: false, failed };
+      if (kind === 'call') {
+        const call = part.tool === RECALL_TOOL ? undefined : { ...source, ...aboutCall(part) };
+        calls.set(id, call);
+        if (call) sources.push(call);
+      } else if (kind === 'result' && calls.has(id)) {
+        const call = calls.get(id);
+        if (call && failed) call.changes = false;
+        if (call) sources.push({ ...source, call: call.call, files: call.files });
+      } else sources.push(source);
+    }
+  }
+  return sources;
+}
