@@ -1,7 +1,7 @@
 // Ranks the chunks of a history for a query: BM25 over each chunk's terms and those of the call that produced it.
 import { presence, rarity } from './bm25.ts';
 import { chunkEnds } from './chunks.ts';
-import { type Source, shareFile } from './sources.ts';
+import { isSameFile, type Source, shareFile } from './sources.ts';
 import { termsOf } from './terms.ts';
 
 export interface Hit {
@@ -14,6 +14,7 @@ export interface Hit {
 }
 
 const CHUNK_LENGTH = 600;
+const SHORT_CALL = 160;
 const MOST_QUERY_TERMS = 64;
 /** How many of the best chunks are compared with each other for versions and copies. */
 const SHORTLIST = 80;
@@ -25,6 +26,8 @@ const PAIR_WEIGHT = 0.4;
 const PHRASE_WEIGHT = 0.5;
 /** What was said cannot be fetched again, and says in few words what tool output says in many. */
 const SAID_WEIGHT = 1.2;
+/** The result of a change that worked mostly repeats the path. The call has the substance. */
+const RECEIPT_WEIGHT = 0.6;
 /** A later chunk of a file that scores this share of an earlier one is taken for a newer version of it. */
 const VERSION_SHARE = 0.7;
 /** A chunk is left out if it scores less than this share of the best, or if better ones hold this share of its lines. */
@@ -46,6 +49,21 @@ function countsOf(terms: readonly string[], wanted: ReadonlySet<string>): Map<st
   return counts;
 }
 
+/**
+ * How plainly a query asks for the start of a source, in units of a phrase found. A path asks for the reads of its
+ * file and then for the changes to it, and a command for what it returned. These tie, so the latest comes first.
+ */
+function askedFor({ kind, call, files, changes, answers, failed }: Source, query: string): number {
+  const isOutput = kind === 'result' && !answers?.changes;
+  if (files.some((file) => isSameFile(file, query))) return isOutput && !failed ? 4 : changes ? 3 : 0;
+  return isOutput && call?.toLowerCase().includes(query.toLowerCase()) && /\W/.test(query) ? 2 : 0;
+}
+
+function weightOf({ kind, answers }: Source): number {
+  if (answers?.changes) return RECEIPT_WEIGHT;
+  return kind === 'user' || kind === 'assistant' ? SAID_WEIGHT : 1;
+}
+
 function scoreChunks(sources: readonly Source[], query: string): Hit[] {
   const stems = new Map<string, string[]>();
   const queryTerms = termsOf(query, stems).slice(0, MOST_QUERY_TERMS);
@@ -57,7 +75,7 @@ function scoreChunks(sources: readonly Source[], query: string): Hit[] {
   let totalLength = 0;
   for (const source of sources) {
     const inCall = countsOf(termsOf(source.call ?? '', stems), wanted);
-    const callHasPhrase = source.call?.toLowerCase().includes(phrase);
+    const asked = askedFor(source, query);
     const ends = chunkEnds(source.text, CHUNK_LENGTH);
     for (const [chunk, end] of ends.entries()) {
       const text = source.text.slice(ends[chunk - 1] ?? 0, end);
@@ -65,11 +83,15 @@ function scoreChunks(sources: readonly Source[], query: string): Hit[] {
       const counts = countsOf(terms, wanted);
       for (const term of new Set([...counts.keys(), ...(chunk ? [] : inCall.keys())]))
         holders.set(term, (holders.get(term) ?? 0) + 1);
-      // A query that names a call asks for the start of what it returned.
-      const isAskedFor = callHasPhrase && !chunk && source.kind === 'result';
-      const phrases = isAskedFor ? 2 : Number(text.toLowerCase().includes(phrase));
+      const phrases = (!chunk && asked) || Number(text.toLowerCase().includes(phrase));
       if (counts.size || inCall.size || phrases) {
-        found.push({ hit: { source, ends, chunk, text }, counts, inCall, phrases, length: terms.length });
+        found.push({
+          hit: { source, ends, chunk, text },
+          counts: asked && !chunk ? new Map() : counts,
+          inCall,
+          phrases,
+          length: terms.length,
+        });
       }
       chunks++;
       totalLength += terms.length;
@@ -89,8 +111,7 @@ function scoreChunks(sources: readonly Source[], query: string): Hit[] {
       const own = Math.sqrt(presence(counts.get(term) ?? 0, relativeLength));
       score += weight * Math.max(own, inCall.has(term) ? CALL_CREDIT : 0);
     }
-    const { kind } = hit.source;
-    return { ...hit, score: score * (kind === 'user' || kind === 'assistant' ? SAID_WEIGHT : 1) };
+    return { ...hit, score: score * weightOf(hit.source) };
   });
 }
 
@@ -129,7 +150,10 @@ export function search(sources: readonly Source[], query: string): Hit[] {
   const hits = scoreChunks(sources, query).sort(byScore).slice(0, SHORTLIST);
   putCurrentFirst(hits);
   const seen = new Set<string>();
-  return hits.sort(byScore).filter(({ text, score }) => {
+  // A short call is all in the label of its result.
+  const labelled = new Set(hits.map(({ source }) => source.answers));
+  return hits.sort(byScore).filter(({ source, text, score }) => {
+    if (labelled.has(source) && !source.changes && source.text.length < SHORT_CALL) return false;
     const lines = linesOf(text);
     const isCopy = lines.length > 0 && lines.filter((line) => seen.has(line)).length > COPIED_SHARE * lines.length;
     if (isCopy || score < LEAST_SHARE * hits[0].score) return false;

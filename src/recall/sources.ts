@@ -18,6 +18,8 @@ export interface Source {
   /** Whether this is a call that changed its files. */
   changes: boolean;
   readonly failed?: boolean;
+  /** For a result: its call. */
+  readonly answers?: Source;
 }
 
 const CALL_LENGTH = 160;
@@ -44,9 +46,11 @@ function aboutCall(part: Part): Pick<Source, 'call' | 'files' | 'changes'> {
   return { call, files, changes: actions.some(isChange) };
 }
 
-/** Whether two sources are about one file, which one may name by an absolute path and the other by a relative one. */
+/** One path may be absolute and the other relative. */
+export const isSameFile = (a: string, b: string): boolean => a === b || a.endsWith(`/${b}`) || b.endsWith(`/${a}`);
+
 export const shareFile = (one: Source, other: Source): boolean =>
-  one.files.some((a) => other.files.some((b) => a === b || a.endsWith(`/${b}`) || b.endsWith(`/${a}`)));
+  one.files.some((a) => other.files.some((b) => isSameFile(a, b)));
 
 /** Everything but thinking, media that is not text, and earlier recalls, which would only find themselves. */
 export function sourcesOf(messages: readonly Message[]): Source[] {
@@ -65,7 +69,7 @@ export function sourcesOf(messages: readonly Message[]): Source[] {
       } else if (kind === 'result' && calls.has(id)) {
         const call = calls.get(id);
         if (call && failed) call.changes = false;
-        if (call) sources.push({ ...source, call: call.call, files: call.files });
+        if (call) sources.push({ ...source, call: call.call, files: call.files, answers: call });
       } else sources.push(source);
     }
   }

@@ -83,6 +83,59 @@ describe('by query', () => {
   });
 });
 
+describe('what a query finds', () => {
+  const config = (limit) =>
+    `export function connect() {\n  const maxRetries = ${limit};\n  return openSocket(maxRetries);\n}`;
+  const request = chat(
+    exchange('a', 'read', { path: '/repo/src/net/client.ts' }, config(3)),
+    exchange(
+      'b',
+      'edit',
+      { path: 'src/net/client.ts', old_string: 'maxRetries = 3', new_string: 'maxRetries = 9' },
+      'Edited src/net/client.ts',
+    ),
+    exchange(
+      'c',
+      'shell',
+      { command: 'cat src/net/client.ts' },
+      `${config(9)}\n// Tuned for the slow link, where a connection often drops.`,
+    ),
+    exchange(
+      'd',
+      'shell',
+      { command: 'make docs' },
+      `${output}\nThe migrations were rejected.\n${sample(log, 150, 1)}`,
+    ),
+    exchange('e', 'read', { path: 'notes.md' }, '数据库连接池的上限是四十。'),
+  );
+  const best = (query) => recall(request, query).passages[0];
+
+  it.each([
+    ['migration rejects', 8],
+    ['retry', 6],
+    ['open_socket', 6],
+    ['net/client.ts', 6],
+    ['连接池上限', 10],
+  ])('"%s" is best matched by message %i', (query, message) => {
+    expect(best(query).message).toBe(message);
+  });
+
+  it('names the call, and says when the file was changed afterwards', () => {
+    const { text } = recall(request, 'openSocket');
+    expect(text).toContain('[ref m6.0] (result of shell cat src/net/client.ts)\n');
+    expect(text).toContain('(result of read /repo/src/net/client.ts; the file was changed later, last in m3)');
+  });
+
+  it('gives the lines on both sides of a match', () => {
+    const [before, after] = best('migrations').text.split('The migrations were rejected.');
+    expect(Math.min(before.length, after.length)).toBeGreaterThan(250);
+  });
+
+  it('gives the start of what a command returned', () => {
+    expect(output.startsWith(best('make docs').text.slice(0, 200))).toBe(true);
+  });
+});
+
 describe('the tool', () => {
   it.each(FORMATS)('is named by a marker only if the %s request has it', (format) => {
     const request = render(format, [user('Go.'), exchange('a', 'shell', {}, output), later(4)]);
