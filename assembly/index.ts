@@ -3,6 +3,7 @@ export { decodeBase64 } from './base64';
 export { dedupLines } from './dedup-lines';
 export { RESULTS, TEXT, VOCABULARY } from './layout';
 export { agreeing, minhash } from './minhash';
+export { outlinePage, startOutline } from './outline';
 export { scan } from './scan/scan';
 export { sharedRuns } from './shared-runs';
 export { countTokens, forgetPieces, loadVocabulary } from './tokens/count';

@@ -1,3 +1,6 @@
+import { JsonBody } from '../json/body.ts';
+import { encodeWhole } from '../json/encode.ts';
+import { type Piece, textOf } from '../json/stringify.ts';
 import { endpointOf } from './endpoints.ts';
 import { sendOverHttp } from './http.ts';
 import { type AdapterOptions, checkCallback, settingsOf } from './options.ts';
@@ -37,14 +40,19 @@ export function compactingFetch({ fetch: given, ...rest }: CompactingFetchOption
     const body = init?.body ?? request?.body;
     // A form gets its content type from the body, and is no generation request.
     if (!endpoint || !body || body instanceof FormData || body instanceof URLSearchParams) return send(input, init);
+    const payload = typeof body === 'string' ? body : new Uint8Array(await new Response(body).arrayBuffer());
+    const json = JsonBody.of(payload, { engine: settings.options.engine });
+    // The `fetch` beneath gets text for text, as it may well read it.
+    const write = typeof payload === 'string' ? textOf : encodeWhole;
+    const payloadOf = (pieces: readonly Piece[]): BodyInit => (pieces[0] === json.bytes ? payload : write(pieces));
     const { response } = await sendOverHttp(pipeline, {
       endpoint,
       headers,
-      payload: typeof body === 'string' ? body : new Uint8Array(await new Response(body).arrayBuffer()),
+      body: json,
       settings,
       scope: url.origin,
       signal: init?.signal ?? request?.signal,
-      send: (payload, headers, signal) => send(input, { ...init, headers, body: payload, signal }),
+      send: (pieces, headers, signal) => send(input, { ...init, headers, body: payloadOf(pieces), signal }),
     });
     return response;
   };

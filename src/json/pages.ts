@@ -55,6 +55,10 @@ export class Pages {
     return expanded.bytes;
   }
 
+  byteAt(offset: number): number {
+    return this.#pageAt(offset)[offset % PAGE_BYTES];
+  }
+
   *chunks(start = 0, end = this.length): Generator<Bytes, undefined> {
     for (let at = start; at < end; ) {
       const offset = at % PAGE_BYTES;

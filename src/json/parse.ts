@@ -1,46 +1,18 @@
 import { ContextfoldError } from '../errors.ts';
 import { syntaxError } from '../input/locate.ts';
-import { COMMA, closes, OPEN_OBJECT, opens, QUOTE, stringEnd } from './scan.ts';
+import { checkShape, type JsonLimits } from './limits.ts';
+import { COMMA, closes, opens, QUOTE, stringEnd } from './scan.ts';
 import { recordSpans } from './spans.ts';
-
-export const MAX_DEPTH = 256;
-
-export interface JsonLimits {
-  /** How deep objects and arrays may nest. */
-  readonly maxDepth?: number;
-  /** How many values the text may hold. `{},` is three bytes of text and over a hundred of memory. */
-  readonly maxValues?: number;
-  /** The most bytes that the text, its values and a compaction of them may be reckoned to take. */
-  readonly maxMemory?: number;
-}
-
-/** Measured: what an object costs at the peak of a compaction, if it is a message or a block. */
-const OBJECT_BYTES = 900;
-const TWO_BYTE = /[\u0100-\uffff]/;
-
-/** The text is held as it came and as values, at two bytes a character if any character needs two. */
-const objectsWithin = (memory: number, text: string): number =>
-  Math.floor((memory - text.length * (TWO_BYTE.test(text) ? 4 : 2)) / OBJECT_BYTES);
 
 /** Runs before parsing, so that a refusal allocates nothing. */
 function checkLimits(text: string, limits: JsonLimits): void {
-  const { maxDepth = MAX_DEPTH, maxValues = Number.POSITIVE_INFINITY, maxMemory } = limits;
-  const maxObjects = maxMemory ? objectsWithin(maxMemory, text) : Number.POSITIVE_INFINITY;
-  let objects = 0;
   let depth = 0;
   let values = 1;
   for (let at = 0; at < text.length; ) {
     const code = text.charCodeAt(at);
-    if (opens(code) && ++depth > maxDepth) {
-      throw new ContextfoldError('too_deep', `the JSON is nested more than ${maxDepth} levels deep`);
-    }
-    if (code === OPEN_OBJECT && ++objects > maxObjects) {
-      throw new ContextfoldError('too_large', `the JSON holds more than ${maxObjects} objects, the limit at its size`);
-    }
-    if (closes(code)) depth--;
-    else if ((code === COMMA || opens(code)) && ++values > maxValues) {
-      throw new ContextfoldError('too_large', `the JSON holds more than ${maxValues} values`);
-    }
+    if (opens(code)) checkShape(++depth, ++values, limits);
+    else if (code === COMMA) checkShape(depth, ++values, limits);
+    else if (closes(code)) depth--;
     at = code === QUOTE ? stringEnd(text, at) : at + 1;
   }
 }

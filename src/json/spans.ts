@@ -1,4 +1,5 @@
 // Remembers where each parsed object and array stood in its text, so that it can be written back as it came.
+import type { ByteRange } from './byte-range.ts';
 import { eachMember, keyOf, OPEN_ARRAY, opens, QUOTE, skipSpace, valueEnd } from './scan.ts';
 
 export interface Span {
@@ -8,6 +9,9 @@ export interface Span {
 }
 
 export const spans = new WeakMap<object, Span>();
+
+/** The same for a request that was read from bytes, and for each of its messages. */
+export const ranges = new WeakMap<object, ByteRange>();
 
 /**
  * An edit is a copy made with `{ ...original }`, which a WeakMap cannot follow. A property under a symbol is copied

@@ -8,9 +8,9 @@ import { describe } from './describe.ts';
 import type { AppEnv } from './env.ts';
 import { errorBody, handleError } from './errors.ts';
 import { logRequest } from './log.ts';
+import { accountMemory } from './memory.ts';
 import { openApiDocument } from './openapi.ts';
 import { proxyRoutes, UPSTREAMS } from './proxy.ts';
-import { freeRoom } from './room.ts';
 
 export interface AppOptions {
   /** Your own sign-in, in place of the keys in `CONTEXTFOLD_KEYS`. */
@@ -38,7 +38,7 @@ export function createApp({ authenticate = authenticateByKey }: AppOptions = {})
   const stateless = new Set(compactionRoutes.routes.map(({ path }) => `/v1${path}`));
   const proxied = Object.keys(UPSTREAMS).map((provider) => `/${provider}/*`);
   for (const path of [...stateless, '/v1/conversations/*', ...proxied]) {
-    app.use(path, logRequest, allowOrigins, admit(authenticate), freeRoom);
+    app.use(path, logRequest, allowOrigins, admit(authenticate), accountMemory);
   }
   app.route('/v1', compactionRoutes);
   app.route('/v1/conversations', conversationRoutes);

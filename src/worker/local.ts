@@ -3,7 +3,9 @@ import type { Context } from 'hono';
 import { ContextfoldError } from '../errors.ts';
 import { allowedOrigins, authenticateByKey, KEY_HEADER } from './access.ts';
 import { createApp } from './app.ts';
+import { discardBody } from './body.ts';
 import { type AppEnv, type Env, listOf } from './env.ts';
+import { withVisibleBreaks } from './visible-breaks.ts';
 import { warmUpIsolate } from './warm-up.ts';
 
 const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
@@ -29,16 +31,6 @@ function authenticate(c: Context<AppEnv>): string | Promise<string> {
   return c.req.header(KEY_HEADER) || 'local';
 }
 
-/**
- * With no edge in front of it, workerd closes a connection whose request was refused unread. The client then loses
- * the refusal, or the next request that it sends on that connection.
- */
-async function drain({ body }: Request): Promise<void> {
-  if (!body || body.locked) return;
-  const patience = new Promise((resolve) => setTimeout(resolve, DRAIN_MS));
-  await Promise.race([body.pipeTo(new WritableStream()).catch(() => {}), patience]);
-}
-
 warmUpIsolate();
 const app = createApp({ authenticate });
 
@@ -46,7 +38,9 @@ export { ConversationObject } from './conversations/index.ts';
 export default {
   async fetch(request: Request, env: Env): Promise<Response> {
     const response = await app.fetch(request, env);
-    if (!response.ok) await drain(request);
-    return response;
+    // With no edge in front of it, workerd closes a connection whose request was refused unread. The client then loses
+    // the refusal, or the next request that it sends on that connection.
+    if (!response.ok) await discardBody(request, DRAIN_MS);
+    return withVisibleBreaks(request, response);
   },
 };

@@ -3,16 +3,17 @@ import { type Context, Hono } from 'hono';
 import { routePath } from 'hono/route';
 import * as v from 'valibot';
 import { endpointOf } from '../adapters/endpoints.ts';
-import { payloadOf, sendOverHttp } from '../adapters/http.ts';
+import { sendOverHttp } from '../adapters/http.ts';
 import { adapterDataOptions, splitOptions } from '../adapters/options.ts';
 import { createPipeline, type Pipeline } from '../adapters/pipeline.ts';
 import { ContextfoldError } from '../errors.ts';
 import { dataOptions } from '../options.ts';
-import { JSON_LIMITS, readBytes } from './body.ts';
+import { readBody } from './body.ts';
 import { describe } from './describe.ts';
 import type { AppEnv } from './env.ts';
-import { relayEvents } from './proxy-events.ts';
 import { headersForClient, headersForProvider, reportHeaders } from './proxy-headers.ts';
+import { relayReply } from './proxy-reply.ts';
+import { outgoing, refuseAsTooLong } from './proxy-request.ts';
 import { OPTIONS_HEADER, type Options, parseOptions } from './query.ts';
 
 export const UPSTREAMS = {
@@ -81,7 +82,10 @@ async function relay(c: Context<AppEnv>, provider: Provider, pipeline: Pipeline)
   const headers = headersForProvider(c.req.raw.headers);
   const endpoint = endpointOf(c.req.method, target, headers);
   const added: Record<string, string> = {};
-  const { response, report } = !endpoint
+  const body =
+    endpoint && (await readBody(c, { isHistory: true }).catch((error) => refuseAsTooLong(c, endpoint, error)));
+  if (body instanceof Response) return body;
+  const { response, report } = !body
     ? { response: await forward(c, target, headers, c.req.raw.body), report: undefined }
     : await sendOverHttp(pipeline, {
         endpoint,
@@ -95,11 +99,10 @@ async function relay(c: Context<AppEnv>, provider: Provider, pipeline: Pipeline)
             added['x-contextfold-skipped'] = error.code;
           },
         }),
-        payload: await readBytes(c).then(payloadOf),
-        limits: JSON_LIMITS,
+        body,
         scope: `${c.var.caller} ${provider}`,
         signal: c.req.raw.signal,
-        send: (payload, sent, signal) => forward(c, target, sent, payload, signal),
+        send: (pieces, sent, signal) => forward(c, target, sent, outgoing(c, body, pieces), signal),
       });
   if (report) {
     const { tokensBefore, tokensAfter, fits, recovered } = report;
@@ -108,9 +111,7 @@ async function relay(c: Context<AppEnv>, provider: Provider, pipeline: Pipeline)
   }
   const relayed = headersForClient(response.headers);
   for (const [name, value] of Object.entries(added)) relayed.set(name, value);
-  const isEvents = relayed.get('content-type')?.startsWith('text/event-stream');
-  const body = isEvents && response.body ? relayEvents(response.body) : response.body;
-  return new Response(body, { status: response.status, headers: relayed });
+  return relayReply(c, response, relayed);
 }
 
 export function proxyRoutes(): Hono<AppEnv> {

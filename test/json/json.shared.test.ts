@@ -3,31 +3,10 @@ import { describe, expect, test } from 'vitest';
 import { decodeBody } from '../../src/json/decode.ts';
 import { parseJson } from '../../src/json/parse.ts';
 import { stringifyJson } from '../../src/json/stringify.ts';
+import { copyAll, failure, jsonTexts, key, space } from './arbitraries.ts';
 
 const seeded = { seed: 20_261_231, numRuns: 400 };
-const space = fc.constantFrom('', '', ' ', '\r\n\t');
-const key = fc.constantFrom('"a"', '"b"', '"10"', '"2"', '"\\u0061"', '"__proto__"', '"toJSON"', '"}\\\\"', '""');
-const scalar = fc.oneof(
-  fc.constantFrom('9007199254740993', '1.0', '-0', '1E3', '1e400', '0.10', '7', 'true', 'false', 'null'),
-  fc.constantFrom('"\\u00e9"', '"a\\/b"', '"\\\\"', '"\\\\\\""', '"\\ud83d"', '"],{"'),
-  fc.string({ unit: 'grapheme' }).map((text) => JSON.stringify(text)),
-);
-const spaced = (arbitrary) => fc.tuple(space, arbitrary, space).map((parts) => parts.join(''));
-const { value, object } = fc.letrec((tie) => ({
-  value: fc.oneof({ maxDepth: 4 }, scalar, tie('array'), tie('object')),
-  array: fc.array(spaced(tie('value')), { maxLength: 4 }).map((items) => `[${items}]`),
-  object: fc
-    .array(fc.tuple(spaced(key), spaced(tie('value'))), { maxLength: 5 })
-    .map((members) => `{${members.map((member) => member.join(':'))}}`),
-}));
-
-const copyAll = (item) => {
-  if (Array.isArray(item)) return item.map(copyAll);
-  if (typeof item !== 'object' || item === null) return item;
-  const copy = { ...item };
-  for (const name of Object.keys(copy)) Object.defineProperty(copy, name, { value: copyAll(item[name]) });
-  return copy;
-};
+const { value, object } = jsonTexts();
 
 describe('writing back', () => {
   test('an untouched value is its own text, wherever it now sits', () => {
@@ -84,13 +63,6 @@ describe('writing back', () => {
 });
 
 describe('refusals', () => {
-  const failure = (run) => {
-    try {
-      run();
-    } catch (error) {
-      return error;
-    }
-  };
   const nested = (depth) => '['.repeat(depth) + ']'.repeat(depth);
 
   test('nesting is refused from one level past the limit, and brackets in strings do not count', () => {

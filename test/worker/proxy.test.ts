@@ -84,7 +84,7 @@ describe('on the way to the provider', () => {
 
   test('a body past a limit, or a bad option, goes no further', async () => {
     expect((await post(MESSAGES, { body: '['.repeat(999) })).status).toBe(400);
-    expect((await post(MESSAGES, { body: ' '.repeat(21 * 2 ** 20) })).status).toBe(413);
+    expect((await post(MESSAGES, { body: ' '.repeat(21 * 2 ** 20) })).status).toBe(400);
     expect((await post(`${MESSAGES}?budget=lots`)).status).toBe(400);
     expect(provider.seen).toEqual([]);
   });

@@ -13,6 +13,8 @@ interface Exports {
   agreeing(): number;
   dedupLines(length: number, strip: boolean, fold: boolean): number;
   sharedRuns(texts: number, longest: number, minLines: number): number;
+  startOutline(): void;
+  outlinePage(length: number, base: number): number;
   decodeBase64(length: number, target: number): void;
   loadVocabulary(): void;
   countTokens(length: number): number;
@@ -66,7 +68,12 @@ export class Instance {
   }
 
   /** Puts the text in memory and returns its length in bytes. Lone surrogates become U+FFFD. */
-  write(text: string): number {
+  write(text: string | Uint8Array): number {
+    if (typeof text !== 'string') {
+      this.claim(text.length);
+      this.#room.set(text);
+      return text.length;
+    }
     if (text === this.#text) return this.#length;
     this.claim(text.length);
     let { read, written } = encoder.encodeInto(text, this.#room);

@@ -6,6 +6,7 @@ import { stringifyJson } from '../../json/stringify.ts';
 import { sendJson } from '../body.ts';
 import type { AppEnv, Env } from '../env.ts';
 import { handleError } from '../errors.ts';
+import { accountMemory } from '../memory.ts';
 import { OPERATIONS } from './operations.ts';
 
 /** Carries the object's share of a request's line in the log back to the Worker, which writes it. */
@@ -24,7 +25,7 @@ const exactJson: JsonCodec = {
 
 function appFor(conversation: Conversation): Hono<AppEnv> {
   const app = new Hono<AppEnv>().onError(handleError);
-  app.use(async (c, next) => {
+  app.use(accountMemory, async (c, next) => {
     c.set('log', {});
     await next();
     c.header(LOG_HEADER, encodeURIComponent(JSON.stringify(c.var.log)));

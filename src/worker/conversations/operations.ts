@@ -5,7 +5,7 @@ import type { Conversation } from '../../conversation/index.ts';
 import { appendOptions, compactionDataOptions, logOptions } from '../../conversation/options.ts';
 import { checkOptions, recallOptions } from '../../options.ts';
 import { whole } from '../../summaries/options.ts';
-import { jsonOf } from '../body.ts';
+import { readJson } from '../body.ts';
 import type { Description } from '../describe.ts';
 import type { AppEnv } from '../env.ts';
 import { errorBody } from '../errors.ts';
@@ -62,7 +62,7 @@ export const OPERATIONS: readonly Operation[] = [
     async (conversation, query, c) => {
       const { 'idempotency-key': key } = checkOptions(v.object(appendHeaders), c.req.header());
       // The Worker has checked the size and waited for room, and in a shared isolate a second wait would be on itself.
-      const input = jsonOf(new Uint8Array(await c.req.raw.arrayBuffer()));
+      const input = await readJson(c);
       return conversation.append(input as object, { ...query, key });
     },
   ),

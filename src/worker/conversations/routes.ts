@@ -1,6 +1,6 @@
 import { type Context, Hono } from 'hono';
 import { ContextfoldError } from '../../errors.ts';
-import { readBytes } from '../body.ts';
+import { declaredLength } from '../body.ts';
 import { describe } from '../describe.ts';
 import type { AppEnv } from '../env.ts';
 import { errorBody } from '../errors.ts';
@@ -19,11 +19,13 @@ async function forward(c: Context<AppEnv>, { method, path, headers = {}, body }:
   if (!c.env.CONVERSATIONS) {
     throw new ContextfoldError('not_configured', 'bind the Durable Object class ConversationObject as CONVERSATIONS');
   }
-  const names = [OPTIONS_HEADER, ...Object.keys(headers)];
+  declaredLength(c);
+  const names = [OPTIONS_HEADER, 'content-length', ...Object.keys(headers)];
   const init = {
     method,
     headers: Object.entries(c.req.header()).filter(([name]) => names.includes(name)),
-    body: body && (await readBytes(c)),
+    body: body && c.req.raw.body,
+    duplex: 'half',
   };
   // The caller is part of the name, so one key cannot name another's conversation.
   const object = c.env.CONVERSATIONS.getByName(JSON.stringify([c.var.caller, id]));

@@ -1,0 +1,91 @@
+// A request's account of the memory that it holds, from its body's first byte until its reply has been sent.
+import type { Context, MiddlewareHandler } from 'hono';
+import { ContextfoldError } from '../errors.ts';
+import type { JsonBody } from '../json/body.ts';
+import { CAPACITY_BYTES, type Claim, claims, LAPSE_MS, mustYield, relievePressure, tryToHold } from './claims.ts';
+import type { AppEnv } from './env.ts';
+
+const PATIENCE_MS = 60_000;
+const POLL_MS = 20;
+/** Outside Workers a timer outlives its request, so a reply that nobody reads must not be waited for without end. */
+const LONGEST_HOLD_MS = 30 * 60_000;
+
+interface Account {
+  readonly claim: Claim;
+  release(): void;
+  /** The reply's stream will release it. */
+  outlivesHandler?: boolean;
+}
+
+const accounts = new WeakMap<Context<AppEnv>, Account>();
+
+function openAccount(caller: string): Account {
+  const opened = Date.now();
+  const claim: Claim = { caller, bytes: 0, expected: 0, renewedAt: opened };
+  const renewal = setInterval(() => {
+    claim.renewedAt = Date.now();
+    claims.add(claim);
+    if (claim.renewedAt - opened > LONGEST_HOLD_MS) release();
+  }, LAPSE_MS / 4);
+  // In Node, a timer would keep the process from ending.
+  renewal.unref?.();
+  function release(): void {
+    clearInterval(renewal);
+    claims.delete(claim);
+    claim.idleBody = undefined;
+  }
+  claims.add(claim);
+  return { claim, release };
+}
+
+function accountOf(c: Context<AppEnv>): Account {
+  const account = accounts.get(c) ?? openAccount(c.var.caller ?? '');
+  accounts.set(c, account);
+  return account;
+}
+
+/**
+ * Sets how much memory this request holds, and waits until there is that much. `expected` is what it will ask for in
+ * the end, if that is more. Throws `too_large`, or `rate_limited` after a minute.
+ */
+export async function reserve(c: Context<AppEnv>, bytes: number, expected = 0): Promise<void> {
+  if (bytes > CAPACITY_BYTES) throw new ContextfoldError('too_large', 'this needs more memory than a Worker has');
+  const { claim } = accountOf(c);
+  const deadline = Date.now() + PATIENCE_MS;
+  Object.assign(claim, { expected, wanted: bytes, idleBody: undefined, renewedAt: Date.now() });
+  while (!tryToHold(claim, bytes)) {
+    if (c.req.raw.signal.aborted) throw new ContextfoldError('cancelled', 'the client hung up');
+    if (Date.now() >= deadline || mustYield(claim)) {
+      c.header('retry-after', '10');
+      throw new ContextfoldError('rate_limited', 'too many large bodies are under way at once; try again shortly');
+    }
+    // The runtime takes a request that waits only on another request's promise for one that hangs, so this polls.
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  }
+  claim.wanted = undefined;
+}
+
+/** Says that a body has been sent on and is kept only for a retry or a recall, so that it may be compressed. */
+export function setAside(c: Context<AppEnv>, body: JsonBody): void {
+  const { claim } = accountOf(c);
+  Object.assign(claim, { idleBody: body, bytes: body.heldBytes, expected: 0 });
+  if (claims.size > 1) relievePressure();
+}
+
+/** Keeps the request's memory claimed after its handler returns, until the returned function is called. */
+export function holdUntilSent(c: Context<AppEnv>): () => void {
+  const account = accounts.get(c);
+  if (!account) return () => {};
+  account.outlivesHandler = true;
+  c.req.raw.signal.addEventListener('abort', account.release);
+  return account.release;
+}
+
+export const accountMemory: MiddlewareHandler<AppEnv> = async (c, next) => {
+  try {
+    await next();
+  } finally {
+    const account = accounts.get(c);
+    if (!account?.outlivesHandler || c.error) account?.release();
+  }
+};

@@ -1,0 +1,79 @@
+// Relays a provider's reply. workerd ends a chunked response cleanly when its source breaks, and a client would take
+// half a reply for a whole one. So what can wait is read to its end first, and elsewhere a break is announced.
+import type { Context } from 'hono';
+import { ContextfoldError } from '../errors.ts';
+import type { AppEnv } from './env.ts';
+import { holdUntilSent, reserve } from './memory.ts';
+
+type Reader = ReadableStreamDefaultReader<Uint8Array>;
+
+/** A download with no stated length is read this far before its reply begins. */
+const READ_AHEAD_BYTES = 8 * 2 ** 20;
+const RESERVE_STEP = 2 ** 18;
+const BROKEN = {
+  type: 'error',
+  error: { type: 'api_error', code: 'upstream', message: "the provider's stream broke" },
+};
+/** The error event that SDKs know. After JSON or JSON Lines, it is text that no parser takes. */
+const NOTICE = `\n\nevent: error\ndata: ${JSON.stringify(BROKEN)}\n\n`;
+
+/** Gives what was read ahead and then the rest. With a `length`, a client sees by itself that bytes are missing. */
+function relayed(reader: Reader, ahead: Uint8Array[], length: number | undefined, onEnd: () => void): ReadableStream {
+  let isAnnounced = length !== undefined;
+  let sent = 0;
+  function announce(error: unknown): { value: Uint8Array } {
+    onEnd();
+    if (isAnnounced) throw error;
+    isAnnounced = true;
+    return { value: new TextEncoder().encode(NOTICE) };
+  }
+  const source = {
+    expectedLength: length,
+    async pull(controller: ReadableStreamDefaultController): Promise<void> {
+      const chunk = ahead.shift() ?? (await reader.read().catch(announce)).value;
+      sent += chunk?.length ?? 0;
+      if (!chunk || sent === length) onEnd();
+      if (chunk) controller.enqueue(chunk);
+      else controller.close();
+    },
+    cancel(reason: unknown): Promise<void> {
+      onEnd();
+      return reader.cancel(reason);
+    },
+  };
+  // Nothing is queued, or the failure would discard the announcement.
+  return new ReadableStream(source, { highWaterMark: 0 });
+}
+
+/** Fills `ahead`, and returns the body's length if it ended within the limit. */
+async function readAhead(c: Context<AppEnv>, reader: Reader, ahead: Uint8Array[]): Promise<number | undefined> {
+  for (let size = 0, reserved = 0; size <= READ_AHEAD_BYTES; ) {
+    const { value } = await reader.read().catch((cause) => {
+      throw new ContextfoldError('upstream', "the provider's reply broke off", { cause });
+    });
+    if (!value) return size;
+    ahead.push(value);
+    size += value.length;
+    if (size < reserved + RESERVE_STEP) continue;
+    reserved = size;
+    await reserve(c, size, READ_AHEAD_BYTES);
+  }
+  return undefined;
+}
+
+/** Whether the client has no use for a part of the reply before all of it has come. */
+function canWait({ req }: Context<AppEnv>, type: string): boolean {
+  if (/event-?stream/.test(type)) return false;
+  return req.method === 'GET' || (type.startsWith('application/json') && !/stream/i.test(req.path));
+}
+
+/** `headers` are those for the client. The request's memory stays claimed until the reply has been sent. */
+export async function relayReply(c: Context<AppEnv>, { body, status }: Response, headers: Headers): Promise<Response> {
+  if (!body) return new Response(null, { status, headers });
+  const reader = body.getReader();
+  const ahead: Uint8Array[] = [];
+  let length = headers.has('content-length') ? Number(headers.get('content-length')) : undefined;
+  if (length === undefined && canWait(c, headers.get('content-type') ?? '')) length = await readAhead(c, reader, ahead);
+  if (length !== undefined) headers.set('content-length', String(length));
+  return new Response(relayed(reader, ahead, length, holdUntilSent(c)), { status, headers });
+}
