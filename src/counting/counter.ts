@@ -5,6 +5,7 @@ import { countAt } from '../models/fields.ts';
 import { type Model, modelFor } from '../models/model.ts';
 import type { CompactOptions } from '../options.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
+import { mediaTokens } from './media-tokens.ts';
 
 /** What a provider adds to each message, and to the request as a whole, to frame it. */
 export const FRAME_TOKENS = 4;
@@ -53,12 +54,8 @@ export function createCounter(tokenizer: Tokenizer, transcript: Transcript, opti
       ? checked(counter)
       : (text: string): number => Math.ceil(tokenizer.count(text, engine) * scale);
   const text = (value: string): number => (value ? count(value) : 0);
-  const mediaTokens = (media: Media): number =>
-    media.text
-      ? text(media.text)
-      : visibleOnly
-        ? 0
-        : Math.ceil(media.tokens * (media.label === 'document' ? scale : 1));
+  const attachment = (media: Media): number =>
+    media.text ? text(media.text) : visibleOnly ? 0 : mediaTokens(media, model);
   return {
     model,
     exact: visibleOnly && tokenizer.exact,
@@ -69,7 +66,7 @@ export function createCounter(tokenizer: Tokenizer, transcript: Transcript, opti
       const hidden = Math.ceil(hiddenTokens * (kind === 'thinking' ? model.sealedScale : scale));
       return hidden + (kind === 'call' || kind === 'result' ? toolFrame : 0);
     },
-    media: (media) => media?.reduce((sum, entry) => sum + mediaTokens(entry), 0) ?? 0,
+    media: (media) => media?.reduce((sum, entry) => sum + attachment(entry), 0) ?? 0,
     toolPreamble,
   };
 }

@@ -15,7 +15,7 @@ import {
 import { carryProviderMarker } from './cache-markers.ts';
 import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
 import { isCalledByCode, isServerHeld, providerFields, toolsLoadedBy, withSystemFields } from './guards.ts';
-import { CLAUDE_IMAGE_CAP, media } from './media.ts';
+import { media } from './media.ts';
 import { isObject, nameOf, objectAt, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
 import { readTools } from './tools.ts';
 
@@ -26,7 +26,7 @@ function mediaOf(block: Json): Media | undefined {
   if (!/^(image|file|media|reasoning-file)/.test(type)) return undefined;
   const data = block.data ?? block.image;
   if (isObject(data) && typeof data.text === 'string') return { label: 'document', tokens: 0, text: data.text };
-  return media(block.mediaType ?? type, isObject(data) && 'data' in data ? data.data : data, CLAUDE_IMAGE_CAP);
+  return media(block.mediaType ?? type, isObject(data) && 'data' in data ? data.data : data);
 }
 
 function readOutput(output: Json, path: string): Pick<Part, 'text' | 'fixed' | 'media' | 'hiddenTokens'> {

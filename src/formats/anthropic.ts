@@ -15,7 +15,7 @@ import {
 import { carryCacheMarker } from './cache-markers.ts';
 import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
 import { isCalledByCode, isCitable, isServerHeld, toolsLoadedBy, withSystemFields } from './guards.ts';
-import { CLAUDE_IMAGE_CAP, image, media } from './media.ts';
+import { image, media } from './media.ts';
 import { isObject, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
 import { readTools } from './tools.ts';
 
@@ -23,10 +23,10 @@ type TextKind = 'system' | 'user' | 'assistant';
 
 export function mediaOf(block: Json): Media | undefined {
   const source = isObject(block.source) ? block.source : {};
-  if (block.type === 'image') return image(source.data, CLAUDE_IMAGE_CAP);
+  if (block.type === 'image') return image(source.data);
   if (block.type === 'search_result') return textDocument([block.title, block.source], block.content);
   if (block.type !== 'document') return undefined;
-  if (source.type !== 'text' && source.type !== 'content') return media('application/pdf', source.data, 0);
+  if (source.type !== 'text' && source.type !== 'content') return media('application/pdf', source.data);
   return textDocument([block.title, block.context], source.data ?? source.content);
 }
 

@@ -2,7 +2,7 @@
 import { CACHE_MARKERS, inheritMarkers, markersOf } from './cache-markers.ts';
 import type { Format, Json, Media, Part, PartChange } from './format.ts';
 import { isCitable, toolsLoadedBy } from './guards.ts';
-import { CLAUDE_IMAGE_CAP, media as priced } from './media.ts';
+import { media as priced } from './media.ts';
 import { isObject, jsonAt, nameOf, objectsAt } from './shape.ts';
 
 export type MediaReader = (block: Json) => Media | undefined;
@@ -24,7 +24,7 @@ export function opaqueTokens(block: unknown, path: string): number {
   const json = jsonAt(block, path, (key, value) => {
     if (!isObject(value) || value.type !== 'base64') return CACHE_MARKERS.includes(key) ? undefined : value;
     // Such as a PDF that a server tool fetched.
-    mediaTokens += priced(value.media_type ?? value.mediaType, value.data, CLAUDE_IMAGE_CAP).tokens;
+    mediaTokens += priced(value.media_type ?? value.mediaType, value.data).tokens;
     return undefined;
   });
   // Outside ASCII, a character is about a token.

@@ -18,7 +18,15 @@ export type PartKind = 'system' | 'user' | 'assistant' | 'thinking' | 'call' | '
 /** An image, document or recording. Providers price it by their own rules, so its tokens are an estimate. */
 export interface Media {
   readonly label: 'image' | 'document' | 'audio' | 'file';
+  /** An estimate for no model in particular. The counter prefers `patches` or `pages`, where there are any. */
   readonly tokens: number;
+  /** The characters of base64 that it takes in a request's body. None for a link. */
+  readonly bytes?: number;
+  /** Images: how many squares of 28 pixels cover it, or 0 if its size cannot be read. */
+  readonly patches?: number;
+  /** Images: the resolution that an OpenAI request asks for. */
+  readonly detail?: string;
+  readonly pages?: number;
   /** A document that is plain text is counted, and recalled, as that text. */
   readonly text?: string;
 }

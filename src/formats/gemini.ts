@@ -10,14 +10,14 @@ import {
 } from './blocks.ts';
 import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
 import { isServerHeld } from './guards.ts';
-import { IMAGE_CAP, media } from './media.ts';
+import { media } from './media.ts';
 import { isObject, objectAt, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
 import { readTools } from './tools.ts';
 
 function mediaOf(block: Json): Media | undefined {
   // The API takes every field in camel case and in snake case.
   const blob = block.inlineData ?? block.inline_data ?? block.fileData ?? block.file_data;
-  return isObject(blob) ? media(blob.mimeType ?? blob.mime_type, blob.data, IMAGE_CAP) : undefined;
+  return isObject(blob) ? media(blob.mimeType ?? blob.mime_type, blob.data) : undefined;
 }
 
 /** The field of a response such as `{ output: "…" }`, which is text in an object's clothes. */

@@ -1,39 +1,53 @@
+// What an attachment is and how large. The counter turns that into tokens for the request's model.
 import type { Media } from './format.ts';
-import { imageSize } from './image-size.ts';
+import { durationOf } from './media-files/duration.ts';
+import { type MediaFile, measured, openFile } from './media-files/file.ts';
+import { imageSize } from './media-files/image-size.ts';
+import { pdfPages } from './media-files/pdf-pages.ts';
 import { nameOf } from './shape.ts';
 
-/** The most that one image costs, which is also the price of one whose size we cannot read. */
-export const CLAUDE_IMAGE_CAP = 4784;
-export const IMAGE_CAP = 2500;
-
 const PATCH_PIXELS = 28;
-const LEAST_IMAGE_TOKENS = 260;
-/** A PDF page is read as text and as an image: about 3,000 tokens for some 60 KB. */
-const DOCUMENT = { least: 3000, bytesPerToken: 20 };
-/** Speech costs up to 32 tokens a second, and compresses to about 8 KB a second. */
-const AUDIO = { least: 500, bytesPerToken: 250 };
+/** For an image whose size is not known, in a block that the counter does not price by the model. */
+const IMAGE_TOKENS = 3000;
+/** A page is read both as text and as an image. */
+const PAGE_TOKENS = 3000;
+/** The guesses for a document that is only linked, and for one whose pages cannot be counted. */
+const LINKED_PAGES = 5;
+const BYTES_PER_PAGE = 60_000;
+/** A recording that does not state its length is taken to have a low bit rate, and a linked one to last a minute. */
+const AUDIO = { label: 'audio', tokensPerSecond: 32, bytesPerSecond: 4000 } as const;
+const VIDEO = { label: 'file', tokensPerSecond: 300, bytesPerSecond: 50_000 } as const;
+const LINKED_SECONDS = 60;
+/** No real recording has fewer bytes than this for each second, so a header that says so is wrong. */
+const LEAST_BYTES_PER_SECOND = 100;
 
-/** Base64 without the `data:` prefix. Links and file ids have none. */
-function base64Of(data: unknown): string {
-  if (typeof data !== 'string' || /^(https?|gs|s3):/.test(data)) return '';
-  return data.startsWith('data:') ? data.slice(data.indexOf(',') + 1) : data;
-}
+const sentBytes = (file: MediaFile | undefined): number => Math.floor(((file?.size ?? 0) * 4) / 3);
 
-export function image(data: unknown, cap: number): Media {
-  const [width, height] = imageSize(data instanceof Uint8Array ? data : base64Of(data)) ?? [0, 0];
+function imageOf(file: MediaFile | undefined, detail?: unknown): Media {
+  const [width, height] = measured(file, imageSize) ?? [0, 0];
   const patches = Math.ceil(width / PATCH_PIXELS) * Math.ceil(height / PATCH_PIXELS);
-  return { label: 'image', tokens: patches > 0 ? Math.min(cap, Math.max(LEAST_IMAGE_TOKENS, patches)) : cap };
+  const tokens = Math.min(patches || IMAGE_TOKENS, IMAGE_TOKENS);
+  return { label: 'image', tokens, bytes: sentBytes(file), patches, detail: nameOf(detail) };
 }
 
-/** Media of any kind, by its MIME type. */
-export function media(mimeType: unknown, data: unknown, imageCap: number): Media {
-  const type = nameOf(mimeType);
-  if (type.startsWith('image')) return image(data, imageCap);
-  const isBinary = data instanceof ArrayBuffer || ArrayBuffer.isView(data);
-  const bytes = isBinary ? data.byteLength : base64Of(data).length * 0.75;
-  if (type.startsWith('text') && bytes) return { label: 'document', tokens: Math.ceil(bytes / 3) };
-  const isTimed = /^(audio|video)/.test(type);
-  const { least, bytesPerToken } = isTimed ? AUDIO : DOCUMENT;
-  const label = type.startsWith('audio') ? 'audio' : isTimed ? 'file' : 'document';
-  return { label, tokens: Math.max(least, Math.ceil(bytes / bytesPerToken)) };
+function recordingOf(file: MediaFile | undefined, kind: typeof AUDIO | typeof VIDEO): Media {
+  const stated = measured(file, durationOf) ?? 0;
+  const isStated = file && stated > 0 && stated <= file.size / LEAST_BYTES_PER_SECOND;
+  const seconds = isStated ? stated : file ? file.size / kind.bytesPerSecond : LINKED_SECONDS;
+  return { label: kind.label, tokens: Math.ceil(seconds) * kind.tokensPerSecond, bytes: sentBytes(file) };
+}
+
+/** An image, with the `detail` that an OpenAI request asks for. */
+export const image = (data: unknown, detail?: unknown): Media => imageOf(openFile(data), detail);
+
+/** Media of any kind, by its MIME type. `data` is bytes, base64, a `data:` URL or a link. */
+export function media(mimeType: unknown, data: unknown): Media {
+  const file = openFile(data);
+  const type = file?.mimeType && !file.mimeType.endsWith('octet-stream') ? file.mimeType : nameOf(mimeType);
+  if (type.startsWith('image')) return imageOf(file);
+  if (/^(audio|video)/.test(type)) return recordingOf(file, type.startsWith('audio') ? AUDIO : VIDEO);
+  const bytes = sentBytes(file);
+  if (file && /^text|json$|xml$/.test(type)) return { label: 'document', tokens: Math.ceil(file.size / 3), bytes };
+  const pages = measured(file, pdfPages) || (file ? Math.ceil(file.size / BYTES_PER_PAGE) : LINKED_PAGES);
+  return { label: 'document', tokens: pages * PAGE_TOKENS, bytes, pages };
 }

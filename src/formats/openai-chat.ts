@@ -14,7 +14,7 @@ import {
 import { carryCacheMarker } from './cache-markers.ts';
 import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
 import { withSystemFields } from './guards.ts';
-import { IMAGE_CAP, image, media } from './media.ts';
+import { image, media } from './media.ts';
 import { isObject, nameOf, objectAt, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
 import { readTools } from './tools.ts';
 
@@ -24,9 +24,9 @@ const LEGACY_CALL = 'function_call';
 export function mediaOf(block: Json): Media | undefined {
   const inner = block[nameOf(block.type)];
   const fields = isObject(inner) ? inner : { url: inner };
-  if (block.type === 'image_url') return image(fields.url, IMAGE_CAP);
-  if (block.type === 'input_audio') return media('audio', fields.data, 0);
-  return block.type === 'file' ? media('application/pdf', fields.file_data, 0) : undefined;
+  if (block.type === 'image_url') return image(fields.url, fields.detail);
+  if (block.type === 'input_audio') return media('audio', fields.data);
+  return block.type === 'file' ? media('application/pdf', fields.file_data) : undefined;
 }
 
 function readContent(content: unknown, kind: 'system' | 'user' | 'assistant', path: string): Part[] {

@@ -3,6 +3,16 @@ import { releaseOf } from './names.ts';
 
 export type Family = 'claude' | 'openai' | 'gemini' | 'other';
 
+/** An image costs a token for each square of 28 pixels, within these bounds. */
+export interface ImagePrices {
+  readonly least: number;
+  /** Larger images are scaled down. It is also the price of an image whose size cannot be read. */
+  readonly most: number;
+  /** The same at OpenAI's `detail: "original"`. */
+  readonly mostAtOriginal: number;
+  readonly isOriginalByDefault?: boolean;
+}
+
 export interface Traits {
   readonly family: Family;
   /** The model's tokens for each o200k token. Only OpenAI publishes its tokenizer, so the others are set high. */
@@ -13,8 +23,7 @@ export interface Traits {
   readonly toolFrame: number;
   /** The tokens of the instructions that the provider adds to a request with tools. */
   readonly toolPreamble: number;
-  /** The most that an image costs at the default detail, and so the price of one whose size cannot be read. */
-  readonly imageTokens: number;
+  readonly images: ImagePrices;
   /** What a page of a PDF costs, as text and as an image together. */
   readonly pageTokens: number;
   /** Whether the provider rejects signed thinking once anything before it has changed. */
@@ -34,33 +43,52 @@ function familyOf(name: string | undefined, format: string): Family {
   return /^(gpt-|o\d|chatgpt|codex)/.test(name) ? 'openai' : 'other';
 }
 
+const imagesUpTo = (most: number, least = 260): ImagePrices => ({ least, most, mostAtOriginal: most });
+
+const UNKNOWN: Traits = {
+  family: 'other',
+  tokenScale: 1.15,
+  sealedScale: 1,
+  toolFrame: 8,
+  toolPreamble: 20,
+  images: imagesUpTo(3000),
+  pageTokens: 3000,
+  bindsThinking: false,
+  thinksByDefault: false,
+};
+
+/** What sets each family apart, by the model's version and name. */
+const FAMILIES: Record<Family, (version: number, name?: string) => Partial<Traits>> = {
+  claude: (version) => ({
+    // Claude 4.7 brought a finer tokenizer and larger images.
+    ...(version < 4.7
+      ? { tokenScale: 1.4, images: imagesUpTo(1600), pageTokens: 4200 }
+      : { tokenScale: 1.6, images: imagesUpTo(4784), pageTokens: 4800 }),
+    sealedScale: 1.7,
+    toolFrame: 53,
+    toolPreamble: 800,
+    bindsThinking: version > 5,
+    thinksByDefault: version >= 5,
+  }),
+  openai: (version, name) => ({
+    ...((name === undefined || /^(gpt-(4o|4-[15]\b|5|oss)|o\d|chatgpt|codex)/.test(name)) && { tokenScale: 1 }),
+    images: { ...UNKNOWN.images, mostAtOriginal: 13_000, isOriginalByDefault: version >= 5.5 && version < 10 },
+    thinksByDefault: /^(o\d|codex|gpt-([5-9]|oss))/.test(name ?? ''),
+  }),
+  // From Gemini 3 on, even a small image is billed at a fixed size.
+  gemini: (version) => ({
+    images: imagesUpTo(3000, version >= 3 ? 1120 : 260),
+    pageTokens: 1500,
+    thinksByDefault: version >= 2.5,
+  }),
+  other: () => ({}),
+};
+
 /** `name` is canonical. A model whose version cannot be read is taken for its family's newest. */
 export function traitsOf(name: string | undefined, format: string): Traits {
   const family = familyOf(name, format);
   const version = releaseOf(name ?? '')?.version ?? Number.POSITIVE_INFINITY;
-  const common = {
-    family,
-    sealedScale: 1,
-    toolFrame: 8,
-    toolPreamble: 20,
-    imageTokens: 2500,
-    pageTokens: 3000,
-    bindsThinking: false,
-  };
-  if (family === 'claude') {
-    // Claude 4.7 brought a finer tokenizer and larger images.
-    const sizes =
-      version < 4.7
-        ? { tokenScale: 1.4, imageTokens: 1600, pageTokens: 3500 }
-        : { tokenScale: 1.6, imageTokens: 4784, pageTokens: 4600 };
-    const thinking = { bindsThinking: version > 5, thinksByDefault: version >= 5 };
-    return { ...common, sealedScale: 1.7, toolFrame: 53, toolPreamble: 800, ...sizes, ...thinking };
-  }
-  if (family === 'gemini') return { ...common, tokenScale: 1.15, pageTokens: 1120, thinksByDefault: version >= 2.5 };
-  const isO200k =
-    family === 'openai' && (name === undefined || /^(gpt-(4o|4-[15]\b|5|oss)|o\d|chatgpt|codex)/.test(name));
-  const thinksByDefault = family === 'openai' && /^(o\d|codex|gpt-([5-9]|oss))/.test(name ?? '');
-  return { ...common, tokenScale: isO200k ? 1 : 1.15, thinksByDefault };
+  return { ...UNKNOWN, family, ...FAMILIES[family](version, name) };
 }
 
 /** The most bytes that each provider's own API takes in one request body. */

@@ -28,8 +28,21 @@ describe('an image of 1400 by 840 costs 50 by 30 patches', () => {
 
 it.each([png(8000, 8000), 'https://example.com/a.png', 'not base64!', '/9j/', ''])(
   'prices a huge or unreadable image at the cap (%#)',
-  (data) => expect(priceOf(data)).toBe(4784),
+  (data) => expect(priceOf(data)).toBe(1600),
 );
+
+it.each([
+  ['claude-haiku-4-5', png(3840, 2160), undefined, 1600],
+  ['claude-opus-5-5', png(3840, 2160), undefined, 4784],
+  ['gpt-5.4', png(3840, 2160), undefined, 3000],
+  ['gpt-5.4', png(3840, 2160), 'original', 138 * 78],
+  ['gpt-6-sol', png(3840, 2160), undefined, 138 * 78],
+  ['gpt-6-sol', png(3840, 2160), 'high', 3000],
+  ['gemini-3.5-flash', png(64, 64), undefined, 1120],
+])('prices an image by the model, whatever the format (%s, %#)', (model, data, detail, tokens) => {
+  const content = [{ type: 'image_url', image_url: { url: `data:image/png;base64,${data}`, detail } }];
+  expect(countRequest({ model, messages: [{ role: 'user', content }] }).breakdown.media).toBe(tokens);
+});
 
 it('calls a count with media an estimate, even with the exact counter', () => {
   const isExact = (...blocks) => countRequest(render('anthropic', [user(blocks)]), { counter: 'o200k' }).exact;
@@ -43,8 +56,8 @@ it('prices a PDF that a server tool fetched as a PDF', () => {
     tool_use_id: 'a',
     content: { type: 'web_fetch_result', content: pdf },
   };
-  const totalOf = (role, block) => countRequest([{ role, content: [block] }]).total;
-  expect(totalOf('assistant', fetched) - totalOf('user', pdf)).toBeLessThan(100);
+  const totalOf = (role, block) => countRequest([{ role, content: [block] }], { format: 'anthropic' }).total;
+  expect(Math.abs(totalOf('assistant', fetched) - totalOf('user', pdf))).toBeLessThan(200);
 });
 
 it('does not take Japanese in an unknown block for four characters a token', () => {
