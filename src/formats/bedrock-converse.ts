@@ -15,7 +15,7 @@ import {
 } from './blocks.ts';
 import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
 import { isServerHeld } from './guards.ts';
-import { CLAUDE_IMAGE_CAP, media } from './media.ts';
+import { media } from './media.ts';
 import {
   fieldsOf,
   isObject,
@@ -42,7 +42,7 @@ function mediaOf(block: Json): Media | undefined {
   const { text, content, bytes } = fieldsOf(source);
   if (text ?? content) return textDocument([name, context], text ?? content);
   const documentType = TEXT_FILES.test(nameOf(format)) ? 'text/plain' : 'application/pdf';
-  return media(kind === 'document' ? documentType : kind, bytes, CLAUDE_IMAGE_CAP);
+  return media(kind === 'document' ? documentType : kind, bytes);
 }
 
 /** A result's blocks, with the data in `json` blocks as the text that the model reads. */

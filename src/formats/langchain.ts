@@ -18,7 +18,7 @@ import { carryCacheMarker } from './cache-markers.ts';
 import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
 import { isCitable, isServerHeld, withSystemFields } from './guards.ts';
 import { messageFields, messageType, withFields } from './langchain-forms.ts';
-import { CLAUDE_IMAGE_CAP, media } from './media.ts';
+import { media } from './media.ts';
 import { mediaOf as chatMedia, openaiChat, readCall, readReasoning, withoutThinking } from './openai-chat.ts';
 import { fieldsOf, isObject, nameOf, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
 import { readTools } from './tools.ts';
@@ -43,7 +43,7 @@ function mediaOf(block: Json): Media | undefined {
   if (block.source || block.file || !/^(image|audio|video|file|media|text-plain)$/.test(type)) {
     return claudeMedia(block) ?? chatMedia(block);
   }
-  return media(block.mimeType ?? block.mime_type ?? type, block.data ?? block.base64 ?? block.url, CLAUDE_IMAGE_CAP);
+  return media(block.mimeType ?? block.mime_type ?? type, block.data ?? block.base64 ?? block.url);
 }
 
 function readBlock(outer: Json, slot: number, kind: TextKind, path: string): Part {

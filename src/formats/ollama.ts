@@ -2,7 +2,7 @@
 import { MARKER_OPENING } from '../text/markers.ts';
 import { callPart, mediaPart, paragraphs } from './blocks.ts';
 import type { Format, Json, Message, Part, PartChange } from './format.ts';
-import { IMAGE_CAP, image } from './media.ts';
+import { image } from './media.ts';
 import { openaiChat } from './openai-chat.ts';
 import { nameOf, objectAt, objectsAt, stringAt, without, wrongRole, wrongShape } from './shape.ts';
 
@@ -51,7 +51,7 @@ function readResult(raw: Json, path: string, previous: Message | undefined): Mes
 function imagesOf(raw: Json, path: string): Part[] {
   const images = raw.images ?? [];
   if (!Array.isArray(images)) throw wrongShape(`${path}.images`, 'an array', images);
-  return images.map((data) => mediaPart(image(data, IMAGE_CAP), -1));
+  return images.map((data) => mediaPart(image(data), -1));
 }
 
 /** A call without an id goes by its arguments, and by its tool too if an earlier call had the same ones. */
