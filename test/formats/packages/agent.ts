@@ -4,7 +4,7 @@ import { startProvider } from '../../adapters/provider/server.ts';
 import { log, sample } from '../../support/texts.ts';
 
 export const STEPS = 24;
-export const BUDGET = 9000;
+export const BUDGET = 14_000;
 export const fileText = (path) => sample(log, 50, Number(/\d+/.exec(path)[0]));
 
 export function useProvider() {

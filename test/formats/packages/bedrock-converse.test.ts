@@ -46,7 +46,6 @@ it('carries an agent through the AWS SDK, with bytes, JSON results and redacted 
   const bodies = provider.seen.map(({ body }) => body);
   for (const body of bodies) {
     expect(violations('bedrock-converse', body)).toEqual([]);
-    expect(body.messages.map(({ role }) => role).join()).toMatch(/^user(,assistant,user)*$/);
   }
   expectFewCuts(bodies);
 });

@@ -1,0 +1,104 @@
+import { ChatAnthropic } from '@langchain/anthropic';
+import { createAgent, modelCallLimitMiddleware, tool } from 'langchain';
+import { expect, it } from 'vitest';
+import { z } from 'zod';
+import { compactionMiddleware } from '../../src/adapters/langchain.ts';
+import { answerWith, BUDGET, expectFewCuts, fileText, STEPS, useProvider } from '../formats/packages/agent.ts';
+import { referenceIn } from '../support/markers.ts';
+
+const held = useProvider();
+const readFile = tool(({ path }) => fileText(path), {
+  name: 'read_file',
+  description: 'Reads a file.',
+  schema: z.object({ path: z.string() }),
+});
+const TASK = { messages: [{ role: 'user', content: 'Read it all.' }] };
+const CONFIG = { recursionLimit: 200 };
+const toolNames = ({ body }) => body.tools?.map(({ name }) => name);
+
+function agentWith(options, { model = 'claude-opus-5-5', tools = [readFile], steps = STEPS } = {}) {
+  const reports = [];
+  const agent = createAgent({
+    model: new ChatAnthropic({ model, apiKey: 'made-up', anthropicApiUrl: held.provider.url, maxRetries: 0 }),
+    systemPrompt: 'Be brief.',
+    tools,
+    middleware: [
+      modelCallLimitMiddleware({ runLimit: steps, exitBehavior: 'end' }),
+      compactionMiddleware({ onReport: (report) => reports.push(report), ...options }),
+    ],
+  });
+  return { agent, reports };
+}
+
+const claudeSays = (turn, ...content) => ({
+  id: `msg_${turn}`,
+  type: 'message',
+  role: 'assistant',
+  content,
+  stop_reason: content[0].type === 'text' ? 'end_turn' : 'tool_use',
+  usage: { input_tokens: 1, output_tokens: 1 },
+});
+
+it.each(['values', 'messages'])(
+  'keeps an agent within the budget and its thinking valid, streaming %s',
+  async (streamMode) => {
+    const { provider } = held;
+    provider.reset();
+    const { agent, reports } = agentWith({ budget: BUDGET });
+    const results = new Set();
+    for await (const chunk of await agent.stream(TASK, { ...CONFIG, streamMode })) {
+      for (const message of chunk.messages ?? [chunk[0]]) if (message.type === 'tool') results.add(message.content);
+    }
+    expect(provider.refusals()).toEqual([]);
+    expect(provider.seen.at(-1).body.stream).toBe(streamMode === 'messages');
+    expect(reports.map(({ fits, model, usage }) => [fits, model, usage.output])).toEqual(
+      Array(STEPS).fill([true, 'claude-opus-5-5', 9]),
+    );
+    expectFewCuts(provider.seen.map(({ body }) => body));
+    // The agent's own state is whole.
+    expect([...results].map((text) => text.split('\n').length)).toEqual(Array(STEPS).fill(50));
+  },
+);
+
+it('answers a look-up from the whole history', async () => {
+  const { provider } = held;
+  let reference = '';
+  answerWith(provider, (turn) => {
+    const use = (name, input) => claudeSays(turn, { type: 'tool_use', id: `toolu_${turn}`, name, input });
+    if (reference) return claudeSays(turn, { type: 'text', text: 'Found it.' });
+    const blocks = provider.seen.at(-1).body.messages.flatMap(({ content }) => content);
+    const note = blocks.map((block) => block.text ?? block).find((text) => `${text}`.includes('recall_context has'));
+    reference = note && referenceIn(note) && 'm2';
+    return reference ? use('recall_context', { query: reference }) : use('read_file', { path: `src/${turn}.ts` });
+  });
+  const { messages } = await agentWith({ budget: BUDGET }).agent.invoke(TASK, CONFIG);
+  expect(messages.at(-1).text).toBe('Found it.');
+  expect(JSON.stringify(provider.seen.at(-2).body)).not.toContain(JSON.stringify(fileText('1')));
+  expect(provider.seen.at(-1).body.messages.at(-1).content[0].content).toBe(fileText('1'));
+});
+
+it.each([
+  ['an agent', { budget: BUDGET }, [readFile], ['read_file', 'recall_context']],
+  ['an agent with recall off', { budget: BUDGET, recall: false }, [readFile], ['read_file']],
+  ['an agent that is only observed', { budget: BUDGET, observe: true }, [readFile], ['read_file']],
+  ['a chat', { budget: BUDGET }, [], []],
+])('offers the right tools to %s', async (_, options, tools, names) => {
+  answerWith(held.provider, (turn) => claudeSays(turn, { type: 'text', text: 'Hello.' }));
+  await agentWith(options, { tools }).agent.invoke(TASK);
+  expect(toolNames(held.provider.seen[0]) ?? []).toEqual(names);
+});
+
+it('recovers from an overflow', async () => {
+  const { provider } = held;
+  provider.reset({ window: 6000 });
+  const { agent, reports } = agentWith({ budget: 100_000 }, { steps: 14 });
+  await agent.invoke(TASK, CONFIG);
+  expect(reports).toHaveLength(14);
+  expect(reports.some(({ recovered }) => recovered === 'overflow')).toBe(true);
+});
+
+it("passes on the provider's own error", async () => {
+  held.provider.reset({ answer: (response) => response.writeHead(401).end('{"error":{"message":"bad key"}}') });
+  await expect(agentWith({ budget: BUDGET }).agent.invoke(TASK)).rejects.toMatchObject({ status: 401 });
+  expect(held.provider.seen).toHaveLength(1);
+});
