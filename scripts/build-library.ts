@@ -10,6 +10,9 @@ const FOR_BENCHMARKS = ['fold/cache', 'formats/read', 'kernels/engines', 'tokens
   (name) => `src/${name}.ts`,
 );
 
+/** Not exported. `contextfold wrap` has a client load one of these by its path. */
+const HOOKS = ['plugin', 'preload'].map((name) => `src/cli/wrap/hooks/${name}.ts`);
+
 const manifest: { bin: Record<string, string>; exports: Record<string, { default?: string }> } = JSON.parse(
   await readFile('package.json', 'utf8'),
 );
@@ -19,7 +22,11 @@ const published = [
 ];
 
 const { metafile } = await build({
-  entryPoints: [...published.map((path) => path.replace(/^\.\/dist\/(.*)\.js$/, 'src/$1.ts')), ...FOR_BENCHMARKS],
+  entryPoints: [
+    ...published.map((path) => path.replace(/^\.\/dist\/(.*)\.js$/, 'src/$1.ts')),
+    ...HOOKS,
+    ...FOR_BENCHMARKS,
+  ],
   bundle: true,
   splitting: true,
   format: 'esm',

@@ -53,6 +53,7 @@ function modelField(text: string): [string, number] {
 }
 
 const wholeFlag = (help: string): Flag => ({ value: 'N', help, read: (uses) => wholeNumber(last(uses)) });
+export const booleanFlag = (help: string): Flag => ({ value: 'BOOLEAN', help, read: (uses) => truth(last(uses)) });
 export const decimalFlag = (help: string): Flag => ({ value: 'X', help, read: (uses) => decimal(last(uses)) });
 
 export const COUNT_FLAGS = {
@@ -89,11 +90,7 @@ export const COMPACT_FLAGS: Record<keyof typeof dataOptions, Flag> = {
   disable: { value: 'PASS,…', help: `Passes to turn off: ${PASS_NAMES.join(', ')}.`, read: items },
   since: wholeFlag('How many messages had been sent uncompacted before compaction began.'),
   everyRequest: { help: 'Every request of this conversation was compacted with these options.' },
-  recall: {
-    value: 'BOOLEAN',
-    help: 'false stops removed turns from coming back in a chat.',
-    read: (uses) => truth(last(uses)),
-  },
+  recall: booleanFlag('false stops removed turns from coming back in a chat.'),
   recent: wholeFlag('How many of the latest model turns a cut leaves alone, room allowing.'),
   keep: decimalFlag('The share of the room above protected text that a cut leaves filled.'),
   ledgerShare: decimalFlag('The most that the ledger takes of what a cut leaves.'),
@@ -110,6 +107,15 @@ export const COMPACT_FLAGS: Record<keyof typeof dataOptions, Flag> = {
 export function inTermsOfFlags(error: ContextfoldError): string {
   const flag = `--${kebab(error.path.split(/[.[]/)[0])}`;
   return error.path ? flag + error.message.slice(error.path.length) : error.message;
+}
+
+/** The arguments that come before the first one that is neither a flag nor a flag's value. */
+export function leadingFlags(args: string[], flags: Flags): string[] {
+  const takesValue = (arg: string): boolean =>
+    Object.entries(flags).some(([name, { value }]) => value && arg === `--${kebab(name)}`);
+  let end = 0;
+  while (args[end]?.startsWith('-')) end += takesValue(args[end]) ? 2 : 1;
+  return args.slice(0, end);
 }
 
 export function parseFlags(args: string[], flags: Flags): { files: string[]; values: Record<string, unknown> } {

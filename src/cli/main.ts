@@ -1,14 +1,18 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { ContextfoldError } from '../errors.ts';
-import { type Command, EXIT } from './command.ts';
+import { type Command, EXIT, type ServerCommand } from './command.ts';
 import { compactCommand } from './compact.ts';
 import { countCommand } from './count.ts';
 import { flagHelp, inTermsOfFlags, libraryOptions, parseFlags, usageError } from './flags.ts';
 import { print, tell } from './io.ts';
 import { replayCommand } from './replay.ts';
+import { serveCommand } from './serve.ts';
+import { wrapCommand } from './wrap.ts';
 
-const COMMANDS = new Map<string, Command>([
+const COMMANDS = new Map<string, Command | ServerCommand>([
+  ['wrap', wrapCommand],
+  ['serve', serveCommand],
   ['compact', compactCommand],
   ['count', countCommand],
   ['replay', replayCommand],
@@ -23,12 +27,17 @@ const OVERVIEW = `Contextfold fits a request to a language model into a token bu
 
 ${[...COMMANDS.values()].map(({ usage, summary }) => `  contextfold ${usage}\n      ${summary}`).join('\n')}
 
-Each command has --json, and --help for its options. --version prints the version.
+Each command has --help for its options, and those that read files have --json. --version prints the version.
 
 ${ABOUT_FILES}`;
 
-const helpFor = ({ usage, summary, flags }: Command): string =>
-  `Usage: contextfold ${usage}\n\n${summary}\n\n${flagHelp(flags)}\n\n${ABOUT_FILES}`;
+const helpFor = (command: Command | ServerCommand): string =>
+  [
+    `Usage: contextfold ${command.usage}`,
+    command.summary,
+    flagHelp(command.flags),
+    'notes' in command ? command.notes : ABOUT_FILES,
+  ].join('\n\n');
 
 async function main([name, ...args]: string[]): Promise<number> {
   const command = COMMANDS.get(name === 'help' ? args[0] : name);
@@ -36,7 +45,8 @@ async function main([name, ...args]: string[]): Promise<number> {
     tell(OVERVIEW);
     return EXIT.badUsage;
   }
-  if (name === 'help' || [name, ...args].some((arg) => arg === '--help' || arg === '-h')) {
+  const own = (command && 'start' in command && command.ownArguments?.(args)) || args;
+  if (name === 'help' || [name, ...own].some((arg) => arg === '--help' || arg === '-h')) {
     print(command ? helpFor(command) : OVERVIEW);
     return EXIT.ok;
   }
@@ -45,6 +55,7 @@ async function main([name, ...args]: string[]): Promise<number> {
     return EXIT.ok;
   }
   if (!command) throw usageError(`"${name}" is not a command; use ${[...COMMANDS.keys()].join(', ')}`);
+  if ('start' in command) return command.start(args);
 
   const { files, values } = parseFlags(args, command.flags);
   if (files.length === 0 && process.stdin.isTTY) throw usageError('name a file, or pipe one to standard input');
@@ -64,7 +75,13 @@ process.stderr.on('error', () => {});
 try {
   process.exitCode = await main(process.argv.slice(2));
 } catch (error) {
-  if (!ContextfoldError.is(error)) throw error;
-  tell(`contextfold: ${inTermsOfFlags(error)}\nSee contextfold --help.`);
-  process.exitCode = EXIT.badUsage;
+  if (ContextfoldError.is(error) && error.code === 'invalid_option') {
+    tell(`contextfold: ${inTermsOfFlags(error)}\nSee contextfold --help.`);
+    process.exitCode = EXIT.badUsage;
+  } else {
+    // A setting, a port or a file that cannot be used is the user's to mend, and needs no stack trace.
+    if (!ContextfoldError.is(error) && !(error as NodeJS.ErrnoException).syscall) throw error;
+    tell(`contextfold: ${(error as Error).message}`);
+    process.exitCode = EXIT.badInput;
+  }
 }

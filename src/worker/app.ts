@@ -7,19 +7,27 @@ import { conversationRoutes } from './conversations/index.ts';
 import { describe } from './describe.ts';
 import type { AppEnv } from './env.ts';
 import { errorBody, handleError } from './errors.ts';
-import { logRequest } from './log.ts';
+import { logRequests } from './log.ts';
 import { accountMemory } from './memory.ts';
 import { openApiDocument } from './openapi.ts';
-import { proxyRoutes, UPSTREAMS } from './proxy.ts';
+import { proxyRoutes } from './proxy.ts';
+import type { StatsStore } from './stats/figures.ts';
+import { durableStats } from './stats/object.ts';
+import { type StatsOf, statsRoutes } from './stats/routes.ts';
+import { PROXY_PATHS } from './upstreams.ts';
 
 export interface AppOptions {
   /** Your own sign-in, in place of the keys in `CONTEXTFOLD_KEYS`. */
   readonly authenticate?: Authenticate;
+  /** Takes each request's line of the log. `console.log` by default. */
+  readonly log?: (line: string) => void;
+  /** Where stats are kept, in place of the Durable Objects that are bound as `STATS`. */
+  readonly stats?: StatsStore;
 }
 
 const health = describe({ summary: 'Check that the Worker is up', reply: v.object({ ok: v.boolean() }), open: true });
 
-function noRoute(c: Context<AppEnv>): Response {
+export function noRoute(c: Context<AppEnv>): Response {
   return handleError(new ContextfoldError('not_found', 'no such route; /openapi.json lists them'), c);
 }
 
@@ -29,20 +37,21 @@ function noRoute(c: Context<AppEnv>): Response {
  * @example
  * app.route('/contextfold', createApp());
  */
-export function createApp({ authenticate = authenticateByKey }: AppOptions = {}): Hono<AppEnv> {
+export function createApp({ authenticate = authenticateByKey, log, stats }: AppOptions = {}): Hono<AppEnv> {
+  const statsOf: StatsOf = (c) => stats ?? (c.env?.STATS && durableStats(c.env.STATS));
   const app = new Hono<AppEnv>().onError(handleError).notFound(noRoute);
   app.get('/health', health, (c) => c.json({ ok: true }));
   app.get('/openapi.json', (c) => c.json(openApiDocument(app.routes, c.req.path.replace(/\/openapi\.json$/, ''))));
 
   // Only our own paths are guarded, so that a host app's routes beside them are left alone.
   const stateless = new Set(compactionRoutes.routes.map(({ path }) => `/v1${path}`));
-  const proxied = Object.keys(UPSTREAMS).map((provider) => `/${provider}/*`);
-  for (const path of [...stateless, '/v1/conversations/*', ...proxied]) {
-    app.use(path, logRequest, allowOrigins, admit(authenticate), accountMemory);
+  for (const path of [...stateless, '/v1/conversations/*', '/v1/stats', ...PROXY_PATHS]) {
+    app.use(path, logRequests(log), allowOrigins, admit(authenticate), accountMemory);
   }
   app.route('/v1', compactionRoutes);
   app.route('/v1/conversations', conversationRoutes);
-  app.route('/', proxyRoutes());
+  app.route('/v1/stats', statsRoutes(statsOf));
+  app.route('/', proxyRoutes(statsOf));
 
   const wrongMethod = errorBody(new ContextfoldError('invalid_request', 'this route takes a POST with a JSON body'));
   for (const path of stateless) app.all(path, (c) => c.json(wrongMethod, 405, { allow: 'POST' }));

@@ -2,3 +2,5 @@ export type { Authenticate } from './access.ts';
 export { type AppOptions, createApp } from './app.ts';
 export { ConversationObject } from './conversations/index.ts';
 export type { AppEnv, Env } from './env.ts';
+export type { Stats, StatsRow, StatsStore } from './stats/figures.ts';
+export { StatsObject } from './stats/object.ts';

@@ -5,4 +5,5 @@ import { warmUpIsolate } from './warm-up.ts';
 warmUpIsolate();
 
 export { ConversationObject } from './conversations/index.ts';
+export { StatsObject } from './stats/object.ts';
 export default createApp();

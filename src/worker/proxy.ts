@@ -1,63 +1,28 @@
 // Forwards a provider's API, and compacts the requests that generate.
 import { type Context, Hono } from 'hono';
-import { routePath } from 'hono/route';
 import * as v from 'valibot';
-import { endpointOf } from '../adapters/endpoints.ts';
+import { type Endpoint, endpointOf } from '../adapters/endpoints.ts';
 import { sendOverHttp } from '../adapters/http.ts';
-import { adapterDataOptions, splitOptions } from '../adapters/options.ts';
+import { splitOptions } from '../adapters/options.ts';
 import { createPipeline, type Pipeline } from '../adapters/pipeline.ts';
+import type { AdapterReport } from '../adapters/reporting.ts';
 import { ContextfoldError } from '../errors.ts';
-import { dataOptions } from '../options.ts';
 import { readBody } from './body.ts';
 import { describe } from './describe.ts';
 import type { AppEnv } from './env.ts';
+import { errorBody } from './errors.ts';
 import { headersForClient, headersForProvider, reportHeaders } from './proxy-headers.ts';
+import { proxyOptions, takeOptions } from './proxy-options.ts';
 import { relayReply } from './proxy-reply.ts';
 import { outgoing, refuseAsTooLong } from './proxy-request.ts';
-import { OPTIONS_HEADER, type Options, parseOptions } from './query.ts';
+import { record } from './stats/record.ts';
+import type { StatsOf } from './stats/routes.ts';
+import { PROXY_PATHS, type Upstream, upstreamOf } from './upstreams.ts';
 
-export const UPSTREAMS = {
-  anthropic: 'CONTEXTFOLD_ANTHROPIC_URL',
-  openai: 'CONTEXTFOLD_OPENAI_URL',
-  gemini: 'CONTEXTFOLD_GEMINI_URL',
-} as const;
-type Provider = keyof typeof UPSTREAMS;
-
-const proxyOptions = { ...dataOptions, ...adapterDataOptions };
-
-/** The request chooses only what follows the configured URL. */
-function targetOf(c: Context<AppEnv>, provider: Provider): URL {
-  const setting = UPSTREAMS[provider];
-  const base = c.env?.[setting]?.trim();
-  if (!base) throw new ContextfoldError('not_found', `the ${provider} proxy is off; set ${setting} to turn it on`);
-  if (!/^https?:\/\//i.test(base) || !URL.canParse(base)) {
-    throw new ContextfoldError('not_configured', 'expected an http or https URL', { path: setting });
-  }
-  const { pathname, search } = new URL(c.req.url);
-  const ownSegments = routePath(c).split('/').length - 1;
-  const target = new URL(base);
-  target.pathname = [target.pathname.replace(/\/+$/, ''), ...pathname.split('/').slice(ownSegments)].join('/');
-  target.search = search;
-  return target;
-}
-
-function configuredOptions(c: Context<AppEnv>): Options<typeof proxyOptions> {
-  try {
-    return parseOptions(proxyOptions, c.env?.CONTEXTFOLD_PROXY_OPTIONS);
-  } catch (cause) {
-    throw new ContextfoldError('not_configured', (cause as Error).message, {
-      path: 'CONTEXTFOLD_PROXY_OPTIONS',
-      cause,
-    });
-  }
-}
-
-/** Takes our options out of the query, and leaves the provider's as they were written. */
-function takeOptions(target: URL): string {
-  const pairs = target.search.slice(1).split('&');
-  const isOurs = (pair: string): boolean => Object.hasOwn(proxyOptions, pair.split(/[=.]/)[0]);
-  target.search = pairs.filter((pair) => !isOurs(pair)).join('&');
-  return pairs.filter(isOurs).join('&');
+/** What the proxy keeps from one request to the next. */
+interface ProxyState {
+  readonly pipeline: Pipeline;
+  readonly statsOf: StatsOf;
 }
 
 async function forward(
@@ -77,51 +42,74 @@ async function forward(
   }
 }
 
-async function relay(c: Context<AppEnv>, provider: Provider, pipeline: Pipeline): Promise<Response> {
-  const target = targetOf(c, provider);
-  const headers = headersForProvider(c.req.raw.headers);
-  const endpoint = endpointOf(c.req.method, target, headers);
-  const added: Record<string, string> = {};
-  const body =
-    endpoint && (await readBody(c, { isHistory: true }).catch((error) => refuseAsTooLong(c, endpoint, error)));
-  if (body instanceof Response) return body;
-  const { response, report } = !body
-    ? { response: await forward(c, target, headers, c.req.raw.body), report: undefined }
-    : await sendOverHttp(pipeline, {
-        endpoint,
-        headers,
-        settings: splitOptions({
-          ...configuredOptions(c),
-          ...parseOptions(proxyOptions, c.req.header(OPTIONS_HEADER), takeOptions(target)),
-          onSkip(error) {
-            if (error.code === 'too_deep' || error.code === 'too_large') throw error;
-            c.var.log.code = error.code;
-            added['x-contextfold-skipped'] = error.code;
-          },
-        }),
-        body,
-        scope: `${c.var.caller} ${provider}`,
-        signal: c.req.raw.signal,
-        send: (pieces, sent, signal) => forward(c, target, sent, outgoing(c, body, pieces), signal),
-      });
-  if (report) {
-    const { tokensBefore, tokensAfter, fits, recovered } = report;
-    Object.assign(c.var.log, { tokensBefore, tokensAfter, fits, recovered });
-    Object.assign(added, reportHeaders(report));
-  }
-  const relayed = headersForClient(response.headers);
-  for (const [name, value] of Object.entries(added)) relayed.set(name, value);
-  return relayReply(c, response, relayed);
+/** The provider's response as the client gets it, with `added` among its headers. */
+function relayed(c: Context<AppEnv>, response: Response, added: Record<string, string> = {}): Promise<Response> {
+  const headers = headersForClient(response.headers);
+  for (const [name, value] of Object.entries(added)) headers.set(name, value);
+  return relayReply(c, response, headers);
 }
 
-export function proxyRoutes(): Hono<AppEnv> {
+async function compactAndForward(
+  c: Context<AppEnv>,
+  { base, target }: Upstream,
+  endpoint: Endpoint,
+  { pipeline, statsOf }: ProxyState,
+): Promise<Response> {
+  const options = takeOptions(c, target);
+  const body = await readBody(c, { isHistory: true }).catch((error) => refuseAsTooLong(c, endpoint, error));
+  if (body instanceof Response) return body;
+  const { signal } = c.req.raw;
+  let onReport: (report: AdapterReport | undefined) => void = () => {};
+  const lastReport = new Promise<AdapterReport | undefined>((resolve) => {
+    onReport = resolve;
+  });
+  const { response, report } = await sendOverHttp(pipeline, {
+    endpoint,
+    headers: headersForProvider(c.req.raw.headers),
+    settings: splitOptions({
+      ...options,
+      onReport,
+      onSkip(error) {
+        if (error.code === 'too_deep' || error.code === 'too_large') throw error;
+        c.var.log.code = error.code;
+      },
+    }),
+    body,
+    scope: `${c.var.caller} ${base}`,
+    signal,
+    send: (pieces, sent, signal) => forward(c, target, sent, outgoing(c, body, pieces), signal),
+  });
+
+  // A client that has hung up may never read the reply to its end, nor cancel it.
+  if (!report || signal.aborted) onReport(report);
+  else signal.addEventListener('abort', () => setTimeout(() => onReport(report)));
+  const { ok } = response;
+  c.set(
+    'recorded',
+    lastReport.then((report) => record(c, statsOf(c), { report, ok, options })),
+  );
+  return relayed(c, response, report ? reportHeaders(report) : { 'x-contextfold-skipped': String(c.var.log.code) });
+}
+
+async function relay(c: Context<AppEnv>, upstream: Upstream, state: ProxyState): Promise<Response> {
+  const { method, headers, body } = c.req.raw;
+  // Codex takes a 426, and no other status, as the sign to use HTTP at once. After any other it tries again.
+  if (headers.get('upgrade')?.toLowerCase() === 'websocket') {
+    return c.json(errorBody(new ContextfoldError('invalid_request', 'WebSockets are not relayed; use HTTP')), 426);
+  }
+  const endpoint = endpointOf(method, upstream.target, headers);
+  if (endpoint) return compactAndForward(c, upstream, endpoint, state);
+  return relayed(c, await forward(c, upstream.target, headersForProvider(headers), body));
+}
+
+export function proxyRoutes(statsOf: StatsOf): Hono<AppEnv> {
   const routes = new Hono<AppEnv>();
-  const pipeline = createPipeline();
+  const state = { pipeline: createPipeline(), statsOf };
   const theirs = v.pipe(v.looseObject({}), v.description("As the provider's own API has it."));
-  for (const provider of Object.keys(UPSTREAMS) as Provider[]) {
-    const summary = `Compact a request and forward it to ${UPSTREAMS[provider]}`;
-    routes.post(`/${provider}/*`, describe({ summary, query: proxyOptions, body: theirs, reply: theirs }));
-    routes.all(`/${provider}/*`, (c) => relay(c, provider, pipeline));
+  const summary = 'Compact a request and forward it to the upstream';
+  for (const path of PROXY_PATHS) {
+    routes.post(path, describe({ summary, query: proxyOptions, body: theirs, reply: theirs }));
+    routes.all(path, (c) => relay(c, upstreamOf(c, path), state));
   }
   return routes;
 }

@@ -1,5 +1,5 @@
 import { Hono } from 'hono';
-import { type Conversation, type JsonCodec, openConversation } from '../../conversation/index.ts';
+import { type ConversationStore, type JsonCodec, openConversation } from '../../conversation/index.ts';
 import { durableObjectStore, type SqliteStorage } from '../../conversation/stores/durable-object.ts';
 import { parseJson } from '../../json/parse.ts';
 import { stringifyJson } from '../../json/stringify.ts';
@@ -23,7 +23,14 @@ const exactJson: JsonCodec = {
   copy: (value) => value,
 };
 
-function appFor(conversation: Conversation): Hono<AppEnv> {
+/** The routes of the one conversation that `store` holds. */
+export function conversationApp(store: ConversationStore): Hono<AppEnv> {
+  const conversation = openConversation({
+    store,
+    json: exactJson,
+    maxReadLength: MAX_READ_LENGTH,
+    requestedBy: 'http',
+  });
   const app = new Hono<AppEnv>().onError(handleError);
   app.use(accountMemory, async (c, next) => {
     c.set('log', {});
@@ -44,9 +51,7 @@ export class ConversationObject {
   constructor({ storage }: { readonly storage: SqliteStorage & { deleteAll(): Promise<void> } }, env: Env) {
     // Only `deleteAll` makes the platform forget the object, and stop charging for it.
     const store = { ...durableObjectStore(storage), clear: () => storage.deleteAll() };
-    this.#app = appFor(
-      openConversation({ store, json: exactJson, maxReadLength: MAX_READ_LENGTH, requestedBy: 'http' }),
-    );
+    this.#app = conversationApp(store);
     this.#env = env;
   }
 

@@ -1,0 +1,23 @@
+// The flags that `serve` and `wrap` share.
+import { booleanFlag, COMPACT_FLAGS, type Flags } from '../flags.ts';
+
+// The others describe one request, and a proxy takes many.
+const { budget, modelInfo, counter, pinTools, notices, disable, recent, keep } = COMPACT_FLAGS;
+
+export const PROXY_FLAGS = {
+  budget: { ...budget, help: 'Tokens for the whole input, a share of the window such as 60%, or auto (the default).' },
+  observe: { help: 'Send requests unchanged, and only record what compaction would have saved.' },
+  summarise: booleanFlag("Whether the conversation's own model writes a summary at each cut."),
+  recall: booleanFlag('Whether the model can look up what a cut removed. True by default.'),
+  modelInfo,
+  counter,
+  pinTools,
+  notices,
+  disable,
+  recent,
+  keep,
+} satisfies Flags;
+
+export const STATE_FLAG = {
+  state: { value: 'DIRECTORY', help: "Where data is kept. By default, your system's place for application data." },
+} satisfies Flags;
