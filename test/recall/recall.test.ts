@@ -112,7 +112,7 @@ describe('what a query finds', () => {
 
   it.each([
     ['migration rejects', 8],
-    ['retry', 6],
+    ['max retry', 6],
     ['open_socket', 6],
     ['net/client.ts', 6],
     ['连接池上限', 10],
