@@ -1,0 +1,25 @@
+// For middleware that asks the model something of its own, and passes nothing of the reply on.
+import type { FormatName, Json } from '../formats/format.ts';
+import { FORMATS } from '../formats/read.ts';
+import { REPLY_FORMATS } from '../formats/replies/replies.ts';
+import { isObject } from '../formats/shape.ts';
+import type { Reply } from './send.ts';
+
+/** The whole reply, streamed or not. Gives nothing if the request failed, or if the model was stopped short. */
+export async function readWhole({ call, whole, stream }: Reply): Promise<Json | undefined> {
+  const replies = REPLY_FORMATS[call.options.format];
+  const events: Json[] = [];
+  for (let chunk = await stream?.read(); chunk; chunk = await stream?.read()) {
+    events.push(...chunk.events.filter(isObject));
+  }
+  const reply = stream ? replies?.assemble(events) : whole;
+  return reply && replies?.isComplete(reply) ? reply : undefined;
+}
+
+/** What the model said in a whole reply, without its thinking. */
+export function replyText(format: FormatName, whole: Json): string {
+  return (REPLY_FORMATS[format]?.turnOf(whole, {}) ?? [])
+    .flatMap((message) => FORMATS[format].readMessage(message, 'reply').parts)
+    .flatMap(({ kind, text }) => (kind === 'assistant' ? text : []))
+    .join('');
+}

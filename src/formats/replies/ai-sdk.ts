@@ -1,0 +1,107 @@
+// What a language model of the Vercel AI SDK returns to its middleware.
+import type { Json } from '../format.ts';
+import { nameOf, optionalString } from '../shape.ts';
+import { objectIn } from './framing.ts';
+import {
+  CallFilter,
+  fieldsOf,
+  isFreeChoice,
+  listOf,
+  ofType,
+  Paragraphs,
+  type ReplyFormat,
+  type StreamJoiner,
+  withOneMoreTool,
+} from './reply-format.ts';
+
+const isLast = ofType('finish');
+const reasonOf = ({ finishReason }: Json): unknown => fieldsOf(finishReason).unified;
+
+const callIn: ReplyFormat['callIn'] = ({ type, toolCallId, toolName, input, providerExecuted }) => {
+  if (type === 'tool-approval-request') return { name: type };
+  const waits = type === 'tool-call' && !providerExecuted;
+  return waits ? { id: optionalString(toolCallId), name: nameOf(toolName), input } : undefined;
+};
+
+const stopped = (holder: Json, calls: CallFilter): Json =>
+  calls.hidesAll && reasonOf(holder) === 'tool-calls'
+    ? { ...holder, finishReason: { unified: 'stop', raw: undefined } }
+    : holder;
+
+/** A part of a reply, as the SDK would put it in the next prompt. */
+function promptPart({ providerMetadata: providerOptions, ...given }: Json): Json | [] {
+  const part = providerOptions ? { ...given, providerOptions } : given;
+  if (given.type === 'source' || (given.type === 'text' && !given.text)) return [];
+  if (given.type === 'tool-call') return { ...part, input: objectIn(nameOf(given.input)) ?? {} };
+  if (given.type !== 'tool-result') return part;
+  const { result: value, isError, ...rest } = part;
+  return { ...rest, output: { type: isError ? 'error-json' : typeof value === 'string' ? 'text' : 'json', value } };
+}
+
+function assemble(events: readonly Json[]): Json {
+  const content: Json[] = [];
+  const open = new Map<string, Json>();
+  for (const event of events) {
+    const [, type, stage] = /^(text|reasoning)-(start|delta|end)$/.exec(nameOf(event.type)) ?? [];
+    if (/^(tool-(call|result|approval-request)|file|reasoning-file|custom)$/.test(nameOf(event.type)))
+      content.push(event);
+    if (!type) continue;
+    const key = `${type} ${event.id}`;
+    if (stage === 'start') open.set(key, content[content.push({ type, text: '' }) - 1]);
+    const part = open.get(key) ?? {};
+    part.text = nameOf(part.text) + nameOf(event.delta);
+    part.providerMetadata = event.providerMetadata ?? part.providerMetadata;
+  }
+  return { content, finishReason: events.findLast(isLast)?.finishReason };
+}
+
+function joiner(tool: string): StreamJoiner {
+  const paragraphs = new Paragraphs();
+  const hidden = new Set<unknown>();
+  let calls = new CallFilter();
+  let isLater = false;
+  return {
+    relay(event) {
+      const type = nameOf(event.type);
+      if (type === 'tool-input-start' && event.toolName === tool) hidden.add(event.id);
+      if ((type.startsWith('tool-input-') && hidden.has(event.id)) || (type === 'stream-start' && isLater)) return [];
+      if (type === 'text-delta') return [paragraphs.part(event, 'delta')];
+      return type === 'finish' ? [stopped(event, calls)] : calls.filter([event], callIn, tool);
+    },
+    nextReply() {
+      paragraphs.nextReply();
+      hidden.clear();
+      calls = new CallFilter();
+      isLater = true;
+    },
+  };
+}
+
+export const aiSdkReplies: ReplyFormat = {
+  withTool(body, definition) {
+    // Some providers refuse a function beside their built-in tools.
+    const hasFunction = listOf(body.tools).some(({ type }) => type === 'function');
+    return hasFunction && isFreeChoice(fieldsOf(body.toolChoice).type) ? withOneMoreTool(body, definition) : undefined;
+  },
+  turnOf(reply) {
+    const content = listOf(reply.content).flatMap(promptPart);
+    return content.length ? [{ role: 'assistant', content }] : [];
+  },
+  callsKey: 'content',
+  callIn,
+  isComplete: (reply) => reasonOf(reply) === 'tool-calls' || reasonOf(reply) === 'stop',
+  withoutTool(reply, tool) {
+    const calls = new CallFilter();
+    return stopped({ ...reply, content: calls.filter(listOf(reply.content), callIn, tool) }, calls);
+  },
+  resultMessage: ({ id, name }, value) => ({
+    role: 'tool',
+    content: [{ type: 'tool-result', toolCallId: id, toolName: name, output: { type: 'text', value } }],
+  }),
+  resultsKey: 'content',
+  assemble,
+  isClosing: isLast,
+  isLast,
+  joiner,
+  errorEvent: (error, cause) => ({ type: 'error', error: cause ?? error }),
+};

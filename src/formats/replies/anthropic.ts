@@ -1,0 +1,92 @@
+import type { Json } from '../format.ts';
+import { nameOf, optionalString } from '../shape.ts';
+import { objectIn } from './framing.ts';
+import {
+  CallFilter,
+  extend,
+  fieldsOf,
+  isFreeChoice,
+  listOf,
+  ofType,
+  Renumbering,
+  type ReplyFormat,
+  type StreamJoiner,
+  withOneMoreTool,
+} from './reply-format.ts';
+
+const callIn: ReplyFormat['callIn'] = ({ type, id, name, input }) =>
+  type === 'tool_use' ? { id: optionalString(id), name: nameOf(name), input } : undefined;
+
+const stopped = (holder: Json, calls: CallFilter): Json =>
+  calls.hidesAll && holder.stop_reason === 'tool_use' ? { ...holder, stop_reason: 'end_turn' } : holder;
+
+function assemble(events: readonly Json[]): Json {
+  const blocks = new Map<unknown, Json>();
+  const reply: Json = {};
+  for (const { type, index, content_block: start, delta } of events) {
+    const block = blocks.get(index);
+    const { type: _, citation, ...rest } = fieldsOf(delta);
+    if (type === 'content_block_start') blocks.set(index, { ...fieldsOf(start) });
+    else if (type === 'message_delta') Object.assign(reply, delta);
+    else if (block && citation) block.citations = [...listOf(block.citations), citation];
+    else if (block) extend(block, rest);
+  }
+  const content = [...blocks.values()].map(({ partial_json: json, ...block }) =>
+    json ? { ...block, input: objectIn(nameOf(json)) ?? {} } : block,
+  );
+  return { ...reply, content };
+}
+
+function joiner(tool: string): StreamJoiner {
+  const indices = new Renumbering();
+  let calls = new CallFilter();
+  let isLater = false;
+  let usage: Json = {};
+  return {
+    relay(event) {
+      if (event.type === 'message_start' && isLater) {
+        usage = fieldsOf(fieldsOf(event.message).usage);
+        return [];
+      }
+      if (event.type === 'message_delta') {
+        // The caller has seen the first reply's input counts. These, the last reply's, replace them.
+        const stated = Object.entries(fieldsOf(event.usage)).filter(([, count]) => count !== null);
+        const counts = isLater ? { usage: { ...usage, ...Object.fromEntries(stated) } } : {};
+        return [{ ...event, delta: stopped(fieldsOf(event.delta), calls), ...counts }];
+      }
+      if (event.index === undefined) return [event];
+      if (!calls.filter([fieldsOf(event.content_block)], callIn, tool).length) indices.hide(event.index);
+      const index = indices.of(event.index);
+      return index === undefined ? [] : [{ ...event, index }];
+    },
+    nextReply() {
+      indices.nextReply();
+      calls = new CallFilter();
+      isLater = true;
+    },
+  };
+}
+
+export const anthropicReplies: ReplyFormat = {
+  withTool: (body, definition) =>
+    isFreeChoice(fieldsOf(body.tool_choice).type) ? withOneMoreTool(body, definition) : undefined,
+  turnOf(reply) {
+    // The API sends blank text, and refuses to take it back.
+    const content = listOf(reply.content).filter(({ type, text }) => type !== 'text' || nameOf(text).trim());
+    return content.length ? [{ role: 'assistant', content }] : [];
+  },
+  callsKey: 'content',
+  callIn,
+  isComplete: ({ stop_reason: reason }) => reason === 'tool_use' || reason === 'end_turn',
+  withoutTool(reply, tool) {
+    const calls = new CallFilter();
+    return stopped({ ...reply, content: calls.filter(listOf(reply.content), callIn, tool) }, calls);
+  },
+  resultMessage: ({ id }, content) => ({ role: 'user', content: [{ type: 'tool_result', tool_use_id: id, content }] }),
+  resultsKey: 'content',
+  assemble,
+  isClosing: ofType('message_delta', 'message_stop'),
+  isLast: ofType('message_stop'),
+  joiner,
+  errorEvent: (error) => ({ type: 'error', error: { type: 'api_error', ...error } }),
+};

@@ -1,0 +1,108 @@
+import type { Json } from '../format.ts';
+import { nameOf, optionalString, without } from '../shape.ts';
+import { isPreamble } from './events.ts';
+import {
+  fieldsOf,
+  isFreeChoice,
+  listOf,
+  ofType,
+  Renumbering,
+  type ReplyFormat,
+  type StreamJoiner,
+  withOneMoreTool,
+} from './reply-format.ts';
+
+const isLast = ofType('response.completed', 'response.incomplete', 'response.failed');
+
+/** An item with a `call_id` waits for an output, unless it is one or the server runs it. So does a plea for approval. */
+const callIn: ReplyFormat['callIn'] = (item) => {
+  const type = nameOf(item.type);
+  const waits = item.call_id && !type.endsWith('_output') && item.execution !== 'server';
+  if (!waits && type !== 'mcp_approval_request') return undefined;
+  const name = type === 'function_call' && !item.namespace ? nameOf(item.name) : type;
+  return { id: optionalString(item.call_id), name, input: item.arguments };
+};
+
+/** A response also repeats the request's tools. */
+const withoutDefinition = (response: Json, tool: string): Json =>
+  response.tools ? { ...response, tools: listOf(response.tools).filter(({ name }) => name !== tool) } : response;
+
+function withoutTool(response: Json, tool: string): Json {
+  const output = listOf(response.output).filter((item) => callIn(item)?.name !== tool);
+  return withoutDefinition({ ...response, output }, tool);
+}
+
+function turnOf(reply: Json, body: Json): Json[] {
+  const output = listOf(reply.output);
+  const isLost = (item: Json): boolean => item.type === 'reasoning' && !item.encrypted_content;
+  // Reasoning that is neither stored nor handed out cannot be sent back, and an item's id would demand it.
+  if (body.store !== false || !output.some(isLost)) return output;
+  return output
+    .filter((item) => !isLost(item))
+    .map((item) => (item.type === 'message' || item.type === 'function_call' ? without(item, 'id') : item));
+}
+
+function assemble(events: readonly Json[]): Json {
+  const response = fieldsOf(events.findLast(isLast)?.response);
+  const streamed = events.filter(ofType('response.output_item.done')).map(({ item }) => item);
+  // Some hosts leave the output out of the last event.
+  return { ...response, output: listOf(response.output).length ? response.output : streamed };
+}
+
+function joiner(tool: string): StreamJoiner {
+  const indices = new Renumbering();
+  const earlier: Json[] = [];
+  let shown: Json[] = [];
+  let isLater = false;
+  let sequence: number | undefined;
+
+  function edited(event: Json): Json | undefined {
+    if (isLater && isPreamble(event)) return undefined;
+    if (event.response) {
+      const response = withoutTool(fieldsOf(event.response), tool);
+      const output = listOf(response.output);
+      return { ...event, response: { ...response, output: [...earlier, ...(output.length ? output : shown)] } };
+    }
+    if (event.output_index === undefined) return event;
+    if (callIn(fieldsOf(event.item))?.name === tool) indices.hide(event.output_index);
+    const index = indices.of(event.output_index);
+    if (index === undefined) return undefined;
+    if (event.type === 'response.output_item.done') shown.push(fieldsOf(event.item));
+    return { ...event, output_index: index };
+  }
+
+  return {
+    relay(given) {
+      const event = edited(given);
+      if (typeof event?.sequence_number !== 'number') return event ? [event] : [];
+      sequence ??= event.sequence_number;
+      // The last event of a reply is shown only if no other reply follows, so it uses up no number.
+      return [{ ...event, sequence_number: isLast(event) ? sequence : sequence++ }];
+    },
+    nextReply() {
+      indices.nextReply();
+      earlier.push(...shown);
+      shown = [];
+      isLater = true;
+    },
+  };
+}
+
+export const responsesReplies: ReplyFormat = {
+  withTool: (body, definition) =>
+    isFreeChoice(body.tool_choice) && !body.background ? withOneMoreTool(body, definition) : undefined,
+  turnOf,
+  callIn,
+  isComplete: ({ id, status }) => status === 'completed' || (id !== undefined && status === undefined),
+  withoutTool,
+  resultMessage: ({ id }, output) => ({ type: 'function_call_output', call_id: id, output }),
+  assemble,
+  isClosing: isLast,
+  isLast,
+  joiner,
+  // The API documents the fields at the top, and the SDKs throw for those under `error`.
+  errorEvent(error) {
+    const fields = { code: 'server_error', param: null, ...error };
+    return { ...fields, type: 'error', sequence_number: 0, error: { type: 'server_error', ...fields } };
+  },
+};

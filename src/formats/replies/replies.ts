@@ -1,0 +1,23 @@
+import type { FormatName, Json } from '../format.ts';
+import { aiSdkReplies } from './ai-sdk.ts';
+import { anthropicReplies } from './anthropic.ts';
+import { geminiReplies } from './gemini.ts';
+import { chatReplies } from './openai-chat.ts';
+import { responsesReplies } from './openai-responses.ts';
+import { listOf, type ReplyFormat, type ToolCall } from './reply-format.ts';
+
+/** The formats in which a provider replies. */
+export const REPLY_FORMATS: Partial<Record<FormatName, ReplyFormat>> = {
+  anthropic: anthropicReplies,
+  'openai-chat': chatReplies,
+  'openai-responses': responsesReplies,
+  gemini: geminiReplies,
+  'ai-sdk': aiSdkReplies,
+};
+
+/** The entries of a turn among which its calls are. */
+export const entriesOf = ({ callsKey }: ReplyFormat, turn: readonly Json[]): Json[] =>
+  turn.flatMap((message) => (callsKey ? listOf(message[callsKey]) : [message]));
+
+export const callsOf = (replies: ReplyFormat, turn: readonly Json[]): ToolCall[] =>
+  entriesOf(replies, turn).flatMap((entry) => replies.callIn(entry) ?? []);
