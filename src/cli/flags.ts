@@ -1,6 +1,7 @@
 import { parseArgs } from 'node:util';
 import { ContextfoldError } from '../errors.ts';
 import { FORMAT_NAMES } from '../formats/format.ts';
+import { budgetFrom, wholeNumber } from '../input/numbers.ts';
 import { type CompactOptions, checkCompactOptions, type dataOptions } from '../options.ts';
 import { PASS_NAMES } from '../report.ts';
 
@@ -23,12 +24,6 @@ const items = (uses: string[]): string[] =>
 export const usageError = (message: string): ContextfoldError => new ContextfoldError('invalid_option', message);
 
 /** `32000`, `32,000`, `32_000` or `32k`. `32.000` is refused, since it means two things. */
-function wholeNumber(text: string): number {
-  if (/^(\d+|\d{1,3}([,_]\d{3})+)$/.test(text)) return Number(text.replace(/[,_]/g, ''));
-  if (/^\d+(\.\d{1,2})?k$/i.test(text)) return Math.round(Number.parseFloat(text) * 1000);
-  throw new Error(`expected a whole number such as 32000 or 32k, got "${text}"`);
-}
-
 function decimal(text: string): number {
   if (/^(\d+\.?\d*|\.\d+)$/.test(text)) return Number(text);
   throw new Error(`expected a number such as 0.5, got "${text}"`);
@@ -72,7 +67,7 @@ export const COMPACT_FLAGS: Record<keyof typeof dataOptions, Flag> = {
   budget: {
     value: 'N',
     help: 'Tokens for the whole input, a share of the window such as 60%, or auto. Without it, only lossless edits are made.',
-    read: (uses) => (/^auto$|%$/.test(last(uses)) ? last(uses) : wholeNumber(last(uses))),
+    read: (uses) => budgetFrom(last(uses)),
   },
   ...COUNT_FLAGS,
   pins: {

@@ -24,3 +24,12 @@ export function breakdownRows(...breakdowns: TokenBreakdown[]): [string, ...numb
 export const whole = new Intl.NumberFormat('en', { maximumFractionDigits: 0 }).format;
 export const plural = (count: number, noun: string): string => `${whole(count)} ${noun}${count === 1 ? '' : 's'}`;
 export const share = (part: number, total: number): string => (total > 0 ? `${whole((100 * part) / total)}%` : '–');
+
+const inDollars = (digits: Intl.NumberFormatOptions): Intl.NumberFormat =>
+  new Intl.NumberFormat('en', { style: 'currency', currency: 'USD', ...digits });
+
+/** To the cent, or to two digits for an amount that cents would hide. */
+export const dollars = (amount: number): string =>
+  inDollars(amount > 0 && amount < 0.1 ? { minimumSignificantDigits: 2, maximumSignificantDigits: 2 } : {}).format(
+    amount,
+  );

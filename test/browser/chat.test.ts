@@ -1,12 +1,12 @@
 import { describe, expect, inject, it } from 'vitest';
 import { useBrowser } from './browser.ts';
+import { configure, say, texts } from './chat-page.ts';
 import { modelServer } from './model-server.ts';
 
 const open = useBrowser();
 const url = `${inject('site')}/chat/`;
 const SCRIPTED = expect.stringMatching(/^This reply is scripted/);
 
-const texts = (page) => expect.poll(() => page.locator('#messages .text').allTextContents());
 const count = (page) => expect.poll(() => page.locator('#messages li').count());
 const shown = (page, selector) => expect.poll(() => page.textContent(selector));
 const visible = (page, selector) => expect.poll(() => page.isVisible(selector));
@@ -14,17 +14,6 @@ const rows = (page) =>
   page.$$eval('#messages li', (items) =>
     items.map((item) => ({ fate: item.dataset.fate, text: item.querySelector('.text').textContent })),
   );
-
-async function say(page, text) {
-  await page.fill('#text', text);
-  await page.press('#text', 'Enter');
-}
-
-async function configure(page, fields) {
-  await page.click('#configure');
-  for (const [name, value] of Object.entries(fields)) await page.fill(`[name="${name}"]`, value);
-  await page.click('#settings [type="submit"]');
-}
 
 async function connected(fields = {}, options?) {
   const [page, server] = await Promise.all([open(url, options), modelServer()]);

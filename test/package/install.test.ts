@@ -21,6 +21,8 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vites
 import { unstable_startWorker } from 'wrangler';
 import { sampleConversation } from '../../web/playground/sample.ts';
 import { useBrowser } from '../browser/browser.ts';
+import { configure, say, texts } from '../browser/chat-page.ts';
+import { modelServer } from '../browser/model-server.ts';
 
 process.env.WRANGLER_SEND_METRICS = 'false';
 process.env.CLOUDFLARE_CF_FETCH_ENABLED = 'false';
@@ -70,6 +72,21 @@ afterAll(() => rmSync(scratch, { recursive: true }));
 it('passes publint, suggestions included', async () => {
   const { messages } = await publint({ pack: { tarball: new Uint8Array(readFileSync(tarball)).buffer }, strict: true });
   expect(messages).toEqual([]);
+});
+
+it('lets the example chat be copied out, built, and used with a model', async () => {
+  const root = join(scratch, 'my-chat');
+  cpSync(join(repository, 'examples/chat'), root, { recursive: true });
+  await run(root, 'npm', 'install', '--prefer-offline', tarball);
+  await run(root, 'npm', 'run', 'build');
+  const site = await preview({ root, configFile: false, logLevel: 'error', preview: { host: '127.0.0.1', port: 0 } });
+  onTestFinished(() => site.close());
+
+  const [page, model] = await Promise.all([open(site.resolvedUrls.local[0]), modelServer()]);
+  await configure(page, { baseUrl: model.url, model: 'small' });
+  await say(page, 'Hello');
+  (await model.next()).finish('Hello to you');
+  await texts(page).toEqual(['Hello', 'Hello to you']);
 });
 
 describe.each([

@@ -1,5 +1,10 @@
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
-  test: { include: ['test/package/*.test.ts'], testTimeout: 180_000, hookTimeout: 600_000 },
+  test: {
+    include: ['test/package/*.test.ts'],
+    testTimeout: 180_000,
+    hookTimeout: 600_000,
+    expect: { poll: { timeout: 20_000 } },
+  },
 });
