@@ -2,7 +2,7 @@
 // written one block to a row, so that parallel calls and their results also fork it.
 import type { Json } from '../formats/format.ts';
 import { isObject } from '../formats/shape.ts';
-import { counted, type Log } from './log.ts';
+import { counted, type Log, objectsIn } from './log.ts';
 
 const isMessage = (row: Json): boolean => (row.type === 'user' || row.type === 'assistant') && isObject(row.message);
 const messageOf = (row: Json): Json => (isObject(row.message) ? row.message : {});
@@ -19,17 +19,23 @@ function isStrange(row: Json): boolean {
 
 export const isClaudeCodeLog = (rows: readonly Json[]): boolean => rows.some(isMessage);
 
+const asBlocks = (content: unknown): Json[] =>
+  typeof content === 'string' ? [{ type: 'text', text: content }] : objectsIn(content);
+
+/** Newer logs record under `rendered` what an attachment put in the request. Older ones only hold what was typed mid-turn. */
+function attachedBlocks({ attachment, rendered }: Json): Json[] {
+  if (!isObject(attachment)) return [];
+  const blocks = objectsIn(rendered ?? attachment.rendered).flatMap(({ content }) => asBlocks(content));
+  return blocks.length === 0 && attachment.type === 'queued_command' ? asBlocks(attachment.prompt) : blocks;
+}
+
 /** What the model saw of a row, as content blocks. */
 function blocksOf(row: Json): Json[] {
   const message = messageOf(row);
   // Claude Code shows these to the user as replies, but no model wrote them.
   if (row.isApiErrorMessage || message.model === '<synthetic>') return [];
-  const { attachment } = row;
-  const typedMidTurn = isObject(attachment) && attachment.type === 'queued_command' ? attachment.prompt : undefined;
-  const content = isMessage(row) ? message.content : typedMidTurn;
-  const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
-  if (!Array.isArray(blocks)) return [];
-  return blocks.filter(isObject).filter((block) => block.type !== 'text' || String(block.text).trim());
+  const blocks = isMessage(row) ? asBlocks(message.content) : attachedBlocks(row);
+  return blocks.filter((block) => block.type !== 'text' || String(block.text).trim());
 }
 
 /** Resuming or compacting a session can write a row a second time. */
@@ -38,12 +44,12 @@ function withoutCopies(rows: readonly Json[]): Json[] {
   return rows.filter((row) => (row.uuid === undefined ? isMessage(row) : !seen.has(row.uuid) && seen.add(row.uuid)));
 }
 
-/** The rows from the last message back to the start, through the log's own compactions. */
-function ancestry(rows: readonly Json[]): Set<Json> {
+/** The rows from the one at `last` back to the start, through the log's own compactions. */
+function ancestry(rows: readonly Json[], last: number): Set<Json> {
   const indexOf = new Map(rows.map((row, index) => [row.uuid, index]));
   indexOf.delete(undefined);
   const chain = new Set<Json>();
-  let index = rows.findLastIndex((row) => blocksOf(row).length > 0);
+  let index = last;
   while (index >= 0 && !chain.has(rows[index])) {
     const row = rows[index];
     chain.add(row);
@@ -55,7 +61,25 @@ function ancestry(rows: readonly Json[]): Set<Json> {
   return chain;
 }
 
-interface Turn {
+/** How the rows of a `!` or `/` command begin, which Claude Code runs without asking the model. */
+const LOCAL_COMMAND = /^\s*<(?:bash-|command-|local-command-)/;
+const isLocal = (row: Json): boolean =>
+  !isMessage(row) || Boolean(row.isMeta) || LOCAL_COMMAND.test(String(blocksOf(row)[0]?.text));
+
+/**
+ * The branch that the session ended on. A local command can hang off any earlier row, as when it is run in a second
+ * window, so it extends that branch only if it follows from it.
+ */
+function liveBranch(rows: readonly Json[]): Set<Json> {
+  const toEnd = ancestry(
+    rows,
+    rows.findLastIndex((row) => blocksOf(row).length > 0),
+  );
+  const lastSaid = rows.findLastIndex((row) => blocksOf(row).length > 0 && !isLocal(row));
+  return lastSaid < 0 || toEnd.has(rows[lastSaid]) ? toEnd : ancestry(rows, lastSaid);
+}
+
+interface Draft {
   readonly role: 'user' | 'assistant';
   readonly row: Json;
   readonly results: Json[];
@@ -63,12 +87,12 @@ interface Turn {
 }
 
 /** Joins the rows of each reply, and puts each result first in the message after its call, as the API demands. */
-function assemble(rows: readonly Json[], chain: ReadonlySet<Json>): { turns: Turn[]; rewound: number } {
+function assemble(rows: readonly Json[], chain: ReadonlySet<Json>): { turns: Draft[]; rewound: number } {
   const liveReplies = new Set([...chain].map(replyIdOf).filter(Boolean));
-  const turns: Turn[] = [];
+  const turns: Draft[] = [];
   const turnOfReply = new Map<unknown, number>();
   const turnOfCall = new Map<unknown, number>();
-  const lastTurn = (role: Turn['role'], row: Json): number => {
+  const lastTurn = (role: Draft['role'], row: Json): number => {
     if (turns.at(-1)?.role !== role) turns.push({ role, row, results: [], blocks: [] });
     return turns.length - 1;
   };
@@ -105,7 +129,7 @@ export function readClaudeCodeLog(all: readonly Json[]): Log {
   // A subagent's own file holds nothing but such rows.
   const hasMainAgent = all.some((row) => isMessage(row) && !isSubagent(row));
   const rows = withoutCopies(hasMainAgent ? all.filter((row) => !isSubagent(row)) : all);
-  const chain = ancestry(rows);
+  const chain = liveBranch(rows);
   const { turns, rewound } = assemble(rows, chain);
   const lastReply = rows.findLast((row) => row.type === 'assistant' && chain.has(row) && blocksOf(row).length > 0);
   const summaries = rows.filter((row) => row.isCompactSummary && chain.has(row) && row !== turns[0]?.row);

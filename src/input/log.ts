@@ -1,4 +1,5 @@
 import type { Json } from '../formats/format.ts';
+import { isObject } from '../formats/shape.ts';
 
 /** An agent's log, turned into a request. */
 export interface Log {
@@ -10,3 +11,41 @@ export interface Log {
 }
 
 export const counted = (count: number, label: string): string[] => (count > 0 ? [`${label}: ${count}.`] : []);
+
+export const objectsIn = (list: unknown): Json[] => (Array.isArray(list) ? list.filter(isObject) : []);
+
+/** In a log whose rows name their parents, the rows that lead to the last one, in the order of the file. */
+export function lastBranch(rows: readonly Json[], idKey: string, parentKey: string): Json[] {
+  const byId = new Map(rows.map((row) => [row[idKey], row]));
+  const ids = new Set<unknown>();
+  for (let row = rows.at(-1); row && !ids.has(row[idKey]); row = byId.get(row[parentKey])) ids.add(row[idKey]);
+  return rows.filter((row) => ids.has(row[idKey]));
+}
+
+/** What one row adds to the conversation: content blocks or parts, from one side. */
+export interface Entry {
+  readonly role: string;
+  readonly items: readonly Json[];
+  readonly row: Json;
+}
+
+/** Joins neighbouring entries of one side, so that the results of parallel calls are one message. */
+export function joined(entries: readonly Entry[]): Entry[] {
+  const messages: (Entry & { items: Json[] })[] = [];
+  for (const entry of entries.filter(({ items }) => items.length > 0)) {
+    if (messages.at(-1)?.role !== entry.role) messages.push({ ...entry, items: [] });
+    for (const item of entry.items) messages.at(-1)?.items.push(item);
+  }
+  return messages;
+}
+
+/** Entries of Gemini parts as a `generateContent` request. */
+export function geminiLog(entries: readonly Entry[], model: unknown, notes: readonly string[]): Log {
+  const messages = joined(entries);
+  const contents = messages.map(({ role, items }) => ({ role, parts: items }));
+  return {
+    body: { ...(typeof model === 'string' && { model }), contents },
+    rows: messages.map(({ row }) => row),
+    notes,
+  };
+}

@@ -2,10 +2,14 @@ import { ContextfoldError } from '../errors.ts';
 import type { FormatName, Json } from '../formats/format.ts';
 import { readTranscript } from '../formats/read.ts';
 import { isObject } from '../formats/shape.ts';
+import { decodeBody } from '../json/decode.ts';
+import { type Step, stepsOf } from '../json/locate.ts';
+import { readBytes } from './bytes.ts';
 import { isClaudeCodeLog, readClaudeCodeLog } from './claude-code.ts';
 import { isCodexLog, readCodexLog } from './codex.ts';
-import { decode } from './decode.ts';
-import { type Step, stepsOf } from './locate.ts';
+import { isGeminiCliLog, readGeminiCliLog } from './gemini-cli.ts';
+import { isPiLog, readPiLog } from './pi.ts';
+import { isQwenCodeLog, readQwenCodeLog } from './qwen-code.ts';
 import { type Records, readRecords } from './records.ts';
 
 export interface Input {
@@ -24,12 +28,17 @@ interface Found {
 
 type Reading = Omit<Input, 'requests'> & { readonly found: readonly Found[] };
 
+/** Qwen Code's rows resemble Claude Code's, so it is tried first. */
 const LOGS = [
+  { kind: 'Qwen Code log', matches: isQwenCodeLog, read: readQwenCodeLog },
+  { kind: 'Gemini CLI log', matches: isGeminiCliLog, read: readGeminiCliLog },
+  { kind: 'pi log', matches: isPiLog, read: readPiLog },
   { kind: 'Claude Code log', matches: isClaudeCodeLog, read: readClaudeCodeLog },
   { kind: 'Codex log', matches: isCodexLog, read: readCodexLog },
 ];
 const LIST_KEYS = ['messages', 'input', 'contents', 'prompt'];
-const EXPECTED = 'expected a request body, an array of messages, JSON Lines of either, or a Claude Code or Codex log';
+const EXPECTED =
+  'expected a request body, an array of messages, JSON Lines of either, or a log of Claude Code, Codex, Gemini CLI, pi or Qwen Code';
 
 const isMessage = (row: unknown): boolean => isObject(row) && ['role', 'parts', 'call_id'].some((key) => key in row);
 /** What `compact --json` and the Worker return. */
@@ -37,7 +46,7 @@ const isResult = (row: unknown): row is Json => isObject(row) && 'body' in row &
 const isRequest = (row: unknown): boolean =>
   Array.isArray(row) || isResult(row) || (isObject(row) && !isMessage(row) && LIST_KEYS.some((key) => key in row));
 
-function interpret({ value, isLines, brokenEnd, lineOf }: Records): Reading {
+function interpret({ value, isLines, unfinished, lineOf }: Records): Reading {
   const rows: unknown[] = Array.isArray(value) ? value : [value];
   const rowAt = (index: number): Step[] => (Array.isArray(value) ? [index] : []);
 
@@ -46,11 +55,11 @@ function interpret({ value, isLines, brokenEnd, lineOf }: Records): Reading {
   if (source) {
     const log = source.read(objects);
     const origin: Found['origin'] = ([, message]) => rowAt(Math.max(0, objects.indexOf(log.rows[Number(message)])));
-    const unfinished = brokenEnd ? [`The unfinished last line was left out (${brokenEnd.message}).`] : [];
+    const leftOut = unfinished.map(({ message }) => `An unfinished record was left out (${message}).`);
     if (log.rows.length === 0) throw new ContextfoldError('invalid_request', `this ${source.kind} holds no messages`);
-    return { kind: source.kind, found: [{ request: log.body, origin }], notes: [...log.notes, ...unfinished] };
+    return { kind: source.kind, found: [{ request: log.body, origin }], notes: [...log.notes, ...leftOut] };
   }
-  if (brokenEnd) throw brokenEnd;
+  if (unfinished.length > 0) throw unfinished[0];
 
   if (isRequest(rows[0])) {
     const found = rows.map(
@@ -70,7 +79,7 @@ function interpret({ value, isLines, brokenEnd, lineOf }: Records): Reading {
 
 /** Reads a file in any of the forms that people have. An error names the cause and the line, and quotes no text. */
 export async function readInput(stream: ReadableStream<Uint8Array<ArrayBuffer>>, format?: FormatName): Promise<Input> {
-  const records = readRecords(await decode(stream));
+  const records = readRecords(decodeBody(await readBytes(stream), true));
   const { kind, found, notes } = interpret(records);
   for (const { request, origin } of found) {
     try {

@@ -1,13 +1,16 @@
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { ContextfoldError } from '../errors.ts';
 
-/** A body's text: UTF-8, or UTF-16 with a byte-order mark as PowerShell saves it. A bad byte is never replaced. */
-export function decodeBody(bytes: Uint8Array): string {
-  const mark = (bytes[0] << 8) | bytes[1];
-  if (mark === 0x1f8b) throw new ContextfoldError('invalid_json', 'the body is gzipped; send it uncompressed');
-  const encoding = { 65534: 'utf-16le', 65279: 'utf-16be' }[mark] ?? 'utf-8';
+/**
+ * The one place where bytes become text: UTF-8, unless a byte-order mark says UTF-16, as PowerShell's does. A bad byte
+ * is never replaced. `mayBeCutOff` forgives half a character at the very end, where a log that is being written stops.
+ */
+export function decodeBody(bytes: Uint8Array, mayBeCutOff = false): string {
+  const encoding = getBOMEncoding(bytes) ?? 'utf-8';
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes, { stream: mayBeCutOff });
   } catch (cause) {
-    throw new ContextfoldError('invalid_json', `the body is not valid ${encoding.toUpperCase()}`, { cause });
+    const message = `not valid ${encoding.toUpperCase()}; save it as UTF-8 text, and unpack it first if it is compressed`;
+    throw new ContextfoldError('invalid_json', message, { cause });
   }
 }

@@ -1,6 +1,6 @@
 import { ContextfoldError } from '../errors.ts';
-import { syntaxError } from '../input/locate.ts';
 import { checkShape, type JsonLimits } from './limits.ts';
+import { syntaxError } from './locate.ts';
 import { COMMA, closes, opens, QUOTE, stringEnd } from './scan.ts';
 import { recordSpans } from './spans.ts';
 

@@ -151,7 +151,7 @@ it('reads a log that is being written, even if it stops inside a character, and 
   const bytes = Buffer.from(`${jsonLines(opening)}{"type":"user","message":{"content":"世`);
   const { request, notes } = await read(bytes.subarray(0, -1));
   expect(request.messages).toHaveLength(2);
-  expect(notes).toEqual([expect.stringMatching(/^The unfinished last line was left out \(line 3,/)]);
+  expect(notes).toEqual([expect.stringMatching(/^An unfinished record was left out \(line 3,/)]);
 });
 
 it('names the line of a damaged row, and of a malformed block', async () => {
@@ -180,4 +180,32 @@ it('keeps large integers in arguments', async () => {
     '"row":9007199254740993',
   );
   expect((await read(log)).written[0]).toContain('"row":9007199254740993');
+});
+
+it('does not let a later shell command that hangs off the first row replace the session', async () => {
+  const session = [...opening, user('u2', 'a1', 'Go on'), reply('a2', 'u2', text('Done'))];
+  const command = (parent) => [
+    user('b1', parent, '<bash-input>ls</bash-input>'),
+    user('b2', 'b1', '<bash-stdout>a</bash-stdout>'),
+  ];
+  expect(await said([...session, ...command('u1')])).toEqual(['Start', 'Ready', 'Go on', 'Done']);
+  expect(await said([...session, ...command('a2')])).toHaveLength(5);
+});
+
+it('reads the reminders that attachments were rendered as, once', async () => {
+  const attached = (uuid, parentUuid, attachment, content) => ({
+    type: 'attachment',
+    uuid,
+    parentUuid,
+    attachment,
+    rendered: content && [{ content }],
+  });
+  const rows = [
+    opening[0],
+    attached('t1', 'u1', { type: 'date' }, 'It is Monday'),
+    attached('t2', 't1', { type: 'hook_success' }),
+    attached('t3', 't2', { type: 'queued_command', prompt: 'Hurry' }, [text('The user says: Hurry')]),
+    reply('a1', 't3', text('Ready')),
+  ];
+  expect(await said(rows)).toEqual(['Start+It is Monday+The user says: Hurry', 'Ready']);
 });

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { MAX_INPUT_BYTES } from '../../src/input/decode.ts';
+import { MAX_INPUT_BYTES } from '../../src/input/bytes.ts';
 import { readInput } from '../../src/input/read.ts';
 import { jsonLines, read } from './read-text.ts';
 
@@ -87,14 +87,17 @@ describe('a file that cannot be read', () => {
     ['an empty array', '[]', /no messages found/],
     ['a number', '42', /no messages found/],
     ['deep nesting', `${first}\n${'['.repeat(100_000)}\n${second}`, /^line 2: .*nested/],
-    [
-      'Windows-1252',
-      Buffer.from(`${second}\n{"role":"user","content":"Grüße SECRET"}`, 'latin1'),
-      /^line 2: not valid UTF-8/,
-    ],
-    ['UTF-16 with no mark', Buffer.from(pretty, 'utf16le'), /UTF-16 with no byte-order mark/],
+    ['Windows-1252', Buffer.from(`${second}\n{"role":"user","content":"Grüße SECRET"}`, 'latin1'), /^not valid UTF-8/],
+    ['UTF-16 with no mark', Buffer.from(pretty, 'utf16le'), /save UTF-16 with a byte-order mark/],
     ['half a gzip file', gzipSync(pretty).subarray(0, 40), /gzip data is damaged or cut off/],
-    ['a zip file', Buffer.from('PK\u0003\u0004'), /zip data; unpack it/],
+    ['a zip file', Buffer.from('PK\u0003\u0004'), /unpack an archive/],
+    ['a first line without its brace', jsonLines([...messages, ...messages]).slice(1), /^line 1, .*opening \{ missing/],
+    ['a first line that is not closed', jsonLines(messages).replace('}', ''), /^line 1, .*stops before/],
+    ["Python's None", '{"messages": None}', /column 14: a Python value/],
+    ["Python's quotes", "{'messages': []}", /a single quote/],
+    ['a non-breaking space', '{\n\u00a0 "messages": []}', /^line 2, column 1: a non-breaking/],
+    ['a non-breaking space after a key', '{"messages"\u00a0: []}', /a non-breaking/],
+    ['an unescaped quote', '[{"role": "user", "content": "say "SECRET" now"}]', /a double quote inside a string/],
   ])('names the cause and quotes no text: %s', async (_name, content, cause) => {
     const error = await read(content).catch((thrown) => thrown);
     expect(error.name).toBe('ContextfoldError');

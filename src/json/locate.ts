@@ -4,7 +4,7 @@ import { findNodeAtLocation, type ParseError, parseTree, printParseErrorCode, vi
 import { ContextfoldError } from '../errors.ts';
 
 const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = {
-  InvalidSymbol: 'expected JSON, in which keys and strings take straight double quotes',
+  InvalidSymbol: 'expected JSON, in which keys and strings stand in double quotes',
   InvalidNumberFormat: 'a malformed number',
   UnexpectedEndOfNumber: 'a malformed number',
   PropertyNameExpected: 'expected a key in double quotes; is there a comma too many?',
@@ -20,6 +20,33 @@ const CAUSES: Partial<Record<ReturnType<typeof printParseErrorCode>, string>> = 
   InvalidEscapeCharacter: 'a backslash that starts no escape; write it as \\\\',
   InvalidCharacter: 'a tab or control character in a string; write it as an escape',
 };
+
+/** Causes that show in the text at the fault itself. The first that matches is given. */
+const CAUSES_BY_TEXT: readonly (readonly [RegExp, string])[] = [
+  [/^```/, 'a Markdown fence; keep only the JSON inside it'],
+  [/^[^\s"]*(?!\s)\p{Cc}/u, 'not text; unpack an archive, and save UTF-16 with a byte-order mark or as UTF-8'],
+  [
+    /^(?:true|false|null)?[\u00a0\u2000-\u200f\u2028-\u202f\u2060\u3000\ufeff]/,
+    'a non-breaking or invisible space; replace it with an ordinary one',
+  ],
+  [/^[“”„‘’«]/, 'a curly quote; JSON takes straight double quotes'],
+  [/^'/, 'a single quote; JSON takes double quotes, as `json.dumps` writes them in Python'],
+  [/^(?:None|True|False)\b/, 'a Python value; JSON writes null, true and false, as `json.dumps` does'],
+  [/^(?:undefined|NaN|-?Infinity)\b/, 'a value that JSON does not have; write null'],
+];
+const UNESCAPED_QUOTE = 'a double quote inside a string; write it as \\"';
+
+function causeOf(text: string, { error, offset }: ParseError): string {
+  const code = printParseErrorCode(error);
+  const found = text.slice(offset, offset + 40);
+  const before = text.slice(Math.max(0, offset - 40), offset);
+  if (code === 'EndOfFileExpected' && found.startsWith(':'))
+    return 'a key outside any object; is an opening { missing?';
+  const shown = CAUSES_BY_TEXT.find(([pattern]) => pattern.test(found))?.[1];
+  // Words straight after a closing quote mean that the quote was not meant to close the string.
+  const isAfterString = /" *$/.test(before) && /^[^\s"{[\]},:]/.test(found) && code !== 'InvalidCommentToken';
+  return shown ?? (isAfterString ? UNESCAPED_QUOTE : (CAUSES[code] ?? 'not valid JSON'));
+}
 
 function positionOf(text: string, offset: number): { line: number; column: number } {
   let line = 1;
@@ -65,11 +92,9 @@ export function stopsShort(text: string): boolean {
 export function syntaxError(text: string, firstLine = 1): ContextfoldError {
   const fault = firstFault(text);
   if (!fault) return new ContextfoldError('invalid_json', `line ${firstLine}: not valid JSON`);
-  const code = printParseErrorCode(fault.error);
   const isCutOff = isAtEnd(text, fault);
   const { line, column } = positionOf(text, isCutOff ? text.trimEnd().length : fault.offset);
-  const found = text.startsWith('```', fault.offset) ? 'a Markdown fence; keep only the JSON inside it' : CAUSES[code];
-  const cause = isCutOff ? 'the JSON stops before it is complete' : (found ?? 'not valid JSON');
+  const cause = isCutOff ? 'the JSON stops before it is complete' : causeOf(text, fault);
   return new ContextfoldError('invalid_json', `line ${firstLine + line - 1}, column ${column}: ${cause}`);
 }
 
