@@ -18,8 +18,9 @@ const COMMANDS = new Map<string, Command | ServerCommand>([
   ['replay', replayCommand],
 ]);
 
-const ABOUT_FILES = `FILE holds a request body, an array of messages, JSON Lines, or a Claude Code or Codex log,
-and may be gzipped. With no FILE, or with -, standard input is read.
+const ABOUT_FILES = `FILE holds a request body, an array of messages, JSON Lines, or the log of a coding agent
+(Claude Code, Codex, Gemini CLI, pi or Qwen Code), and may be gzipped.
+With no FILE, or with -, standard input is read.
 
 Exit codes: 0 done, 1 an input could not be read, 2 wrong usage, 3 written but over budget.`;
 

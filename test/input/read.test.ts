@@ -88,7 +88,7 @@ describe('a file that cannot be read', () => {
     ['a number', '42', /no messages found/],
     ['deep nesting', `${first}\n${'['.repeat(100_000)}\n${second}`, /^line 2: .*nested/],
     ['Windows-1252', Buffer.from(`${second}\n{"role":"user","content":"Grüße SECRET"}`, 'latin1'), /^not valid UTF-8/],
-    ['UTF-16 with no mark', Buffer.from(pretty, 'utf16le'), /save UTF-16 with a byte-order mark/],
+    ['UTF-16 with no mark', Buffer.from('[\n]', 'utf16le'), /save UTF-16 with a byte-order mark/],
     ['half a gzip file', gzipSync(pretty).subarray(0, 40), /gzip data is damaged or cut off/],
     ['a zip file', Buffer.from('PK\u0003\u0004'), /unpack an archive/],
     ['a first line without its brace', jsonLines([...messages, ...messages]).slice(1), /^line 1, .*opening \{ missing/],
