@@ -1,4 +1,5 @@
 import { AIMessage, type BaseMessageLike, coerceMessageLikeToMessage } from '@langchain/core/messages';
+import type { Runnable } from '@langchain/core/runnables';
 import { toJsonSchema } from '@langchain/core/utils/json_schema';
 import { type AgentMiddleware, createMiddleware, type ModelRequest, type ToolRuntime, tool } from 'langchain';
 import type { Json } from '../formats/format.ts';
@@ -36,6 +37,12 @@ function bodyOf({ model, systemMessage, messages }: ModelRequest, tools: ModelRe
     contextManagement,
     truncation,
   };
+}
+
+/** The request for a reply in plain text that the caller's stream does not show. */
+function aside(request: ModelRequest): ModelRequest {
+  const model = (request.model as Runnable).withConfig({ tags: ['nostream'] });
+  return { ...request, model, responseFormat: undefined, toolChoice: undefined };
 }
 
 /** LangChain's integrations each put the HTTP status in a field of their own, and some wrap the provider's error. */
@@ -95,7 +102,9 @@ export function compactionMiddleware(options: CompactionMiddlewareOptions = {}):
       const send = async (call: Call): Promise<Reply> => {
         if (call.report?.budget) maxTokens = Math.min(LOOK_UP.tokens, Math.ceil(call.report.budget * LOOK_UP.share));
         const messages = (call.body.messages as BaseMessageLike[]).map(coerceMessageLikeToMessage);
-        const [settled] = await Promise.allSettled([handler({ ...request, messages, tools })]);
+        const [settled] = await Promise.allSettled([
+          handler({ ...(call.purpose === 'summary' ? aside(request) : request), messages, tools }),
+        ]);
         return replyOf(call, settled);
       };
       const named = settingsOfModel(request.model);

@@ -1,24 +1,30 @@
 // For middleware that asks the model something of its own, and passes nothing of the reply on.
 import type { FormatName, Json } from '../formats/format.ts';
 import { FORMATS } from '../formats/read.ts';
+import { langchainReplies } from '../formats/replies/langchain.ts';
 import { REPLY_FORMATS } from '../formats/replies/replies.ts';
+import type { ReplyFormat } from '../formats/replies/reply-format.ts';
 import { isObject } from '../formats/shape.ts';
 import type { Reply } from './send.ts';
 
+type Reader = Pick<ReplyFormat, 'turnOf' | 'isComplete'> & Partial<Pick<ReplyFormat, 'assemble'>>;
+
+const READERS: Partial<Record<FormatName, Reader>> = { ...REPLY_FORMATS, langchain: langchainReplies };
+
 /** The whole reply, streamed or not. Gives nothing if the request failed, or if the model was stopped short. */
 export async function readWhole({ call, whole, stream }: Reply): Promise<Json | undefined> {
-  const replies = REPLY_FORMATS[call.options.format];
+  const replies = READERS[call.options.format];
   const events: Json[] = [];
   for (let chunk = await stream?.read(); chunk; chunk = await stream?.read()) {
     events.push(...chunk.events.filter(isObject));
   }
-  const reply = stream ? replies?.assemble(events) : whole;
+  const reply = stream ? replies?.assemble?.(events) : whole;
   return reply && replies?.isComplete(reply) ? reply : undefined;
 }
 
 /** What the model said in a whole reply, without its thinking. */
 export function replyText(format: FormatName, whole: Json): string {
-  return (REPLY_FORMATS[format]?.turnOf(whole, {}) ?? [])
+  return (READERS[format]?.turnOf(whole, {}) ?? [])
     .flatMap((message) => FORMATS[format].readMessage(message, 'reply').parts)
     .flatMap(({ kind, text }) => (kind === 'assistant' ? text : []))
     .join('');

@@ -10,21 +10,21 @@ import { nameOf, objectAt, objectsAt, stringAt, without, wrongRole, wrongShape }
 interface Round {
   readonly queues: Map<string | undefined, Part[]>;
   readonly answered: Set<Part>;
+  /** The call of each result so far, so that a result that is read again gets the same one. */
+  readonly order: (Part | undefined)[];
 }
 
-/** The round that each result belongs to, for the result after it. */
-const rounds = new WeakMap<Message, Round>();
+/** For each result, its round and how many results that has had up to it. */
+const rounds = new WeakMap<Message, [round: Round, results: number]>();
 
 function roundAfter(previous: Message | undefined): Round {
-  const known = previous && rounds.get(previous);
-  if (known) return known;
   const queues: Round['queues'] = new Map();
   for (const call of previous?.parts.filter(({ kind }) => kind === 'call').reverse() ?? []) {
     for (const name of [call.id, call.tool, '']) {
       if (!queues.get(name)?.push(call)) queues.set(name, [call]);
     }
   }
-  return { queues, answered: new Set() };
+  return { queues, answered: new Set(), order: [] };
 }
 
 function takeCall({ queues, answered }: Round, name: string): Part | undefined {
@@ -37,14 +37,15 @@ function takeCall({ queues, answered }: Round, name: string): Part | undefined {
 
 /** Only newer servers give a call an id. A result names its call by that, by the tool's name, or by its place alone. */
 function readResult(raw: Json, path: string, previous: Message | undefined): Message {
-  const round = roundAfter(previous);
+  const [round, results] = (previous && rounds.get(previous)) ?? [roundAfter(previous), 0];
   const named = nameOf(raw.tool_call_id) || nameOf(raw.tool_name) || nameOf(raw.name);
-  const call = takeCall(round, named);
+  round.order[results] ??= takeCall(round, named);
+  const call = round.order[results];
   const media = imagesOf(raw, path).flatMap((part) => part.media ?? []);
   const text = stringAt(raw.content ?? '', `${path}.content`);
   const part: Part = { kind: 'result', slot: -1, id: call?.id ?? named, text, media: media.length ? media : undefined };
   const message: Message = { role: 'user', parts: [part], raw };
-  rounds.set(message, round);
+  rounds.set(message, [round, results + 1]);
   return message;
 }
 
