@@ -16,9 +16,15 @@ export const objectsIn = (list: unknown): Json[] => (Array.isArray(list) ? list.
 
 /** In a log whose rows name their parents, the rows that lead to the last one, in the order of the file. */
 export function lastBranch(rows: readonly Json[], idKey: string, parentKey: string): Json[] {
-  const byId = new Map(rows.map((row) => [row[idKey], row]));
+  const indexOf = new Map(rows.map((row, index) => [row[idKey], index]));
   const ids = new Set<unknown>();
-  for (let row = rows.at(-1); row && !ids.has(row[idKey]); row = byId.get(row[parentKey])) ids.add(row[idKey]);
+  for (let index = rows.length - 1; index >= 0; ) {
+    ids.add(rows[index][idKey]);
+    const parent = rows[index][parentKey];
+    if (parent === null) break;
+    // Where the parent was never written, the order of the file stands in.
+    index = Math.min(indexOf.get(parent) ?? index, index - 1);
+  }
   return rows.filter((row) => ids.has(row[idKey]));
 }
 

@@ -95,7 +95,7 @@ it('reads the live branch of a Qwen Code log', async () => {
       { uuid: '3', parentUuid: '1', type: 'system', subtype: 'rewind' },
       row('4', '3', 'assistant', contents[1].parts),
       row('5', '4', 'tool_result', [answer('x')]),
-      row('6', '5', 'tool_result', [answer('y')]),
+      row('6', 'never written', 'tool_result', [answer('y')]),
       { ...row('7', '6', 'assistant', contents[3].parts), model: 'qwen3-coder-plus' },
     ]),
   );
