@@ -14,16 +14,25 @@ export interface Quote {
 }
 
 export interface Matches {
-  /** The score of each quote that matches or stands near one that does, by its position in `quotes`. */
-  readonly scores: Map<number, number>;
+  /** The quotes that score near the best, by their position in `quotes`, each with its share of the best score. */
+  readonly shares: Map<number, number>;
+  readonly best: number;
   /** What a quote of the mean length would score if it had each term once. */
   readonly perfect: number;
+}
+
+/** A quote that has a term, and how often. */
+interface Holder {
+  readonly position: number;
+  count: number;
 }
 
 /** A longer message is indexed, and brought back, in parts of up to this many characters. */
 const QUOTE_LENGTH = 700;
 /** Of a term's holders, only this many of the latest are scored. A term with more says little anyway. */
-const MOST_HOLDERS = 200;
+const MOST_HOLDERS = 100;
+/** A quote that scores less than this share of the best one is no match. */
+const LEAST_SHARE = 0.36;
 /** A reply often leaves out the subject that the turn before it named, so a term lends credit to quotes this far off. */
 const NEIGHBOUR_CREDIT = [1, 0.5, 0.4, 0.25, 0.2, 0.15, 0.15];
 /** A quote is marked down for its length only up to this many times the mean, or long replies would never match. */
@@ -38,9 +47,12 @@ export class ChatIndex {
   /** For each quote, how many terms it has and whether it holds a question. */
   readonly #entries: { length: number; asks: boolean }[] = [];
   /** For each term, the quotes that have it. */
-  readonly #holders = new Map<string, { position: number; count: number }[]>();
+  readonly #holders = new Map<string, Holder[]>();
   readonly #stems = new Map<string, string[]>();
   #totalLength = 0;
+  /** A look-up's score for each quote, and the credit from its current term. They are all zero between look-ups. */
+  readonly #scores: number[] = [];
+  readonly #credits: number[] = [];
 
   /** Adds a message. Add them in the order of the history. */
   add(message: Quote): void {
@@ -50,6 +62,8 @@ export class ChatIndex {
       const terms = termsOf(text, this.#stems);
       const position = this.quotes.push({ ...message, text, isPart: ends.length > 1 }) - 1;
       this.#entries.push({ length: terms.length, asks: /[?？؟]/.test(text) });
+      this.#scores.push(0);
+      this.#credits.push(0);
       this.#totalLength += terms.length;
       for (const term of terms) {
         const holders = this.#holders.get(term) ?? [];
@@ -61,26 +75,45 @@ export class ChatIndex {
     }
   }
 
+  /** Sets each quote's credit for one term, and returns the positions that got any. */
+  #credit(holders: readonly Holder[]): number[] {
+    const [credits, entries] = [this.#credits, this.#entries];
+    const meanLength = this.#totalLength / entries.length;
+    const credited: number[] = [];
+    for (const { position, count } of holders.slice(-MOST_HOLDERS)) {
+      const { length, asks } = entries[position];
+      const own = presence(count, Math.min(length / meanLength, LONGEST_RELATIVE));
+      const end = Math.min(entries.length, position + NEIGHBOUR_CREDIT.length);
+      for (let at = Math.max(0, position + 1 - NEIGHBOUR_CREDIT.length); at < end; at++) {
+        const share = asks && at === position + 1 ? ANSWER_CREDIT : NEIGHBOUR_CREDIT[Math.abs(at - position)];
+        if (!credits[at]) credited.push(at);
+        credits[at] = Math.max(credits[at], at === position ? own : Math.min(own, 1) * share);
+      }
+    }
+    return credited;
+  }
+
   match(terms: ReadonlySet<string>): Matches {
-    const scores = new Map<number, number>();
-    const meanLength = this.#totalLength / this.quotes.length;
+    const [scores, credits] = [this.#scores, this.#credits];
+    const scored: number[] = [];
     let perfect = 0;
+    let best = 0;
     for (const term of terms) {
       const holders = this.#holders.get(term) ?? [];
       const weight = rarity(holders.length, this.quotes.length);
       perfect += holders.length ? weight : weight * UNKNOWN_WEIGHT;
-      const credits = new Map<number, number>();
-      for (const { position, count } of holders.slice(-MOST_HOLDERS)) {
-        const own = presence(count, Math.min(this.#entries[position].length / meanLength, LONGEST_RELATIVE));
-        for (let step = 1 - NEIGHBOUR_CREDIT.length; step < NEIGHBOUR_CREDIT.length; step++) {
-          const at = position + step;
-          const share = step === 1 && this.#entries[position].asks ? ANSWER_CREDIT : NEIGHBOUR_CREDIT[Math.abs(step)];
-          const credit = step ? Math.min(own, 1) * share : own;
-          if (this.quotes[at] && credit > (credits.get(at) ?? 0)) credits.set(at, credit);
-        }
+      for (const at of weight ? this.#credit(holders) : []) {
+        if (!scores[at]) scored.push(at);
+        scores[at] += weight * credits[at];
+        credits[at] = 0;
+        best = Math.max(best, scores[at]);
       }
-      for (const [at, credit] of credits) scores.set(at, (scores.get(at) ?? 0) + weight * credit);
     }
-    return { scores, perfect };
+    const shares = new Map<number, number>();
+    for (const at of scored) {
+      if (scores[at] >= LEAST_SHARE * best) shares.set(at, scores[at] / best);
+      scores[at] = 0;
+    }
+    return { shares, best, perfect };
   }
 }

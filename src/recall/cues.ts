@@ -37,7 +37,7 @@ export const ABSOLUTE = cue(
 export const ORDER = new RegExp(
   '(?:^|[,:;] |^(?:and|but|also|oh|ok) )(?:please |bitte |por favor,? )?' +
     "(?:never|always|only|avoid|do not|don't|dont|stop|no more|make sure|you (?:must|should (?:always|never)|may not)|" +
-    `nunca|jamás|siempre|sempre|ne \\S+ (?:jamais|pas|plus)|n'\\S+ (?:jamais|pas|plus)|никогда не|всегда|nigdy nie|zawsze|jangan|đừng)(?!${LETTER})`,
+    `nunca|jamás|siempre|sempre|ne \\S+ (?:jamais|pas|plus)|n'\\S+ (?:jamais|pas|plus)|никогда не|всегда|nigdy nie|zawsze|jangan|đừng|älä|nikdy|vždy|ποτέ|πάντα|niciodată|soha|mindig|aldri[g]?|alltid|nooit|altijd|asla|ніколи|завжди|huwag|kamwe)(?!${LETTER})`,
 );
 
 /** The sentence is about how to reply. */
@@ -53,29 +53,44 @@ export const REPLYING = cue(
 export const MANNER = cue(
   '^(?:please )?(?:(?:answer|reply|respond|speak|talk)(?: to me)? (?:in|with|as|like|using)|' +
     'keep (?:it (?:short|brief|simple|formal|under)|(?:your |all |the )?(?:answers|replies|responses))|be (?:brief|concise|direct|formal)|use (?:metric|imperial|british|american))|' +
-    "i(?: want|'d like| need) (?:you to|your|all)",
+    "i(?: want|'d like| need) (?:you to|your|all)|(?:for|in) (?:all|every) (?:\\S+ )?(?:answers?|repl*|examples?|code|messages?)|" +
+    "^(?:please,? no|bitte keine?|por favor,? sin) \\S+|^(?:no|sin|sem|keine?|pas d[e']|без) ?(?:\\S+ ){0,2}\\S+ (?:please|por favor|bitte|s'il|пожалуйста)",
   '请用.{1,6}回[答复]|で答えて|로 (?:대답|답변|답)해',
 );
 
 /** Conditions and diets that make an ordinary answer unsafe or useless. */
 export const HEALTH = cue(
   'vegan*|végan*|vegetari*|végétari*|wegetari*|pescatarian|halal|kosher|c[eo]+liac*|cel[ií]ac*|gluten*|la[ck]tos*|' +
-    'pregnan*|embarazada|enceinte|schwanger|incinta|grávida|ast?h?ma|asthmati*|epilep*|diagnos(?:ed|ticad*)|medication*|' +
+    'pregnan*|embarazada|enceinte|schwanger|incinta|grávida|ast?h?ma|asthmati*|epilep*|diagnos(?:ed|ticad*)|medication*|prescri(?:bed|ption)|' +
     'wheelchair|colou?r-?blind|deaf|dyslexi*|adhd|autis*|pacemaker|blood (?:thinners?|pressure)|insulin*|\\d+ ?mg|' +
-    "(?:don't|do not|can't|cannot) (?:eat|drink)|uczul*|dị ứng|беремен*|астм*|веган*|вегетариан*",
-  'all?[eé]r[gj]i|intol[eé]ran|unverträglich|diab[eéè]t|алл?ерг|диабет|αλλεργ|过敏|過敏|糖尿|哮喘|怀孕|素食|吃素|アレルギ|喘息|妊娠|持病|' +
+    "(?:don't|do not|can't|cannot) (?:eat|drink)|can't have (?:any )?(?:dairy|nuts|sugar|alcohol|caffeine)|screen reader|uczul*|dị ứng|беремен*|астм*|веган*|вегетариан*",
+  'all?[eé]r[gj][iye]|intol[eé]ran|unverträglich|diab[eéè]t|алл?ерг|диабет|αλλεργ|过敏|過敏|糖尿|哮喘|怀孕|素食|吃素|アレルギ|喘息|妊娠|持病|' +
     '알레르기|알러지|당뇨|임신|채식|حساسية|سكري|एलर्जी|मधुमेह|शाकाहारी|แพ้|אלרגי',
 );
 
 /** The speaker says who they are, where they live or what they do. */
 export const IDENTITY = cue(
-  "my (?:\\S+ ){0,2}(?:name|address|birthday|pronouns|time ?zone|budget|deadline)(?: is| are|'s)|call me|i go by|" +
+  "(?:my|our) (?:\\S+ ){0,2}(?:name|address|birthday|pronouns|time ?zone|budget|deadline)(?: is| are|'s)|call me|i go by|" +
     "i(?: am|'m) (?:\\d\\d|based in|from|called)|i (?:live|work) (?:in|at|as|for|on)|i was born|(?:is|are) (?:called|named)|" +
     'me llamo|se llama|mi nombre|llámame|vivo (?:en|a|in|em)|trabajo (?:en|como|de)|meu nome|me chamo|chamo-me|moro (?:em|n[oa])|' +
     "[ms]'appelle|appelle-moi|j'habite|je travaille|hei(?:ß|ss)[et]|mein name|nenn mich|ich (?:wohne|lebe|arbeite)|" +
     'mi chiamo|si chiama|abito|ik (?:heet|woon)|mijn naam|nazywam się|na imię|mieszkam|adım|yaşıyorum|nama saya|' +
     'saya tinggal|jag (?:heter|bor)|tên (?:tôi|là)|зовут|я (?:живу|работаю)|мене звати',
   '我叫|叫我|名字[是叫]|我住在|我的生日|名前は|と申します|と呼んで|に住んで|誕生日は|이름은|에 살|اسمي|أسكن|أعيش في|मेरा नाम|(?:ผม|ฉัน)ชื่อ|קוראים לי',
+);
+
+/** The speaker describes themselves or their tastes, as opposed to how they feel today. */
+export const SELF_DESCRIPTION = cue(
+  "i(?: am|'m) (?:an?(?! (?:bit|little)) \\S+|on|married|single|retired|\\S+-\\S+)|i (?:don't |do not )?(?:own|take|use|speak|drive|study|teach)|" +
+    'i have (?:an? (?!question|feeling|lot)\\S+|no(?! idea)|one|two|three|four|\\d)|i (?:prefer|hate|dislike)|my favou?rite|' +
+    'soy|prefiero|odio|sou|prefiro|je (?:suis une?|préfère|déteste)|ich (?:bin eine?|bevorzuge|hasse)|preferisco|предпочитаю',
+  '我是一?[名个位]|我不?喜欢|が好き|が苦手|좋아해|싫어해',
+);
+
+/** A request in the form of a question: "Could you always …?" */
+export const POLITE_REQUEST = cue(
+  '^(?:can|could|would|will) you|^¿?(?:puedes|podrías)|^(?:peux|pourrais)-tu|^(?:kannst|könntest) du',
+  '请|ください|くれますか',
 );
 
 /** The people and animals in the speaker's life. */
@@ -96,7 +111,7 @@ export const FIRST_PERSON = cue(
 
 /** What a number is the number of. */
 export const RECORD = cue(
-  'number|code|id|ref*|réf*|account|booking|reserv*|réserv*|order|ticket|policy|flight|passport|phone|pin|room|seat|' +
+  'number|code|id|ref*|réf*|account|booking|reserv*|réserv*|order|ticket|policy|flight|passport|phone|pin|password|room|seat|' +
     'n[uú]m[eé]ro|c[oó]di[gc][oe]|pedido|commande|prenotazione|numer*|nomor|kod*|mã|номер*|код*|брон*|заказ*',
   'nummer|buchung|[号號码碼]|订单|预订|予約|コード|번호|예약|رقم|حجز|नंबर|संख्या|หมายเลข|מספר',
 );

@@ -21,7 +21,8 @@ const OWN_SENTENCES = 8;
 const FENCED_OR_QUOTED = /^ {0,3}```[\s\S]*?(?:^ {0,3}```|$(?![\s\S]))|^>.*/gm;
 /** Capitals with digits, a long or grouped number, or a mail address. */
 const CODE = /[A-Z][A-Z-]?\d[\dA-Z-]{2}|\d[A-Z]{1,4}\d|\d{5}|\d{3}[ -]\d{3}|\w@\w+\.\w/;
-const NAME_OR_NUMBER = /\d|[\p{Ll},] \p{Lu}\p{Ll}/u;
+/** A name after a comma is mostly someone being addressed, and does not count. */
+const NAME_OR_NUMBER = /\d|\p{Ll} \p{Lu}\p{Ll}/u;
 const NOT_PROSE = /[^\p{L}\p{M}\p{N}\s,.'’，。、-]/gu;
 
 /** Whether a text is mostly words, as opposed to code or a program's output. */
@@ -46,8 +47,8 @@ export const isPleasantry = (sentence: string): boolean => cues.PLEASANTRY.test(
 function ruleStrength(lower: string): number {
   if (cues.FROM_NOW_ON.test(lower)) return 0.9;
   if (cues.MANNER.test(lower)) return 0.7;
-  if (!cues.ABSOLUTE.test(lower)) return 0;
   const isOrder = cues.ORDER.test(lower);
+  if (!isOrder && !cues.ABSOLUTE.test(lower)) return 0;
   if (cues.REPLYING.test(lower)) return isOrder ? 1 : 0.7;
   if (cues.PLEASANTRY.test(lower)) return 0;
   return isOrder ? 0.7 : 0.25;
@@ -63,7 +64,8 @@ function factStrength(sentence: string, lower: string): number {
     CODE.test(sentence) ? (isRecord ? 0.9 : isPersonal ? 0.7 : 0.5) : 0,
     isRecord && /\d\d/.test(sentence) ? (isPersonal ? 0.6 : 0.4) : 0,
     cues.FAMILY.test(lower) ? (isSpecific ? 0.45 : 0.25) : 0,
-    isPersonal && isSpecific ? 0.2 : 0,
+    cues.SELF_DESCRIPTION.test(lower) ? (isSpecific ? 0.5 : 0.4) : 0,
+    isPersonal && isSpecific ? (/\d/.test(sentence) ? 0.3 : 0.2) : 0,
   );
 }
 
@@ -72,8 +74,9 @@ export function lastingStrength(whole: string): number {
   const sentence = whole.slice(0, LONGEST_SENTENCE).normalize('NFKC');
   const lower = forCues(sentence);
   const [rule, fact] = [ruleStrength(lower), factStrength(sentence, lower)];
-  // A question can hold a rule or a fact ("Could you always reply in Dutch?"), but more often it only names one.
-  const doubt = (isQuestion(whole) ? 0.55 : 1) * (isProse(sentence) ? 1 : 0.4);
+  // A question more often names a rule or a condition than states one, unless it is a request or about the speaker.
+  const isStated = (rule > 0 && cues.POLITE_REQUEST.test(lower)) || fact === 1;
+  const doubt = (isQuestion(whole) ? (isStated ? 0.9 : 0.55) : 1) * (isProse(sentence) ? 1 : 0.4);
   return Math.round(100 * (rule + fact - rule * fact) * doubt) / 100;
 }
 

@@ -26,8 +26,6 @@ const QUESTION_BAR: Bar = { rarity: 0.5, coverage: 0.3 };
 /** A statement asks for nothing, so it must match better, and it brings back less. */
 const STATEMENT_BAR: Bar = { rarity: 0.9, coverage: 0.6 };
 const STATEMENT_SHARE = 0.3;
-/** A quote must score this share of the best one. */
-const LEAST_SHARE = 0.36;
 const MOST_QUESTIONS = 4;
 /** Of a longer message, half this many characters from each end are the query. The middle is likely a paste. */
 const LONGEST_QUERY = 1200;
@@ -37,8 +35,6 @@ const MOST_CANDIDATES = 200;
 /** A quote under its label. Later lines are indented, so that none can pass for another speaker's. */
 export const quoteLine = ({ index, speaker, text, isPart }: Quote): string =>
   `m${index} ${speaker}${isPart ? ' (part)' : ''}: ${text.trim().replaceAll('\n', '\n  ')}`;
-
-const bestOf = ({ scores }: Matches): number => [...scores.values()].reduce((a, b) => Math.max(a, b), 0);
 
 export class ChatMemory {
   readonly #index = new ChatIndex();
@@ -78,20 +74,16 @@ export class ChatMemory {
     return this.#best([whole], { ...allowance, tokens: allowance.tokens * STATEMENT_SHARE });
   }
 
-  #clears(matches: Matches, bar: Bar): boolean {
-    const best = bestOf(matches);
+  #clears({ best, perfect }: Matches, bar: Bar): boolean {
     const oneWord = rarity(1, this.#index.quotes.length);
-    return best > 0 && best >= bar.rarity * oneWord && best >= bar.coverage * matches.perfect;
+    return best > 0 && best >= bar.rarity * oneWord && best >= bar.coverage * perfect;
   }
 
   /** Each query counts the same, however many words it has, so that one question does not crowd out another. */
   #best(queries: readonly Matches[], { tokens, count, isShown }: Allowance): Quote[] {
     const ranks = new Map<number, number>();
-    for (const matches of queries) {
-      const best = bestOf(matches);
-      for (const [position, score] of matches.scores) {
-        if (score >= LEAST_SHARE * best) ranks.set(position, (ranks.get(position) ?? 0) + score / best);
-      }
+    for (const { shares } of queries) {
+      for (const [position, share] of shares) ranks.set(position, (ranks.get(position) ?? 0) + share);
     }
     const { quotes } = this.#index;
     const picked = new Map<string, number>();
