@@ -1,15 +1,21 @@
 import * as v from 'valibot';
 import { ContextfoldError } from '../errors.ts';
 import { type CompactOptions, callback, checkCompactOptions, checkOptions, described } from '../options.ts';
+import { milliseconds } from '../summaries/options.ts';
+import type { Summariser } from '../summaries/summariser.ts';
 import type { Hooks } from './reporting.ts';
+import type { SummaryStore } from './summaries/store.ts';
 
 /** The adapters' own options that are plain data, and so can be given to the proxy too. */
 export const adapterDataOptions = {
   observe: described(v.boolean(), 'Send each request unchanged, and report what compaction would have saved.'),
+  summarise: described(v.boolean(), "At each cut, ask the conversation's own model for a summary."),
+  summaryTimeoutMs: described(milliseconds, 'How long a request waits for a summary before it goes without.'),
 };
 
 const ownSchema = v.object({
   ...adapterDataOptions,
+  summarise: v.optional(v.union([v.boolean(), callback<Summariser>()], 'expected true, false or a summariser')),
   onReport: v.optional(callback<NonNullable<Hooks['onReport']>>()),
   onSkip: v.optional(callback<NonNullable<Hooks['onSkip']>>()),
 });
@@ -18,7 +24,11 @@ type OwnOptions = v.InferInput<typeof ownSchema>;
 export type AdapterOptions = CompactOptions & OwnOptions;
 
 /** An adapter's options, with those of `compact` set apart. */
-export type AdapterSettings = OwnOptions & { readonly options: CompactOptions };
+export type AdapterSettings = OwnOptions & {
+  readonly options: CompactOptions;
+  /** Where summaries are remembered, if not in the pipeline's own memory. */
+  readonly summaryStore?: SummaryStore;
+};
 
 export function checkCallback(name: string, value: unknown): void {
   if (value === undefined || typeof value === 'function') return;

@@ -7,6 +7,7 @@ import type { AdapterSettings } from './options.ts';
 import { type Reported, reported, skip } from './reporting.ts';
 import { retryRefusals } from './retry-refusals.ts';
 import { type Call, compose, type Send } from './send.ts';
+import { summarising } from './summaries/middleware.ts';
 import { keepThinkingValid } from './thinking.ts';
 import { noteUsage } from './usage.ts';
 
@@ -27,7 +28,14 @@ export type Pipeline = (incoming: Incoming, send: Send) => Promise<Reported>;
 
 /** Make one and keep it: its middleware remembers things from one request to the next. */
 export function createPipeline(): Pipeline {
-  const compactAndSend = compose([retryRefusals(), compacting, keepThinkingValid, findEarlyRefusals, noteUsage]);
+  const compactAndSend = compose([
+    retryRefusals(),
+    summarising(),
+    compacting,
+    keepThinkingValid,
+    findEarlyRefusals,
+    noteUsage,
+  ]);
 
   return async ({ request, format, model, scope, signal, settings }, send) => {
     const options = { ...settings.options, format, model: settings.options.model ?? model };
@@ -37,6 +45,7 @@ export function createPipeline(): Pipeline {
       body: request,
       options: { ...options, model: options.model ?? named },
       scope: `${scope} ${model ?? named}`,
+      settings,
       purpose: 'reply',
       signal,
       tally: { recalls: 0, summaries: 0, requests: [] },

@@ -7,6 +7,7 @@ import type { Refusal, RefusalCause } from '../formats/replies/refusals.ts';
 import type { Usage } from '../models/prices.ts';
 import type { CompactOptions } from '../options.ts';
 import type { Report } from '../report.ts';
+import type { AdapterSettings } from './options.ts';
 
 /** What happened in the course of one request of the caller's. Middleware adds to it, and the report gives it out. */
 export interface Tally {
@@ -14,6 +15,8 @@ export interface Tally {
   recalls: number;
   /** The summaries that a model wrote for this request. */
   summaries: number;
+  /** Why the summary that was due at this request was not written. It quotes nothing of the conversation. */
+  summaryError?: string;
   /** The provider refused the first attempt for this reason, and the report describes the second. */
   recovered?: RefusalCause['kind'];
   /** Each request that went to the provider, in order, with the usage that the provider stated for it. */
@@ -26,6 +29,8 @@ export interface Call {
   /** The request as it would be sent now. */
   readonly body: Json;
   readonly options: CompactOptions & { readonly format: FormatName };
+  /** The adapter's own options. */
+  readonly settings: Omit<AdapterSettings, 'options'>;
   /** Who asks which model where. Nothing that is remembered in one scope is used in another. */
   readonly scope: string;
   readonly purpose: 'reply' | 'recall' | 'summary';

@@ -57,6 +57,10 @@ function otherFormat(held: FormatName, given: FormatName): ContextfoldError {
 
 /** Decides the format, and refuses a batch that would leave the conversation unreadable in it. */
 async function formatEvents(log: Log, state: State, batch: Batch, named?: FormatName): Promise<EventBody[]> {
+  if (FORMATS[named ?? batch.format ?? state.format].split) {
+    const message = "the AI SDK's UI messages cannot be stored; pass them through convertToModelMessages first";
+    throw new ContextfoldError('invalid_request', message, { path: batch.listKey });
+  }
   if (state.settled) {
     if (named && named !== state.format) throw otherFormat(state.format, named);
     const paired = countPaired(readAs(state.format, batch));

@@ -5,9 +5,10 @@ import type { RecallOptions } from '../options.ts';
 import type { Recalled } from '../report.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
 import { type Appended, append } from './append.ts';
+import { recallForLastMessage } from './chat-memory.ts';
+import { autoCompact } from './compaction/auto-compact.ts';
 import { type CompactionResult, compactNow } from './compaction/compact.ts';
-import { type Job, type Snapshot, takeSnapshot } from './compaction/job.ts';
-import { relieve } from './compaction/relieve.ts';
+import { type CompactionContext, type Counted, counted } from './compaction/context.ts';
 import { importLog } from './import-log.ts';
 import { plainJson } from './log/codec.ts';
 import type { ConversationEvent, Owner } from './log/events.ts';
@@ -32,7 +33,7 @@ import { recallFrom } from './recall.ts';
 import type { LogPage, Prepared, Status, View } from './results.ts';
 import { rewind, setPin, undo } from './revise.ts';
 import { type OpenTurn, runTurn } from './turn.ts';
-import { bodyOf } from './view.ts';
+import { bodyOf, loadView } from './view.ts';
 
 const LEASE_MS = 30_000;
 const PAGE_EVENTS = 1000;
@@ -62,18 +63,31 @@ export class Conversation {
 
   /** What the model sees, as it stands. */
   async view<Body = Json>(): Promise<View<Body>> {
-    const reader = { ...this.#options, log: this.#log, tokenizer: this.#tokenizer };
-    return this.#log.read(async (state) => this.#handOut<Body>(await takeSnapshot(reader, mustExist(state))));
+    return this.#log.read(async (state) => {
+      const view = await loadView(this.#log, mustExist(state));
+      return this.#handOut<Body>(counted(this.#tokenizer, this.#options, state, view));
+    });
   }
 
   /** The view, compacted first if it is near the budget. Call it before each request to the model. */
   async prepare<Body = Json>(options?: CompactionOptions): Promise<Prepared<Body>> {
     const turn = this.#turn;
-    const job = this.#job(options, { kind: 'turn', turn: turn?.id ?? null });
-    const signals = [job.signal ?? [], turn?.signal ?? []].flat();
-    const { snapshot, compactions, floor, error } = await relieve({ ...job, signal: AbortSignal.any(signals) });
-    const { state, view, tokens } = snapshot;
-    const fits = tokens <= job.budget;
+    const context = this.#context(options, { kind: 'turn', turn: turn?.id ?? null });
+    const signals = [context.signal ?? [], turn?.signal ?? []].flat();
+    const signal = AbortSignal.any(signals);
+    let outcome = await autoCompact({ ...context, signal });
+    if (context.recall !== false && (await recallForLastMessage(this.#log, outcome.snapshot))) {
+      // The quotes fit the budget, so this compacts only if other messages have come meanwhile.
+      const again = await autoCompact({ ...context, signal, threshold: 1 });
+      outcome = {
+        ...again,
+        compactions: [...outcome.compactions, ...again.compactions],
+        error: again.error ?? outcome.error,
+      };
+    }
+    const { snapshot, compactions, floor, error } = outcome;
+    const { state, view, tokens, budget } = snapshot;
+    const fits = tokens <= budget;
     if (view.model === undefined || snapshot.counter.model.bindsThinking) {
       await this.#log.update((now) =>
         now.id === state.id ? { events: [], unanswered: afterHandingOut(now, viewId(state)) } : [],
@@ -90,7 +104,7 @@ export class Conversation {
 
   /** Replaces the head of the view with a summary, as one transaction. The conversation must be idle. */
   async compact(options?: CompactionOptions): Promise<CompactionResult> {
-    return compactNow(this.#job(options, { kind: 'manual' }));
+    return compactNow(this.#context(options, { kind: 'manual' }));
   }
 
   /** Runs `work` as an open turn. Meanwhile manual compactions get `busy`, and those of `prepare` end with the turn. */
@@ -163,11 +177,11 @@ export class Conversation {
     await this.#log.clear();
   }
 
-  #job(options: CompactionOptions | undefined, owner: Owner): Job {
+  #context(options: CompactionOptions | undefined, owner: Owner): CompactionContext {
     const given = Object.entries(checkCompactionOptions(options)).filter(([, value]) => value !== undefined);
     const { budget, ...rest }: CompactionOptions = { ...this.#options, ...Object.fromEntries(given) };
     if (budget === undefined) {
-      throw new ContextfoldError('invalid_option', 'missing; a compaction needs a number of tokens', {
+      throw new ContextfoldError('invalid_option', 'missing; a compaction needs a number of tokens, or `auto`', {
         path: 'budget',
       });
     }
@@ -182,7 +196,7 @@ export class Conversation {
     };
   }
 
-  #handOut<Body>({ state, view, tokens }: Snapshot): View<Body> {
+  #handOut<Body>({ state, view, tokens }: Counted): View<Body> {
     const sources = view.messages.map(({ index }) => index);
     const summary = view.replacement?.summary;
     return {
@@ -190,7 +204,7 @@ export class Conversation {
       format: state.format,
       sources,
       shortened: view.messages.flatMap(({ index, entry }) => (index >= 0 && typeof entry !== 'number' ? index : [])),
-      recalled: [],
+      recalled: view.recalled,
       tokens,
       id: viewId(state),
       revision: revisionOf(state),

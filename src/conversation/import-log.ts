@@ -10,6 +10,7 @@ const count = whole(0);
 const id = v.string();
 const json = v.looseObject({});
 const pointer = v.nullable(v.object({ seq: count, id, end: count, lastId: count }));
+const recalls = v.optional(v.array(v.object({ seq: count, index: count, id: count })));
 
 /** What the state and the view are derived from. Other fields only inform. */
 const FIELDS: Readonly<Record<EventBody['type'], v.ObjectEntries>> = {
@@ -24,8 +25,9 @@ const FIELDS: Readonly<Record<EventBody['type'], v.ObjectEntries>> = {
     reuse: v.optional(v.object({ seq: count, held: count })),
     message: json,
   },
+  'message/recall': { index: count, id: count, text: v.string(), quoted: v.array(count) },
   'message/pin': { index: count, pinned: v.boolean() },
-  'history/rewind': { length: count, replacement: pointer },
+  'history/rewind': { length: count, replacement: pointer, recalls },
   'turn/start': { id, until: count },
   'turn/end': { id },
   'lease/renew': { id, until: count },
@@ -35,11 +37,12 @@ const FIELDS: Readonly<Record<EventBody['type'], v.ObjectEntries>> = {
     method: v.picklist(['summary', 'fold']),
     end: count,
     previous: pointer,
+    previousRecalls: recalls,
     base: v.nullable(count),
     entries: v.array(v.union([count, v.object({ message: json, index: v.optional(count) })])),
   },
   'compaction/end': { id },
-  'compaction/undo': { id, replacement: pointer },
+  'compaction/undo': { id, replacement: pointer, recalls },
 };
 
 const eventsSchema = v.array(

@@ -11,7 +11,9 @@ const having = <Shape>(method: keyof Shape & string, name: string) =>
 
 /** The options of a compaction that are plain data, and so can travel over HTTP. */
 export const compactionDataOptions = {
-  budget: described(whole(1), 'Tokens for the whole input. A compaction leaves the view well under it.'),
+  budget: dataOptions.budget,
+  modelInfo: dataOptions.modelInfo,
+  recall: described(v.boolean(), "`false` keeps `prepare` from quoting removed turns after a person's message."),
   counter: dataOptions.counter,
   engine: dataOptions.engine,
   pinTools: dataOptions.pinTools,

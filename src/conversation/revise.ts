@@ -1,6 +1,6 @@
 // Undo, rewind and pins. Each appends one event, and takes nothing out of the log.
 import { ContextfoldError } from '../errors.ts';
-import type { ReplaceEvent, ReplacementRef } from './log/events.ts';
+import type { ReplaceEvent, Restored } from './log/events.ts';
 import type { Log } from './log/log.ts';
 import { leastLength, messageId, mustExist, type State } from './log/state.ts';
 
@@ -12,33 +12,24 @@ function beyondHistory(path: string, { length }: State): ContextfoldError {
  * The latest compaction, from `latest` back, that stands only for messages among the history's first `length`.
  * One that stands for a message that was rewound would bring it back.
  */
-async function stillValid(
-  log: Log,
-  state: State,
-  latest: ReplacementRef | null,
-  length: number,
-): Promise<ReplacementRef | null> {
-  for (let candidate = latest; candidate; ) {
-    const { method, previous } = await log.event<ReplaceEvent>(candidate.seq);
-    const isIntact = messageId(state, candidate.end - 1) === candidate.lastId;
-    if (isIntact && length >= leastLength(method, candidate.end)) return candidate;
-    candidate = previous;
+async function stillValid(log: Log, state: State, latest: Restored, length: number): Promise<Restored> {
+  let { replacement, recalls } = latest;
+  while (replacement) {
+    const { method, previous, previousRecalls } = await log.event<ReplaceEvent>(replacement.seq);
+    const isIntact = messageId(state, replacement.end - 1) === replacement.lastId;
+    if (isIntact && length >= leastLength(method, replacement.end)) break;
+    [replacement, recalls] = [previous, previousRecalls];
   }
-  return null;
+  return { replacement, recalls };
 }
 
 export function undo(log: Log): Promise<State> {
   return log.update(async (state) => {
     const { replacement } = mustExist(state);
     if (!replacement) throw new ContextfoldError('conflict', 'there is no compaction to undo');
-    const { previous } = await log.event<ReplaceEvent>(replacement.seq);
-    return [
-      {
-        type: 'compaction/undo',
-        id: replacement.id,
-        replacement: await stillValid(log, state, previous, state.length),
-      },
-    ];
+    const { previous, previousRecalls } = await log.event<ReplaceEvent>(replacement.seq);
+    const restored = await stillValid(log, state, { replacement: previous, recalls: previousRecalls }, state.length);
+    return [{ type: 'compaction/undo', id: replacement.id, ...restored }];
   });
 }
 
@@ -46,8 +37,7 @@ export function rewind(log: Log, length: number): Promise<State> {
   return log.update(async (state) => {
     if (length > mustExist(state).length) throw beyondHistory('length', state);
     if (length === state.length) return [];
-    const replacement = await stillValid(log, state, state.replacement, length);
-    return [{ type: 'history/rewind', length, replacement }];
+    return [{ type: 'history/rewind', length, ...(await stillValid(log, state, state, length)) }];
   });
 }
 

@@ -1,10 +1,12 @@
-import type { Json, Message, Transcript } from '../formats/format.ts';
+import type { Head, Json, Message, Transcript } from '../formats/format.ts';
 import { FORMATS } from '../formats/read.ts';
 import { isObject } from '../formats/shape.ts';
+import { withLoadedTools } from '../formats/tools.ts';
 import { modelFor } from '../models/model.ts';
-import type { Entry, ReplaceEvent, RequestEvent } from './log/events.ts';
+import type { Entry, RecallEvent, ReplaceEvent, RequestEvent } from './log/events.ts';
 import type { Log, StoredMessage } from './log/log.ts';
-import { revisionOf, type State } from './log/state.ts';
+import { recallsIn, revisionOf, type State } from './log/state.ts';
+import { withoutBulk } from './reduce-size.ts';
 
 /** A message as the model sees it. */
 export interface Shown extends Message {
@@ -12,86 +14,171 @@ export interface Shown extends Message {
   readonly index: number;
   /** How a replacement lists it. */
   readonly entry: Entry;
+  /** About how many characters it takes as JSON. */
+  readonly size: number;
 }
 
 /** The request that a state stands for. */
 export interface Surface extends Transcript {
   readonly messages: readonly Shown[];
   readonly replacement: ReplaceEvent | undefined;
-  /** The characters of the originals that were read for it. */
+  /** The indices of the messages that chat memory quotes in it. */
+  readonly recalled: readonly number[];
+  /** The characters that were read for it. */
   readonly size: number;
+  /** It was over its size limit and was reduced as it was read, so it is not yet what the log describes. */
+  readonly isReduced: boolean;
   withMessages(messages: readonly Json[]): Json;
+}
+
+/** Past this many characters, the oldest media and long results leave until half of it is left. */
+export interface SizeLimit {
+  characters(head: Head): number;
+  /** The positions of the messages that must stay as they are. */
+  pinned(messages: readonly Shown[]): readonly number[];
 }
 
 export async function requestFields(log: Log, state: State): Promise<Json> {
   return state.request === null ? {} : (await log.event<RequestEvent>(state.request)).fields;
 }
 
-export function hasSignedThinking({ parts }: Message): boolean {
-  return parts.some((part) => part.kind === 'thinking' && part.signed);
-}
-
 /** Whether a message has thinking that is bound to its prefix. With no model named, any of Claude's may be. */
 function isBound(message: Message, { model, format }: Pick<Transcript, 'model' | 'format'>): boolean {
-  if (!hasSignedThinking(message)) return false;
+  if (!message.parts.some((part) => part.kind === 'thinking' && part.signed)) return false;
   if (model !== undefined) return modelFor(model).bindsThinking;
   const isClaudes = (block: Json): boolean => isObject(block.providerOptions) && 'anthropic' in block.providerOptions;
   return format.name === 'anthropic' || (format.name === 'ai-sdk' && (message.raw.content as Json[]).some(isClaudes));
 }
 
-/** The originals that entries name, in one read for each run of neighbours. */
-async function originalsOf(log: Log, state: State, entries: readonly Entry[]): Promise<Map<number, StoredMessage>> {
-  const runs: { from: number; to: number }[] = [];
-  for (const entry of entries) {
-    if (typeof entry !== 'number') continue;
-    const run = runs.at(-1);
-    if (run?.to === entry) run.to++;
-    else runs.push({ from: entry, to: entry + 1 });
+type Loaded = StoredMessage & { readonly entry: Entry };
+
+/** The messages that entries name, in order and a batch at a time, with one read for each run of neighbours. */
+async function* batchesOf(log: Log, state: State, entries: readonly Entry[]): AsyncGenerator<Loaded[]> {
+  for (let position = 0; position < entries.length; ) {
+    const first = entries[position++];
+    if (typeof first !== 'number') {
+      yield [{ entry: first, message: first.message, revision: '', size: log.json.stringify(first.message).length }];
+      continue;
+    }
+    let [index, end] = [first, first + 1];
+    for (; entries[position] === end; position++) end++;
+    for await (const batch of log.batches(state, first, end))
+      yield batch.map((stored) => ({ ...stored, entry: index++ }));
   }
-  const read = await Promise.all(runs.map(({ from, to }) => log.history(state, from, to)));
-  return new Map(read.flatMap((messages, run) => messages.map((message, i) => [runs[run].from + i, message])));
 }
 
-/** The view under a replacement. Bound thinking stays only in the messages that follow from `revision`. */
-async function load(log: Log, state: State, seq: number | null, revision: string | undefined): Promise<Surface> {
+/** A surface's messages, as they are read. */
+class Reading {
+  readonly messages: Shown[] = [];
+  /** The characters that are held, and those that were read. */
+  held = 0;
+  size = 0;
+  isReduced = false;
+  readonly #log: Log;
+  readonly #head: Head & Pick<Transcript, 'format' | 'listKey'>;
+  /** The messages before this position have nothing more to give up. */
+  #reducedTo = 0;
+
+  constructor(log: Log, head: Head & Pick<Transcript, 'format' | 'listKey'>) {
+    this.#log = log;
+    this.#head = head;
+  }
+
+  #read(raw: Json, index: number, position = this.messages.length): Message {
+    const { format, listKey } = this.#head;
+    return withLoadedTools(format.readMessage(raw, `${listKey}[${index}]`, this.messages[position - 1]), this.#head);
+  }
+
+  /** Bound thinking stays only in a message that follows from `revision`. `quotes` go after the message's own text. */
+  add({ entry, size, ...stored }: Loaded, revision: string | undefined, quotes: string | undefined): void {
+    const { format } = this.#head;
+    const index = typeof entry === 'number' ? entry : (entry.index ?? -1);
+    let message = this.#read(quotes ? format.appendText(stored.message, quotes) : stored.message, index);
+    if (stored.revision !== revision && isBound(message, this.#head)) {
+      const removals = message.parts.filter((part) => part.kind === 'thinking').map((part) => ({ part }));
+      if (removals.length === message.parts.length) return;
+      message = this.#read(format.rewrite(message, removals), index);
+    }
+    this.messages.push({ ...message, index, entry, size });
+    this.held += size;
+    this.size += size;
+  }
+
+  /** Takes the bulk out of the oldest messages that the model has answered, until at most `target` is held. */
+  reduceTo(target: number, pinned: ReadonlySet<number>): void {
+    const { json } = this.#log;
+    const answered = this.messages.findLastIndex(({ role }) => role === 'model');
+    for (; this.#reducedTo < answered && this.held > target; this.#reducedTo++) {
+      const position = this.#reducedTo;
+      const { index, size } = this.messages[position];
+      const reduced =
+        index >= 0 && !pinned.has(position) && withoutBulk(this.messages[position], index, this.#head.format);
+      if (!reduced) continue;
+      // A copy, because what was parsed may keep the whole text that it was parsed from alive.
+      const text = json.stringify(reduced);
+      const message = json.parse(text) as Json;
+      this.messages[position] = {
+        ...this.#read(message, index, position),
+        index,
+        entry: { message, index },
+        size: text.length,
+      };
+      this.held += text.length - size;
+      this.isReduced = true;
+    }
+  }
+}
+
+/** The view under the replacement `seq`. With no `revision` it has no bound thinking and no quotes from chat memory. */
+async function load(
+  log: Log,
+  state: State,
+  seq: number | null,
+  revision?: string,
+  limit?: SizeLimit,
+): Promise<Surface> {
   const format = FORMATS[state.format];
   const fields = await requestFields(log, state);
   const replacement = seq === null ? undefined : await log.event<ReplaceEvent>(seq);
   const end = replacement?.end ?? 0;
   const tail = Array.from({ length: state.length - end }, (_, i) => end + i);
-  const entries = [...(replacement?.entries ?? []), ...tail];
-  const originals = await originalsOf(log, state, entries);
+  const recalls = await Promise.all((revision ? recallsIn(state) : []).map(({ seq }) => log.event<RecallEvent>(seq)));
+  const quotes = new Map<Entry, string>(recalls.map(({ index, text }) => [index, text]));
 
-  const head = { ...format.readHead(fields), format };
   const listKey = format.listKey({ messages: [] });
-  const messages = entries.flatMap((entry): Shown[] => {
-    const index = typeof entry === 'number' ? entry : (entry.index ?? -1);
-    const stored = typeof entry === 'number' ? (originals.get(entry) as StoredMessage) : { ...entry, revision: '' };
-    const path = `${listKey}[${index}]`;
-    const message = format.readMessage(stored.message, path);
-    if (stored.revision === revision || !isBound(message, head)) return [{ ...message, index, entry }];
-    const removals = message.parts.filter((part) => part.kind === 'thinking').map((part) => ({ part }));
-    if (removals.length === message.parts.length) return [];
-    return [{ ...format.readMessage(format.rewrite(message, removals), path), index, entry }];
-  });
-  const size = [...originals.values()].reduce((sum, original) => sum + original.size, 0);
-  return { ...head, listKey, messages, replacement, size, withMessages: (list) => ({ ...fields, [listKey]: list }) };
+  const head = { ...format.readHead(fields), format, listKey };
+  const most = limit?.characters(head) ?? Number.POSITIVE_INFINITY;
+  const reading = new Reading(log, head);
+  for await (const batch of batchesOf(log, state, [...(replacement?.entries ?? []), ...tail])) {
+    for (const loaded of batch) reading.add(loaded, revision, quotes.get(loaded.entry));
+    const isOver = reading.size > most && reading.held > most / 2;
+    if (limit && isOver) reading.reduceTo(most / 2, new Set(limit.pinned(reading.messages)));
+    log.checkLength(reading.held);
+  }
+  const { messages, size, isReduced } = reading;
+  const recalled = [...new Set(recalls.flatMap(({ quoted }) => quoted))].sort((a, b) => a - b);
+  const withMessages = (list: readonly Json[]): Json => ({ ...fields, [listKey]: list });
+  return { ...head, messages, replacement, recalled, size, isReduced, withMessages };
 }
 
 /** What the model sees now. The work is in proportion to the view, however long the log is. */
-export function loadView(log: Log, state: State): Promise<Surface> {
-  return load(log, state, state.replacement?.seq ?? null, revisionOf(state));
+export function loadView(log: Log, state: State, limit?: SizeLimit): Promise<Surface> {
+  return load(log, state, state.replacement?.seq ?? null, revisionOf(state), limit);
+}
+
+/** The `seq` of the summary that a view rests on, if there is one. */
+export function summaryBehind(state: State, { replacement }: Surface): number | null {
+  return replacement?.method === 'fold' ? replacement.base : (state.replacement?.seq ?? null);
 }
 
 /**
  * What a compaction starts from: the latest summary and the originals after it, without the thinking that any change
  * invalidates. Folds are left out, so that none is built on another and no summary is written from an excerpt.
  */
-export async function loadBase(log: Log, state: State, view: Surface): Promise<Surface & { seq: number | null }> {
-  const isFolded = view.replacement?.method === 'fold';
-  const seq = isFolded ? view.replacement.base : (state.replacement?.seq ?? null);
-  const isSame = !isFolded && !view.messages.some((message) => isBound(message, view));
-  return { ...(isSame ? view : await load(log, state, seq, undefined)), seq };
+export async function loadBase(log: Log, state: State, view: Surface, limit: SizeLimit): Promise<Surface> {
+  const isPlain = view.replacement?.method !== 'fold' && !view.recalled.length;
+  if (isPlain && !view.messages.some((message) => isBound(message, view))) return view;
+  return load(log, state, summaryBehind(state, view), undefined, limit);
 }
 
 export function bodyOf(surface: Surface): Json {

@@ -20,7 +20,16 @@ export function anthropicSummariser(options: ModelSummariserOptions): Summariser
         'anthropic-dangerous-direct-browser-access': 'true',
         ...(apiKey && { 'x-api-key': apiKey }),
       },
-      prefixFields: ['system', 'tools', 'thinking', 'cache_control'],
+      prefixFields: [
+        'system',
+        'tools',
+        'tool_choice',
+        'thinking',
+        'output_config',
+        'speed',
+        'inference_geo',
+        'cache_control',
+      ],
       isCallerTool: ({ type = 'custom' }) => type === 'custom',
       limit(tokens, { thinking }) {
         const thinkingTokens = isObject(thinking) ? Number(thinking.budget_tokens ?? 0) : 0;

@@ -1,8 +1,10 @@
 import { ContextfoldError } from '../errors.ts';
 import type { FormatName, Json } from '../formats/format.ts';
+import { readTranscript } from '../formats/read.ts';
 import type { ModelSettings } from './options.ts';
 import { post, Refusal, type Target } from './post.ts';
 import { closingInstruction, stretchEnd, transcriptOf, transcriptPrompt } from './prompt.ts';
+import { unconstrained, withInstruction } from './request.ts';
 import type { Summariser, SummaryInput } from './summariser.ts';
 
 /** The share of the window that is filled, as the summariser's tokenizer may need half as much again as ours. */
@@ -35,7 +37,7 @@ function cachedPrefix(dialect: Dialect, { model, window }: ModelSettings, input:
   const isSame = format === dialect.format && request.model === model;
   const isSafe = Array.isArray(tools) && tools.every((tool) => dialect.isCallerTool(tool ?? {}));
   if (!isSame || !isSafe || requestTokens + 2 * maxTokens + PROMPT_TOKENS > window) return undefined;
-  return Object.fromEntries(['messages', ...dialect.prefixFields].map((name) => [name, request[name]]));
+  return unconstrained(Object.fromEntries(['messages', ...dialect.prefixFields].map((name) => [name, request[name]])));
 }
 
 /** Extends the cached request where it can. Otherwise it reads the range as text, in as many steps as it takes. */
@@ -45,7 +47,9 @@ export function modelSummariser(dialect: Dialect, settings: ModelSettings): Summ
     const tokens = Math.min(input.maxTokens, Math.floor(settings.window / 8));
 
     async function ask(prefix: Json, content: string): Promise<Reply> {
-      const messages = [...((prefix.messages ?? []) as Json[]), { role: 'user', content }];
+      const messages = prefix.messages
+        ? withInstruction(readTranscript(prefix, dialect.format), content)
+        : [{ role: 'user', content }];
       const body = { ...prefix, ...dialect.limit(tokens, prefix), ...settings.body, model: settings.model, messages };
       return dialect.read(await post(dialect, body, settings, signal));
     }

@@ -16,7 +16,16 @@ export function openAiSummariser(options: ModelSummariserOptions): Summariser {
       format: 'openai-chat',
       url: endpoint(baseUrl, '/chat/completions'),
       headers: apiKey ? { authorization: `Bearer ${apiKey}` } : {},
-      prefixFields: ['tools', 'prompt_cache_key'],
+      prefixFields: [
+        'tools',
+        'tool_choice',
+        'parallel_tool_calls',
+        'reasoning_effort',
+        'verbosity',
+        'prompt_cache_key',
+        'prompt_cache_options',
+        'prompt_cache_retention',
+      ],
       isCallerTool: ({ type }) => type === 'function' || type === 'custom',
       // Servers disagree on the name of the output limit and refuse each other's, so the prompt alone sets the length.
       limit: () => ({}),

@@ -22,15 +22,24 @@ function task(tokens: number): string {
   ].join(' ');
 }
 
-/** The message that follows the conversation itself. */
-export function closingInstruction(tokens: number): string {
-  return `Do not go on with the conversation above, and call no tool. ${task(tokens)}`;
+function earlierSummary(previous: string | undefined): string[] {
+  return previous === undefined ? [] : ['The summary of what came before:', fenced('summary', previous)];
+}
+
+/** The message that follows the conversation itself. `unseen` is an earlier summary that the conversation lacks. */
+export function closingInstruction(tokens: number, unseen?: string): string {
+  const instruction = `Do not go on with the conversation above, and call no tool. ${task(tokens)}`;
+  return [...earlierSummary(unseen), instruction].join('\n\n');
 }
 
 /** A request of its own, for a stretch of the conversation as text. */
 export function transcriptPrompt(previous: string | undefined, transcript: string, tokens: number): string {
-  const earlier = previous === undefined ? [] : ['The summary of what came before:', fenced('summary', previous)];
-  return [...earlier, 'A stretch of a conversation:', fenced('transcript', transcript), task(tokens)].join('\n\n');
+  return [
+    ...earlierSummary(previous),
+    'A stretch of a conversation:',
+    fenced('transcript', transcript),
+    task(tokens),
+  ].join('\n\n');
 }
 
 function linesOf({ kind, text, failed, media = [] }: Part, index: number): string[] {

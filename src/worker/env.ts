@@ -1,9 +1,10 @@
 import type { ErrorCode } from '../errors.ts';
 import type { ConversationBindings } from './conversations/index.ts';
 import type { StatsBinding } from './stats/object.ts';
+import type { SummaryBindings } from './summaries.ts';
 
 /** The Worker's bindings and settings. docs/deploying.md describes each. */
-export interface Env extends ConversationBindings {
+export interface Env extends ConversationBindings, SummaryBindings {
   readonly CONTEXTFOLD_KEYS?: string;
   readonly CONTEXTFOLD_KEY_HISTORY?: string;
   readonly CONTEXTFOLD_CORS_ORIGINS?: string;

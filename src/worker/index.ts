@@ -4,3 +4,4 @@ export { ConversationObject } from './conversations/index.ts';
 export type { AppEnv, Env } from './env.ts';
 export type { Stats, StatsRow, StatsStore } from './stats/figures.ts';
 export { StatsObject } from './stats/object.ts';
+export { SummaryObject } from './summaries.ts';

@@ -14,6 +14,7 @@ const app = createApp({ authenticate: authenticateLocally });
 
 export { ConversationObject } from './conversations/index.ts';
 export { StatsObject } from './stats/object.ts';
+export { SummaryObject } from './summaries.ts';
 export default {
   async fetch(request: Request, env: Env, context: ExecutionContext): Promise<Response> {
     const response = await app.fetch(request, env, context);

@@ -6,4 +6,5 @@ warmUpIsolate();
 
 export { ConversationObject } from './conversations/index.ts';
 export { StatsObject } from './stats/object.ts';
+export { SummaryObject } from './summaries.ts';
 export default createApp();

@@ -17,6 +17,7 @@ import { relayReply } from './proxy-reply.ts';
 import { outgoing, refuseAsTooLong } from './proxy-request.ts';
 import { record } from './stats/record.ts';
 import type { StatsOf } from './stats/routes.ts';
+import { boundSummaryStore } from './summaries.ts';
 import { PROXY_PATHS, type Upstream, upstreamOf } from './upstreams.ts';
 
 /** What the proxy keeps from one request to the next. */
@@ -66,14 +67,17 @@ async function compactAndForward(
   const { response, report } = await sendOverHttp(pipeline, {
     endpoint,
     headers: headersForProvider(c.req.raw.headers),
-    settings: splitOptions({
-      ...options,
-      onReport,
-      onSkip(error) {
-        if (error.code === 'too_deep' || error.code === 'too_large') throw error;
-        c.var.log.code = error.code;
-      },
-    }),
+    settings: {
+      summaryStore: boundSummaryStore(c.env),
+      ...splitOptions({
+        ...options,
+        onReport,
+        onSkip(error) {
+          if (error.code === 'too_deep' || error.code === 'too_large') throw error;
+          c.var.log.code = error.code;
+        },
+      }),
+    },
     body,
     scope: `${c.var.caller} ${base}`,
     signal,

@@ -72,7 +72,7 @@ test('screenshots that folds keep hiding are summarised before they outgrow memo
 });
 
 test('over a long run every request fits, and extends the one before except at a rare compaction', async () => {
-  const { chat, summariser } = await holding([]);
+  const { chat, summariser } = await holding([], { recall: false });
   let [before, cuts] = [[], 0];
   for (let turn = 0; turn < 100; turn++) {
     const [question, answer] = chatTurns(1, turn);

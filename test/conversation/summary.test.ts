@@ -225,7 +225,9 @@ describe('repeated summaries', () => {
       await chat.compact({ summariser });
     }
     const { sources } = await chat.view();
-    expect([...summarised, ...sources].sort((a, b) => a - b)).toEqual([-1, ...Array(230).keys()]);
+    expect([...summarised, ...sources.filter((index) => index >= 0)].sort((a, b) => a - b)).toEqual([
+      ...Array(230).keys(),
+    ]);
     expect(previous).toEqual([undefined, ...Array.from({ length: 9 }, (_, i) => `${i + 1}: ${SUMMARY}`)]);
   });
 

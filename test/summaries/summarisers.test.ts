@@ -52,8 +52,20 @@ describe.each([
     const { requests } = await run(() => reply(), { model: request.model, history });
     const { messages, tools, system, stream, metadata } = requests[0].body;
     expect(messages.length).toBeGreaterThan(40);
-    expect(messages.slice(0, -1)).toEqual(request.messages.slice(0, messages.length - 1));
+    expect(messages.slice(0, -2)).toEqual(request.messages.slice(0, messages.length - 2));
+    expect(messages.slice(-2).map(({ role }) => role)).toEqual(['assistant', 'user']);
     expect({ tools, system, stream, metadata }).toEqual({ tools: request.tools, system: request.system });
+  });
+
+  test('keeps the settings that the cache depends on, but no schema for the reply and no forced tool', async () => {
+    const effort = request.system ? { output_config: { effort: 'low' } } : { reasoning_effort: 'low' };
+    const shaped = { output_config: { effort: 'low', format: { type: 'json_schema' } }, tool_choice: { type: 'any' } };
+    const { requests } = await run(() => reply(), {
+      model: request.model,
+      history: { ...request, ...effort, ...shaped },
+    });
+    const { output_config, reasoning_effort, tool_choice } = requests[0].body;
+    expect({ output_config, reasoning_effort, tool_choice }).toEqual(effort);
   });
 
   test('never passes on a tool that the provider would run on its key', async () => {

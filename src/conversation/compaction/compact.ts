@@ -1,6 +1,7 @@
 import type { Floor } from '../../report.ts';
 import { mustExist } from '../log/state.ts';
-import { type Job, takeSnapshot } from './job.ts';
+import { type CompactionContext, takeSnapshot } from './context.ts';
+import { planReduction } from './plan-fold.ts';
 import { planSummary } from './plan-summary.ts';
 import { checkNotBusy, checkNotCancelled, closeAbandoned, transact } from './transaction.ts';
 
@@ -17,21 +18,23 @@ export interface CompactionResult {
 }
 
 /** A manual compaction: one summary, whatever the pressure. */
-export async function compactNow(job: Job): Promise<CompactionResult> {
-  const { log, budget } = job;
-  checkNotCancelled(job.signal);
+export async function compactNow(context: CompactionContext): Promise<CompactionResult> {
+  const { log } = context;
+  checkNotCancelled(context.signal);
   await log.update((state) => closeAbandoned(log, state));
-  const { tokens, plan, floor } = await log.read(async (state) => {
-    await checkNotBusy(job, mustExist(state));
-    const snapshot = await takeSnapshot(job, state);
-    return { tokens: snapshot.tokens, ...(await planSummary(job, snapshot, 1)) };
+  const { snapshot, proposal, floor } = await log.read(async (state) => {
+    await checkNotBusy(context, mustExist(state));
+    const snapshot = await takeSnapshot(context, state);
+    const { proposal, floor } = await planSummary(context, snapshot, 1);
+    // A view that is too large in bytes is compacted even if its tokens leave nothing to summarise.
+    return { snapshot, floor, proposal: proposal ?? (snapshot.view.isReduced ? planReduction(snapshot) : undefined) };
   });
-  const done = plan && (await transact(job, plan));
-  const tokensAfter = done?.tokensAfter ?? tokens;
-  const fits = tokensAfter <= budget;
+  const done = proposal && (await transact(context, proposal));
+  const tokensAfter = done?.tokensAfter ?? snapshot.tokens;
+  const fits = tokensAfter <= snapshot.budget;
   return {
     compacted: done !== undefined,
-    tokensBefore: tokens,
+    tokensBefore: snapshot.tokens,
     tokensAfter,
     fits,
     ...(!fits && { floor }),

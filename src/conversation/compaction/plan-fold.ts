@@ -1,42 +1,71 @@
 import type { Json } from '../../formats/format.ts';
 import type { PassName, Report } from '../../report.ts';
 import type { Entry } from '../log/events.ts';
-import { bodyOf, loadBase } from '../view.ts';
-import { coreOptions, type Job, type Plan, pinnedPositions, type Snapshot } from './job.ts';
+import { bodyOf, type Surface, summaryBehind } from '../view.ts';
+import {
+  baseOf,
+  type CompactionContext,
+  coreOptions,
+  type Proposal,
+  pinnedPositions,
+  type Snapshot,
+} from './context.ts';
 
-/**
- * Plans the stateless fold as a compaction. Its result is stored, and not worked out again on each read, so that the
- * view stays byte for byte the same across changes of options and releases.
- */
+export interface FoldOptions {
+  readonly budget: number;
+  readonly disable?: PassName[];
+  /** The summary's note leaves the view too. The next summary still takes that summary in. */
+  readonly dropsSummary?: boolean;
+}
+
+/** A fold is stored, and not worked out again on each read, so the view stays the same across options and releases. */
+function storing(snapshot: Snapshot, entries: Entry[], tokensAfter: number, summary: string | undefined): Proposal {
+  const { state, view, budget, tokens: tokensBefore } = snapshot;
+  const end = state.length;
+  const replacement = { end, budget, tokensBefore, tokensAfter, summary, entries };
+  return { method: 'fold', state, end, base: summaryBehind(state, view), produce: async () => replacement };
+}
+
+/** Proposes a view that was reduced as it was read, just as it is. */
+export function planReduction(snapshot: Snapshot): Proposal {
+  const { view, tokens } = snapshot;
+  return storing(
+    snapshot,
+    view.messages.map(({ entry }) => entry),
+    tokens,
+    view.replacement?.summary,
+  );
+}
+
+/** A surface without the summary's note, which is the first message of ours in the user role that holds it. */
+function withoutSummary(base: Surface): Surface {
+  const summary = base.replacement?.summary;
+  const at = base.messages.findIndex(({ index, parts }) => index < 0 && summary && parts[0]?.text.includes(summary));
+  if (at < 0) return base;
+  // One message from the model was put beside the note for its sake, or two if it stood between two of the user's.
+  const isBeside = (position: number): boolean => base.messages[position]?.index < 0;
+  const [from, count] = isBeside(at - 1) ? [at - 1, 2] : [at, isBeside(at + 1) ? 2 : 1];
+  return { ...base, messages: base.messages.toSpliced(from, count), replacement: undefined };
+}
+
+/** Proposes the stateless fold as a compaction. `size` is how many characters it had to read. */
 export async function planFold(
-  job: Job,
-  { state, view, tokens }: Snapshot,
-  budget: number,
-  disable: PassName[],
-): Promise<{ plan: Plan; report: Report; size: number }> {
-  const base = await loadBase(job.log, state, view);
-  const pins = pinnedPositions(job, state, base);
-  // No earlier cut needs replaying, so one cut is made, with the whole view in sight.
-  const options = { ...coreOptions(job, base), budget, pins, disable, since: base.messages.length };
-  const { body, report } = job.api.compact(bodyOf(base), options);
+  context: CompactionContext,
+  snapshot: Snapshot,
+  { dropsSummary, ...given }: FoldOptions,
+): Promise<{ proposal: Proposal; report: Report; size: number }> {
+  const loaded = await baseOf(context, snapshot);
+  const base = dropsSummary ? withoutSummary(loaded) : loaded;
+  const notes = base.messages.flatMap(({ index, role }, position) => (index < 0 && role === 'user' ? position : []));
+  const pins = [...notes, ...pinnedPositions(context, snapshot.state, base.messages)];
+  // No earlier cut needs replaying, so one cut is made, with the whole view in sight. `prepare` adds chat memory itself.
+  const options = { ...coreOptions(context, base), ...given, pins, since: base.messages.length, recall: false };
+  const { body, report } = context.api.compact(bodyOf(base), options);
   const entries = (body[base.listKey] as Json[]).map((message, position): Entry => {
     const source = base.messages[report.sources[position]];
     if (source?.raw === message) return source.entry;
     return source && source.index >= 0 ? { message, index: source.index } : { message };
   });
-  const end = state.length;
-  const summary = base.replacement?.summary;
-  const replacement = {
-    end,
-    budget: job.budget,
-    tokensBefore: tokens,
-    tokensAfter: report.tokensAfter,
-    summary,
-    entries,
-  };
-  return {
-    report,
-    size: base.size,
-    plan: { method: 'fold', state, end, base: base.seq, produce: async () => replacement },
-  };
+  const proposal = storing(snapshot, entries, report.tokensAfter, base.replacement?.summary);
+  return { report, size: base.size, proposal };
 }

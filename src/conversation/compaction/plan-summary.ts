@@ -3,13 +3,22 @@ import type { Counter } from '../../counting/counter.ts';
 import { notesFor } from '../../fold/notes-for.ts';
 import type { Json } from '../../formats/format.ts';
 import type { Floor } from '../../report.ts';
-import { acceptedText, rejected, STUB_TOKENS } from '../../summaries/check.ts';
+import { acceptedText, leastTokens, rejected } from '../../summaries/check.ts';
 import { extractiveSummariser } from '../../summaries/extractive.ts';
 import { summaryNote } from '../../summaries/note.ts';
 import { offersRecall } from '../../text/markers.ts';
 import type { Replacement } from '../log/events.ts';
-import { bodyOf, loadBase, type Surface } from '../view.ts';
-import { coreOptions, type Job, messageTokens, type Plan, pinnedPositions, type Snapshot } from './job.ts';
+import { bodyOf, type Surface } from '../view.ts';
+import { alternating, sampleInterjection } from './alternation.ts';
+import {
+  baseOf,
+  type CompactionContext,
+  coreOptions,
+  messageTokens,
+  type Proposal,
+  pinnedPositions,
+  type Snapshot,
+} from './context.ts';
 import { selectRange } from './select-range.ts';
 
 /** The summary's share of the room above what must stay, and its bounds in tokens. */
@@ -27,7 +36,7 @@ function upTo(view: Surface, end: number): Surface {
 }
 
 export interface PlannedSummary {
-  readonly plan?: Plan;
+  readonly proposal?: Proposal;
   readonly floor: Floor;
   /** It would replace at least as much as must stay. Where that fills most of the budget, most summaries do not. */
   readonly isSubstantial?: boolean;
@@ -42,41 +51,51 @@ function unseenTokens({ messages }: Surface, counter: Counter): number {
   return results.reduce((sum, { text, media }) => sum + counter.text(text) + counter.media(media), 0);
 }
 
-/** Plans a summary that is sure to save `leastGain` tokens, or to make the view fit. Otherwise there is no plan. */
+/** Plans a summary that is sure to save `leastGain` tokens, or to make the view fit. Otherwise there is no proposal. */
 export async function planSummary(
-  job: Job,
-  { state, view, counter, tokens }: Snapshot,
+  context: CompactionContext,
+  snapshot: Snapshot,
   leastGain: number,
 ): Promise<PlannedSummary> {
-  const { budget, summariser = extractiveSummariser } = job;
+  const { summariser = extractiveSummariser } = context;
+  const { state, view, counter, tokens, budget } = snapshot;
   if (view.serverHeld) {
     return { floor: { tokens, cause: 'server-held', message: 'the provider holds or edits this history' } };
   }
-  const base = await loadBase(job.log, state, view);
-  const pins = new Set(pinnedPositions(job, state, base).map((position) => base.messages[position].index));
+  const base = await baseOf(context, snapshot);
+  const pins = new Set(pinnedPositions(context, state, base.messages).map((position) => base.messages[position].index));
   const canRecall = offersRecall(JSON.stringify(base.tools ?? ''));
-  const leastNote = counter.text(summaryNote('', 0, state.length, canRecall)) + SMALLEST_SUMMARY + NOTE_SLACK;
-  const {
-    end,
-    range,
-    entries,
-    noteAt,
-    floor,
-    tokens: keptTokens,
-  } = selectRange(base, counter, { budget, pins, leastNote });
+  const { format } = base;
+  const tokensOf = (messages: readonly Json[]): number =>
+    messages.reduce((sum, message) => sum + messageTokens(format.readMessage(message, ''), counter), 0);
+  const emptyNote = counter.text(summaryNote('', 0, state.length, canRecall)) + tokensOf([sampleInterjection(base)]);
+  const leastNote = emptyNote + SMALLEST_SUMMARY + NOTE_SLACK;
+  const selection = selectRange(base, counter, { budget, pins, leastNote });
+  const { end, range, staying, noteAt, floor } = selection;
   const earlier = base.replacement;
   // Summarising a summary again only wears it away, unless that is what makes the view fit.
   const isNew = end > (earlier?.end ?? 0) || (end > 0 && tokens > budget && floor.tokens <= budget);
   if (!isNew) return { floor };
 
-  const { format } = base;
-  const shownWhole = entries.filter((entry) => typeof entry === 'number');
-  const firstGap = shownWhole.findIndex((index, position) => index !== position);
-  const first = firstGap < 0 ? shownWhole.length : firstGap;
-  const noteFor = (text: string): Json => format.textMessage('user', summaryNote(text, first, end - 1, canRecall));
-  const sizeWith = (note: Json): number => keptTokens + messageTokens(format.readMessage(note, ''), counter);
+  const firstGap = staying.findIndex(({ entry }, position) => entry !== position);
+  const first = firstGap < 0 ? staying.length : firstGap;
+  const next = base.messages.find(({ index }) => index >= end);
 
-  const frame = sizeWith(noteFor(''));
+  /** What stands for the range with this summary in it, and the size of the view then. */
+  function withSummary(text: string): Pick<Replacement, 'entries' | 'tokensAfter'> {
+    const message = format.textMessage('user', summaryNote(text, first, end - 1, canRecall));
+    const all = [
+      ...staying.toSpliced(noteAt, 0, { role: 'user', index: -1, entry: { message } }),
+      ...(next ? [next] : []),
+    ];
+    const { entries, added } = alternating(all, base);
+    return {
+      entries: next ? entries.slice(0, -1) : entries,
+      tokensAfter: selection.tokens + tokensOf([message, ...added]),
+    };
+  }
+
+  const frame = withSummary('').tokensAfter;
   // A summary is squeezed below a useful size only if that makes the view fit.
   const squeezed =
     budget - frame < SMALLEST_SUMMARY ? USEFUL_SUMMARY : Math.min(USEFUL_SUMMARY, (budget - frame) * 0.8);
@@ -92,7 +111,7 @@ export async function planSummary(
   if (maxTokens < SMALLEST_SUMMARY || !isWorthIt) return { floor, isSubstantial };
 
   async function produce(signal: AbortSignal): Promise<Replacement> {
-    const scores = job.api.score(bodyOf(base), coreOptions(job, base));
+    const scores = context.api.score(bodyOf(base), coreOptions(context, base));
     const scoreOf = new Map(scores.map(({ message, score }) => [base.messages[message], score]));
     const leaving = range.flatMap(({ message, stays }) => (stays ? [] : message.raw));
     const seen = upTo(view, end);
@@ -107,23 +126,13 @@ export async function planSummary(
       format: format.name,
       maxTokens,
       countTokens: counter.text,
-      notes: (room) => notesFor(job.tokenizer, leaving, room, { ...coreOptions(job, base), model: base.model }),
+      notes: (room) => notesFor(context.tokenizer, leaving, room, { ...coreOptions(context, base), model: base.model }),
       signal,
     });
-    // The extractive summariser is only ever short when there is little to quote.
-    const least = summariser === extractiveSummariser ? 0 : Math.min(STUB_TOKENS, maxTokens / 10);
-    const summary = acceptedText(written, counter.text, least);
-    const message = noteFor(summary);
-    const tokensAfter = sizeWith(message);
+    const summary = acceptedText(written, counter.text, leastTokens(summariser, maxTokens));
+    const { entries, tokensAfter } = withSummary(summary);
     if (tokensAfter >= tokens) throw rejected('is not smaller than what it replaces');
-    return {
-      end,
-      budget,
-      tokensBefore: tokens,
-      tokensAfter,
-      summary,
-      entries: entries.toSpliced(noteAt, 0, { message }),
-    };
+    return { end, budget, tokensBefore: tokens, tokensAfter, summary, entries };
   }
-  return { floor, isSubstantial, mayFit, plan: { method: 'summary', state, end, base: null, produce } };
+  return { floor, isSubstantial, mayFit, proposal: { method: 'summary', state, end, base: null, produce } };
 }

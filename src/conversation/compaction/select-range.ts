@@ -1,12 +1,13 @@
 import type { Counter } from '../../counting/counter.ts';
+import { countHead, FRAME_TOKENS } from '../../counting/counter.ts';
 import { groupUnits, type Unit } from '../../history/units.ts';
 import { modelFor } from '../../models/model.ts';
 import { OPENING, openingOf } from '../../passes/old-narration.ts';
 import type { Floor } from '../../report.ts';
 import { soundsLikeRule } from '../../summaries/prose.ts';
-import type { Entry } from '../log/events.ts';
-import { hasSignedThinking, type Shown, type Surface } from '../view.ts';
-import { headTokens, messageTokens } from './job.ts';
+import type { Shown, Surface } from '../view.ts';
+import type { Staying } from './alternation.ts';
+import { messageTokens } from './context.ts';
 
 /** Shares of the room above what must stay. With the summary's they leave half of it free, so cuts are rare. */
 const TAIL_SHARE = 0.2;
@@ -24,7 +25,7 @@ interface Piece extends Unit {
 }
 
 interface Kept {
-  readonly entries: readonly Entry[];
+  readonly entries: readonly Staying[];
   readonly tokens: number;
   readonly whole: boolean;
   readonly opening?: string;
@@ -49,7 +50,7 @@ export interface Selection {
   readonly end: number;
   readonly range: readonly { readonly message: Shown; readonly stays: boolean; readonly opening?: string }[];
   /** What stays of the range, and where among it the summary goes. */
-  readonly entries: readonly Entry[];
+  readonly staying: readonly Staying[];
   readonly noteAt: number;
   /** The size of the view without a summary. */
   readonly tokens: number;
@@ -61,7 +62,7 @@ const textOf = ({ messages }: Piece, kind: string): string =>
   messages.flatMap(({ parts }) => parts.flatMap((part) => (part.kind === kind ? part.text : []))).join('\n');
 
 function whole({ messages, tokens }: Piece): Kept {
-  return { entries: messages.map(({ entry }) => entry), tokens, whole: true };
+  return { entries: messages, tokens, whole: true };
 }
 
 /** A new plain message stands in for a long reply, since a signed one may not be edited. */
@@ -72,7 +73,9 @@ function opening(piece: Piece, { format }: Surface, counter: Counter): Kept {
   const message = format.textMessage('model', text);
   const tokens = messageTokens(format.readMessage(message, ''), counter);
   const index = piece.messages[piece.messages.length - 1].index;
-  return tokens < piece.tokens ? { entries: [{ message, index }], tokens, whole: false, opening: text } : whole(piece);
+  return tokens < piece.tokens
+    ? { entries: [{ role: 'model', index, entry: { message, index } }], tokens, whole: false, opening: text }
+    : whole(piece);
 }
 
 function piecesOf(messages: readonly Shown[], counter: Counter): { pieces: Piece[]; turns: Turn[] } {
@@ -94,7 +97,8 @@ function piecesOf(messages: readonly Shown[], counter: Counter): { pieces: Piece
  */
 function thinkingOpener({ model, format }: Surface, { steps }: Turn): Piece | undefined {
   if (format.name !== 'anthropic' && modelFor(model).family !== 'claude') return undefined;
-  const thinks = ({ messages }: Piece): boolean => messages.some(hasSignedThinking);
+  const thinks = ({ messages }: Piece): boolean =>
+    messages.some(({ parts }) => parts.some((part) => part.kind === 'thinking' && part.signed));
   return steps.at(-1)?.kind === 'exchange' && thinks(steps[0]) && !steps.every(thinks) ? steps[0] : undefined;
 }
 
@@ -127,7 +131,8 @@ export function selectRange(base: Surface, counter: Counter, { budget, pins, lea
     return cost;
   }
 
-  const head = headTokens(base, counter);
+  const counts = countHead(base, counter);
+  const head = { system: counts.system + FRAME_TOKENS, tools: counts.tools };
   const shares = new Map<Floor['cause'], number>([
     ['system', head.system],
     ['tools', head.tools],
@@ -180,14 +185,14 @@ export function selectRange(base: Surface, counter: Counter, { budget, pins, lea
   const lastChanged = pieces.findLast(({ kept }) => !kept?.whole)?.messages.at(-1);
   const end = lastChanged ? Math.max(earlierEnd, lastChanged.index + 1) : 0;
   const range = pieces.filter(({ messages }) => messages[0].index < end);
-  const entriesOf = (some: readonly Piece[]): Entry[] => some.flatMap(({ kept }) => kept?.entries ?? []);
+  const entriesOf = (some: readonly Piece[]): Staying[] => some.flatMap(({ kept }) => kept?.entries ?? []);
   const beforeNote = opener && range.includes(opener) ? range.slice(0, range.indexOf(opener)) : range;
   return {
     end,
     range: range.flatMap(({ messages, kept }) =>
       messages.map((message) => ({ message, stays: Boolean(kept?.whole), opening: kept?.opening })),
     ),
-    entries: entriesOf(range),
+    staying: entriesOf(range),
     noteAt: entriesOf(beforeNote).length,
     tokens: head.system + head.tools + sum(pieces.flatMap(({ kept }) => kept ?? [])),
     floor,

@@ -18,6 +18,29 @@ export interface ReplacementRef {
   readonly lastId: number;
 }
 
+/** Points to the `message/recall` event whose quotes follow the message with this index and id. */
+export interface RecallRef {
+  readonly seq: number;
+  readonly index: number;
+  readonly id: number;
+}
+
+/** Chat memory's quotes from removed messages, which follow a person's message until the next compaction. */
+export interface RecallEvent {
+  readonly type: 'message/recall';
+  readonly index: number;
+  readonly id: number;
+  readonly text: string;
+  /** The indices of the messages that it quotes. */
+  readonly quoted: readonly number[];
+}
+
+/** What an undo or a rewind goes back to: a replacement, and the quotes that its view had. */
+export interface Restored {
+  readonly replacement: ReplacementRef | null;
+  readonly recalls?: readonly RecallRef[];
+}
+
 /** `turn` is null for a `prepare` that ran outside `turn`, and so was a turn of its own. */
 export type Owner = { readonly kind: 'turn'; readonly turn: string | null } | { readonly kind: 'manual' };
 export type Stability = 'selected-span' | 'whole-surface';
@@ -50,6 +73,7 @@ export interface ReplaceEvent extends Replacement {
   readonly method: Method;
   /** What an undo goes back to. */
   readonly previous: ReplacementRef | null;
+  readonly previousRecalls?: readonly RecallRef[];
   /** For a fold, the `seq` of the summary that it was made from. */
   readonly base: number | null;
 }
@@ -99,15 +123,16 @@ export type EventBody =
   | { readonly type: 'conversation/format'; readonly format: FormatName; readonly settled: boolean }
   | RequestEvent
   | MessageEvent
+  | RecallEvent
   | { readonly type: 'message/pin'; readonly index: number; readonly pinned: boolean }
-  | { readonly type: 'history/rewind'; readonly length: number; readonly replacement: ReplacementRef | null }
+  | ({ readonly type: 'history/rewind'; readonly length: number } & Restored)
   | ({ readonly type: 'turn/start' } & Lease)
   | { readonly type: 'turn/end'; readonly id: string }
   | { readonly type: 'lease/renew'; readonly id: string; readonly until: number }
   | StartEvent
   | ReplaceEvent
   | EndEvent
-  | { readonly type: 'compaction/undo'; readonly id: string; readonly replacement: ReplacementRef | null };
+  | ({ readonly type: 'compaction/undo'; readonly id: string } & Restored);
 
 /** `seq` counts from 0 with no gaps. `at` is in milliseconds since 1970. */
 export type ConversationEvent = EventBody & { readonly seq: number; readonly at: number };

@@ -28,6 +28,8 @@ async function fromStore<Result>(action: string, run: () => Promise<Result>): Pr
   try {
     return await run();
   } catch (cause) {
+    // A store that is only busy says so itself.
+    if (ContextfoldError.is(cause) && cause.code === 'rate_limited') throw cause;
     throw new ContextfoldError('persistence', `the store failed to ${action}`, { cause });
   }
 }
@@ -36,11 +38,12 @@ async function fromStore<Result>(action: string, run: () => Promise<Result>): Pr
 export class Log {
   readonly store: ConversationStore;
   readonly json: JsonCodec;
-  readonly #maxLength: number;
+  /** The most characters of messages that may be held at once. */
+  readonly maxLength: number;
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(store: ConversationStore, json: JsonCodec, maxLength = Number.POSITIVE_INFINITY) {
-    this.#maxLength = maxLength;
+    this.maxLength = maxLength;
     this.store = store;
     this.json = json;
   }
@@ -134,15 +137,19 @@ export class Log {
     );
   }
 
+  checkLength(held: number): void {
+    if (held <= this.maxLength) return;
+    const message = `over ${this.maxLength} characters of messages would have to be held at once`;
+    const remedy = '`prepare` and `compact` take old media and long results out of a view; for anything else, rewind';
+    throw new ContextfoldError('too_large', `${message}. ${remedy}. The log has them all`);
+  }
+
   async history(state: State, from: number, to: number): Promise<StoredMessage[]> {
     const batches: StoredMessage[][] = [];
     let size = 0;
     for await (const batch of this.batches(state, from, to)) {
       for (const message of batch) size += message.size;
-      if (size > this.#maxLength) {
-        const message = `over ${this.#maxLength} characters of messages would have to be read at once`;
-        throw new ContextfoldError('too_large', `${message}; rewind, then compact more often. The log has them all`);
-      }
+      this.checkLength(size);
       batches.push(batch);
     }
     return batches.flat();

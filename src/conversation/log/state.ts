@@ -6,6 +6,7 @@ import {
   FORMAT_VERSION,
   type Lease,
   type Method,
+  type RecallRef,
   type ReplacementRef,
   type StartEvent,
 } from './events.ts';
@@ -32,6 +33,8 @@ export interface State {
   readonly prefix: number;
   readonly pins: readonly number[];
   readonly replacement: ReplacementRef | null;
+  /** The quotes that chat memory has added since that replacement. */
+  readonly recalls?: readonly RecallRef[];
   readonly compaction: (StartEvent & { readonly seq: number; readonly at: number }) | null;
   readonly turn: Lease | null;
   /** The latest summary that was tried did not commit. */
@@ -88,6 +91,11 @@ export function messageId({ runs }: State, index: number): number {
   return id + index - first;
 }
 
+/** The quotes of the view: those whose message no rewind has taken. */
+export function recallsIn(state: State): RecallRef[] {
+  return (state.recalls ?? []).filter(({ index, id }) => index < state.length && messageId(state, index) === id);
+}
+
 /** The shortest history that a compaction may stand in. A summary never holds the message that is to be answered. */
 export function leastLength(method: Method, end: number): number {
   return method === 'summary' ? end + 1 : end;
@@ -116,14 +124,16 @@ function changeFor(state: State, event: ConversationEvent): Partial<State> {
       const runs = continues ? state.runs : [...state.runs, [event.index, event.id] as const];
       return { stored: event.id + 1, length: event.index + 1, runs, overtaken: false };
     }
+    case 'message/recall':
+      return { recalls: [...recallsIn(state), { seq: event.seq, index: event.index, id: event.id }] };
     case 'message/pin': {
       const others = state.pins.filter((index) => index !== event.index);
       return { pins: event.pinned ? [...others, event.index] : others };
     }
     case 'history/rewind': {
-      const { length, replacement } = event;
+      const { length, replacement, recalls } = event;
       const runs = state.runs.filter(([start]) => start < length);
-      return { length, replacement, runs, pins: state.pins.filter((index) => index < length) };
+      return { length, replacement, recalls, runs, pins: state.pins.filter((index) => index < length) };
     }
     case 'turn/start':
       return { turn: { id: event.id, until: event.until, process: event.process, locked: event.locked } };
@@ -135,14 +145,14 @@ function changeFor(state: State, event: ConversationEvent): Partial<State> {
       return { compaction: event };
     case 'compaction/replace': {
       const replacement = { seq: event.seq, id: event.id, end: event.end, lastId: messageId(state, event.end - 1) };
-      return { replacement, overtaken: state.compaction?.owner.kind !== 'turn' };
+      return { replacement, recalls: undefined, overtaken: state.compaction?.owner.kind !== 'turn' };
     }
     case 'compaction/end': {
       const wasSummary = state.compaction?.method === 'summary';
       return { compaction: null, summaryFailed: wasSummary ? event.code === 'summary' : state.summaryFailed };
     }
     case 'compaction/undo':
-      return { replacement: event.replacement, overtaken: true };
+      return { replacement: event.replacement, recalls: event.recalls, overtaken: true };
   }
 }
 

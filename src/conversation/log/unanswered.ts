@@ -1,6 +1,6 @@
 // Some models sign their thinking for the exact request that they were sent. To know which request a reply answers,
 // the state lists the views that `prepare` has handed out and that have had no reply yet.
-import { messageId, revisionOf, type State, type Unanswered } from './state.ts';
+import { messageId, recallsIn, revisionOf, type State, type Unanswered } from './state.ts';
 
 /** Stands for a view that cannot be told. It equals no revision, so bound thinking is never shown under it. */
 const UNKNOWN = 'unknown';
@@ -8,9 +8,10 @@ const UNKNOWN = 'unknown';
 const PATIENCE_MS = 20 * 60_000;
 const MOST_LISTED = 64;
 
-/** Names a view exactly: how the history is shown, and the message at which it ends. */
+/** Names a view exactly: how the history is shown, the message at which it ends, and whether quotes follow that. */
 export function viewId(state: State): string {
-  return `${revisionOf(state)}-${messageId(state, state.length - 1) + 1}`;
+  const hasQuotes = recallsIn(state).at(-1)?.index === state.length - 1;
+  return `${revisionOf(state)}-${messageId(state, state.length - 1) + 1}${hasQuotes ? 'q' : ''}`;
 }
 
 function stillExpected({ unanswered = [] }: State): Unanswered[] {

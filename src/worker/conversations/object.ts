@@ -7,13 +7,14 @@ import { sendJson } from '../body.ts';
 import type { AppEnv, Env } from '../env.ts';
 import { handleError } from '../errors.ts';
 import { accountMemory } from '../memory.ts';
+import { MAX_READ_LENGTH, metered } from './metered-store.ts';
 import { OPERATIONS } from './operations.ts';
 
 /** Carries the object's share of a request's line in the log back to the Worker, which writes it. */
 export const LOG_HEADER = 'x-contextfold-log';
 
-/** A view is in memory as text and as objects, and running out would take down every object in the isolate. */
-const MAX_READ_LENGTH = 24_000_000;
+/** Tells the object whose memory to charge. Only the Worker can reach an object, so it cannot be forged. */
+export const CALLER_HEADER = 'x-contextfold-caller';
 
 const exactJson: JsonCodec = {
   // A record was within the limits when it came in, and lies a little deeper inside its event.
@@ -25,20 +26,22 @@ const exactJson: JsonCodec = {
 
 /** The routes of the one conversation that `store` holds. */
 export function conversationApp(store: ConversationStore): Hono<AppEnv> {
-  const conversation = openConversation({
-    store,
-    json: exactJson,
-    maxReadLength: MAX_READ_LENGTH,
-    requestedBy: 'http',
-  });
   const app = new Hono<AppEnv>().onError(handleError);
   app.use(accountMemory, async (c, next) => {
     c.set('log', {});
+    c.set('caller', c.req.header(CALLER_HEADER) ?? '');
     await next();
     c.header(LOG_HEADER, encodeURIComponent(JSON.stringify(c.var.log)));
   });
-  for (const { method, path, run } of OPERATIONS) {
-    app.on(method, path || '/', async (c) => sendJson(c, await run(conversation, c)));
+  for (const { method, path, body, run } of OPERATIONS) {
+    app.on(method, path || '/', async (c) => {
+      const meter = metered(store, c);
+      // A request with a body has reserved for that, and reads back no more than it sent.
+      const options = { store: body ? store : meter.store, json: exactJson, maxReadLength: MAX_READ_LENGTH };
+      const reply = await run(openConversation({ ...options, requestedBy: 'http' }), c);
+      await meter.keepOnly(reply);
+      return sendJson(c, reply);
+    });
   }
   return app;
 }

@@ -5,7 +5,7 @@ import { describe } from '../describe.ts';
 import type { AppEnv } from '../env.ts';
 import { errorBody } from '../errors.ts';
 import { OPTIONS_HEADER } from '../query.ts';
-import { LOG_HEADER } from './object.ts';
+import { CALLER_HEADER, LOG_HEADER } from './object.ts';
 import { OPERATIONS, type Operation } from './operations.ts';
 
 const LONGEST_ID = 200;
@@ -21,9 +21,10 @@ async function forward(c: Context<AppEnv>, { method, path, headers = {}, body }:
   }
   declaredLength(c);
   const names = [OPTIONS_HEADER, 'content-length', ...Object.keys(headers)];
+  const passed = Object.entries(c.req.header()).filter(([name]) => names.includes(name));
   const init = {
     method,
-    headers: Object.entries(c.req.header()).filter(([name]) => names.includes(name)),
+    headers: { ...Object.fromEntries(passed), [CALLER_HEADER]: c.var.caller },
     body: body && c.req.raw.body,
     duplex: 'half',
   };

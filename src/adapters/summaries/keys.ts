@@ -1,0 +1,47 @@
+// Requests carry no conversation id, so a cut is known by who asks and by the history that led up to it.
+import { sha256 } from 'hono/utils/crypto';
+import type { Message } from '../../formats/format.ts';
+import { readTranscript } from '../../formats/read.ts';
+import { fieldsOf } from '../../formats/shape.ts';
+import { hash } from '../../kernels/index.ts';
+import type { Call } from '../send.ts';
+
+export interface Cut {
+  /** How many messages the request before the cut had. The summary stands for those. */
+  readonly end: number;
+  /** The keys under which its summary may be found, the surest first. */
+  readonly lookUnder: readonly string[];
+  /** The keys under which a summary that is written now is filed. */
+  readonly fileUnder: readonly string[];
+}
+
+/** What the model reads of some messages. Cache markers move from request to request, and are not part of it. */
+const digestOf = (messages: readonly Message[]): string[] =>
+  messages.flatMap(({ parts }) => parts.map(({ kind, id, text }) => `${kind} ${id} ${hash(text)}`));
+
+/** What tells the cut at `count` messages from any other: with the system text, and without it. */
+function identify({ request, options, scope }: Call, count: number, reserve: number) {
+  const { messages, system } = readTranscript(request, options.format);
+  // Hosts put passing reminders on the last message, so only what precedes it is sure to be sent the same again.
+  const seen = messages.slice(0, messages.slice(0, count).findLastIndex(({ role }) => role === 'model') + 1);
+  const endUser = [request.user, request.safety_identifier, fieldsOf(request.metadata).user_id];
+  const history = [scope, endUser, reserve, count, digestOf(seen.filter(({ role }) => role !== 'system'))];
+  const instructions = [system, digestOf(seen.filter(({ role }) => role === 'system'))];
+  return {
+    end: seen.findLastIndex(({ role }) => role !== 'model') + 1,
+    isNew: count === messages.length,
+    names: [JSON.stringify([history, instructions]), JSON.stringify(history)],
+  };
+}
+
+/**
+ * A summary may repeat what the system text said, so users who begin from one shared history must not share it. Yet
+ * some hosts change their system text with every request. So the key without the system text is filed only by the
+ * request that made the cut, and read only by requests that go on from there.
+ */
+export async function cutAt(call: Call, count: number, reserve: number): Promise<Cut> {
+  const { end, isNew, names } = identify(call, count, reserve);
+  const keys = (await Promise.all(names.map((name) => sha256(name)))) as string[];
+  const exact = keys.slice(0, 1);
+  return { end, lookUnder: isNew ? exact : keys, fileUnder: isNew ? keys : exact };
+}

@@ -1,0 +1,244 @@
+import { afterAll, beforeEach, describe, expect, test, vi } from 'vitest';
+import { serve } from '../../scripts/serve.ts';
+import { compactionMiddleware } from '../../src/adapters/ai-sdk.ts';
+import { compactingFetch } from '../../src/adapters/fetch.ts';
+import { extractiveSummariser } from '../../src/conversation/index.ts';
+import { agentTurns } from '../conversation/histories.ts';
+import {
+  aiSdkAnthropicAgent,
+  aiSdkOpenAiAgent,
+  anthropicAgent,
+  chatAgent,
+  geminiAgent,
+  responsesAgent,
+  run,
+} from './agents.ts';
+import { upstreamsAt } from './provider/server.ts';
+import { asksForSummary, startSummaryProvider, summaryNumber } from './summary-provider.ts';
+
+const budget = 7000;
+const provider = await startSummaryProvider();
+beforeEach(() => provider.reset());
+afterAll(() => provider.close());
+
+function route(adapter, options) {
+  const reports = [];
+  const all = { budget, summarise: true, onReport: (report) => reports.push(report), ...options };
+  const through = adapter === 'fetch' ? { fetch: compactingFetch(all) } : { middleware: compactionMiddleware(all) };
+  return { baseUrl: () => provider.url, reports, ...through };
+}
+
+const listOf = ({ body }) => body.messages ?? body.input ?? body.contents;
+const summariesIn = ({ text }) => [...text.matchAll(/Summary number (\d+)/g)].map(([, n]) => Number(n));
+const never = () => new Promise(() => {});
+
+function expectExtends(later, earlier) {
+  expect(listOf(later).slice(0, listOf(earlier).length)).toEqual(listOf(earlier));
+}
+
+/** Nothing was refused, no thinking was lost, and each request extends the one before it unless it is a cut. */
+function expectSound({ reports }) {
+  expect(provider.judge.refusals()).toEqual([]);
+  const replies = provider.replies();
+  expect(replies).toHaveLength(reports.length);
+  for (const [i, seen] of replies.entries()) {
+    expect([seen.thinkingDropped, reports[i].fits]).toEqual([0, true]);
+    if (i && !reports[i].cut) expectExtends(seen, replies[i - 1]);
+  }
+}
+
+/** Each summary was asked for by extending the request before it, and is in every request until the next. */
+function expectSummarised() {
+  const { seen } = provider.judge;
+  let written = 0;
+  for (const [i, request] of seen.entries()) {
+    expect(summariesIn(request)).toEqual(written ? [written] : []);
+    if (!asksForSummary(request)) continue;
+    written++;
+    expectExtends(request, seen[i - 1]);
+    const settingsOf = ({ body, headers, url }) => {
+      const { messages, input, contents, max_tokens, max_output_tokens, ...rest } = body;
+      return [rest, url, { ...headers, 'content-length': undefined }];
+    };
+    expect([settingsOf(request), request.thinkingDropped]).toEqual([settingsOf(seen[i - 1]), 0]);
+  }
+  expect(written).toBeGreaterThanOrEqual(2);
+}
+
+describe.each([
+  ['fetch', 'Claude', anthropicAgent],
+  ['fetch', 'Chat Completions', chatAgent],
+  ['fetch', 'Responses', responsesAgent],
+  ['fetch', 'Gemini', geminiAgent],
+  ['middleware', 'Claude', aiSdkAnthropicAgent],
+  ['middleware', 'Responses', aiSdkOpenAiAgent],
+])('through the %s, for %s', (adapter, _, agent) => {
+  test.each([false, true])('each cut gets one summary, which takes in the last (stream: %s)', async (stream) => {
+    const through = route(adapter);
+    await run(agent({ stream }), through, 20);
+    expectSound(through);
+    expectSummarised();
+    expect(through.reports.map(({ summaries }) => summaries)).toEqual(through.reports.map(({ cut }) => Number(cut)));
+    const purposes = through.reports.find(({ cut }) => cut).requests.map(({ purpose }) => purpose);
+    expect(purposes).toEqual(['summary', 'reply']);
+  });
+
+  test.each([{ isWhole: false }, { callsTool: true }])('a reply of %j is not taken for a summary', async (answer) => {
+    provider.onSummary = () => answer;
+    const through = route(adapter);
+    await run(agent({ stream: true }), through, 13);
+    expectSound(through);
+    expect(provider.replies().flatMap(summariesIn)).toEqual([]);
+    expect(through.reports.find(({ cut }) => cut)).toMatchObject({ summaries: 0, summaryError: expect.any(String) });
+  });
+});
+
+test.each([
+  ['fails', () => ({ status: 529 })],
+  ['hangs', never],
+  ['is an error message', () => ({ text: `Error: ${summaryNumber(2)}` })],
+])('if a summary %s, requests go without it until the next cut, which takes in the one before', async (_, fail) => {
+  provider.onSummary = (n) => (n === 2 ? fail() : {});
+  const through = route('fetch', { summaryTimeoutMs: fail === never ? 3000 : undefined });
+  const agent = anthropicAgent();
+  while (provider.asked < 3) await agent(through);
+  expectSound(through);
+  expect(through.reports.filter(({ cut }) => cut).map(({ summaries }) => summaries)).toEqual([1, 0, 1]);
+  const shown = provider.replies().map((seen) => String(summariesIn(seen)));
+  expect(shown.filter((each, i) => each !== shown[i - 1])).toEqual(['', '1', '', '3']);
+  expect(summariesIn(provider.summaries()[2])).toEqual([1]);
+  expect(provider.hungUp).toBe(fail === never ? 1 : 0);
+});
+
+test('a summary that is far too long is cut to its place, and says so', async () => {
+  provider.onSummary = (n) => ({ text: `${summaryNumber(n)}\n${'And there is more to say.\n'.repeat(2000)}` });
+  const through = route('fetch');
+  await run(anthropicAgent(), through, 14);
+  expectSound(through);
+  expect(provider.replies().at(-1).text).toMatch(/Summary number.*the rest of the summary did not fit/);
+});
+
+test('a summariser of your own reads every message, and no model is asked', async () => {
+  const summarise = vi.fn(() => summaryNumber(summarise.mock.calls.length));
+  const through = route('middleware', { summarise });
+  await run(aiSdkAnthropicAgent(), through, 16);
+  expectSound(through);
+  const inputs = summarise.mock.calls.map(([input]) => input);
+  expect([provider.asked, ...inputs.slice(0, 2).map(({ previous }) => previous)]).toEqual([
+    0,
+    undefined,
+    summaryNumber(1),
+  ]);
+  const read = new Set(inputs.flatMap(({ messages }) => messages.map(({ index }) => index)));
+  expect(read.size).toBe(Math.max(...read) + 1);
+});
+
+test('the extractive summariser will do', async () => {
+  const through = route('fetch', { summarise: extractiveSummariser });
+  await run(chatAgent(), through, 13);
+  expectSound(through);
+  expect(provider.replies().at(-1).text).toMatch(/<summary-\w+>.*module-\d+\.ts/);
+});
+
+test('it is off by default, and takes only a flag or a function', async () => {
+  await run(chatAgent(), route('fetch', { summarise: undefined }), 13);
+  expect(provider.asked).toBe(0);
+  expect(() => compactingFetch({ summarise: 'haiku' })).toThrow(/summarise.*true, false or a summariser/);
+});
+
+describe('one history that is cut at its last message', async () => {
+  const history = agentTurns('anthropic', 1, 40).slice(0, -1);
+  const request = (length, fields) => ({
+    model: 'claude-sonnet-4-5',
+    max_tokens: 50,
+    messages: history.slice(0, length),
+    ...fields,
+  });
+  const post = (fetch, body, init = {}, url = provider.url) =>
+    fetch(`${url}/v1/messages`, { method: 'POST', body: JSON.stringify(body), ...init }).then((reply) => reply.text());
+  const probe = route('fetch', { summarise: () => summaryNumber(0) });
+  await post(probe.fetch, request(history.length, { system: 'For Ada.' }));
+  const [cut] = probe.reports[0].cuts;
+  const atCut = request(cut, { system: 'For Ada.' });
+
+  test('gets one summary however many ask at once', async () => {
+    provider.onSummary = () => new Promise((resolve) => setTimeout(resolve, 100, {}));
+    const { fetch } = route('fetch');
+    await Promise.all([0, 1, 2, 3].map(() => post(fetch, atCut)));
+    expect(provider.asked).toBe(1);
+    expect(new Set(provider.replies().map(({ text }) => text)).size).toBe(1);
+  });
+
+  test("never gets another key's, another end user's or one that was written under other system text", async () => {
+    const { fetch } = route('fetch');
+    await post(fetch, atCut);
+    await post(fetch, atCut, { headers: { 'x-api-key': 'other' } });
+    await post(fetch, { ...atCut, metadata: { user_id: 'bo' } });
+    await post(fetch, { ...atCut, system: 'For Bob.' });
+    await post(fetch, request(cut + 2, { system: 'For Bob.' }));
+    expect(provider.replies().flatMap(summariesIn)).toEqual([1, 2, 3, 4, 4]);
+  });
+
+  test('keeps its summary when the system text changes or a reminder passes', async () => {
+    const { fetch } = route('fetch');
+    const last = atCut.messages.at(-1);
+    const reminded = { ...last, content: [...last.content, { type: 'text', text: 'Hurry.' }] };
+    await post(fetch, { ...atCut, messages: atCut.messages.with(-1, reminded) });
+    await post(fetch, request(cut + 2, { system: 'For Ada!' }));
+    expect(provider.replies().flatMap(summariesIn)).toEqual([1, 1]);
+  });
+
+  test('is asked about with its cache marker where it last stood, and with nothing that would spoil the reply', async () => {
+    const marked = (message) => ({
+      ...message,
+      content: [{ ...message.content[0], cache_control: { type: 'ephemeral' } }],
+    });
+    const output_config = { effort: 'low', format: { type: 'json_schema', schema: {} } };
+    const shaping = { output_config, tool_choice: { type: 'any' }, stop_sequences: ['.'] };
+    await post(route('fetch').fetch, {
+      ...atCut,
+      ...shaping,
+      messages: atCut.messages.with(-1, marked(atCut.messages.at(-1))),
+    });
+    const { messages, max_tokens, ...rest } = provider.summaries()[0].body;
+    expect(messages.at(-3)).toEqual(marked(history[cut - 3]));
+    expect(rest).toEqual({ model: atCut.model, system: atCut.system, output_config: { effort: 'low' } });
+    expect(max_tokens).toBeGreaterThan(2000);
+  });
+
+  test('passes an abort on, and goes without a summary for a client that keeps giving up', async () => {
+    const { fetch } = route('fetch');
+    for (const attempt of [1, 2]) {
+      const client = new AbortController();
+      provider.onSummary = () => {
+        client.abort();
+        return never();
+      };
+      await expect(post(fetch, atCut, { signal: client.signal })).rejects.toMatchObject({ name: 'AbortError' });
+      await expect.poll(() => provider.hungUp).toBe(attempt);
+    }
+    await post(fetch, atCut);
+    expect([provider.asked, provider.replies().map(summariesIn)]).toEqual([2, [[]]]);
+  });
+
+  test('through the proxy in workerd, each key has its own, once, and an agent gets one at each cut', async (context) => {
+    const vars = {
+      ...upstreamsAt(provider.url),
+      CONTEXTFOLD_KEYS: 'a b',
+      CONTEXTFOLD_PROXY_OPTIONS: `budget=${budget}&summarise=true`,
+    };
+    const server = await serve({ port: 0, vars, onOutput: (...streams) => streams.map((stream) => stream.resume()) });
+    context.onTestFinished(() => server.stop());
+    const as = (key) => post(fetch, atCut, { headers: { 'x-contextfold-key': key } }, `${server.url}/anthropic`);
+    await Promise.all(['a', 'a', 'a'].map(as));
+    await as('b');
+    expect(provider.replies().flatMap(summariesIn)).toEqual([1, 1, 1, 2]);
+
+    for (const agent of [anthropicAgent({ stream: true }), responsesAgent()]) {
+      provider.reset();
+      await run(agent, { baseUrl: (name) => `${server.url}/${name}`, headers: { 'x-contextfold-key': 'a' } }, 20);
+      expect(provider.judge.refusals()).toEqual([]);
+      expectSummarised();
+    }
+  }, 120_000);
+});
