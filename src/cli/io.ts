@@ -27,6 +27,8 @@ function causeOf(error: unknown): string | undefined {
 export interface Named {
   /** The file, and a number if the file holds several conversations. */
   readonly name: string;
+  /** What the file is, such as a Claude Code log. */
+  readonly kind: string;
   readonly request: unknown;
 }
 
@@ -37,10 +39,10 @@ export async function eachConversation({ files, options }: Invocation, visit: (n
     const name = file === '-' ? 'standard input' : file;
     try {
       const stream = Readable.toWeb(file === '-' ? process.stdin : createReadStream(file));
-      const { requests, notes } = await readInput(stream as ReadableStream, options.format);
+      const { kind, requests, notes } = await readInput(stream as ReadableStream, options.format);
       for (const note of notes) tell(`${name}: ${note}`);
       for (const [index, request] of requests.entries()) {
-        visit({ name: requests.length > 1 ? `${name} #${index + 1}` : name, request });
+        visit({ name: requests.length > 1 ? `${name} #${index + 1}` : name, kind, request });
       }
     } catch (error) {
       const cause = causeOf(error);

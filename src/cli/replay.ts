@@ -1,92 +1,96 @@
-import type { Budget } from '../models/budget.ts';
-import { type CachePrices, DEFAULT_PRICES } from '../replay/bill.ts';
-import { type Replay, replay, type Totals } from '../replay/replay.ts';
-import { plural, share, whole } from '../replay/wording.ts';
-import type { Command } from './command.ts';
-import { COMPACT_FLAGS, decimalFlag } from './flags.ts';
-import { eachConversation, print, table } from './io.ts';
+import type { CacheLifetime } from '../replay/caching.ts';
+import { type Replay, type ReplayOptions, replay } from '../replay/replay.ts';
+import { type BudgetTotals, replayAtEachBudget, sweepOf } from '../replay/sweep.ts';
+import { addTotals } from '../replay/totals.ts';
+import { share } from '../replay/wording.ts';
+import type { Command, Invocation } from './command.ts';
+import { COMPACT_FLAGS, decimalFlag, usageError } from './flags.ts';
+import { eachConversation, type Named, print } from './io.ts';
 import { progressLine } from './progress.ts';
+import { describeReplays, describeSweep, type NamedReplay } from './replay-text.ts';
 
 const DEFAULT_BUDGET = 32_000;
 const { everyRequest: _alwaysTrueInAReplay, ...SHARED_FLAGS } = COMPACT_FLAGS;
 
-type NamedReplay = Replay & { readonly name: string };
+function readLifetime(uses: string[]): CacheLifetime {
+  const text = uses[uses.length - 1];
+  if (text === 'short' || text === 'long') return text;
+  throw new Error(`expected short or long, got "${text}"`);
+}
 
-function totalOf(replays: readonly Replay[]): Totals {
-  const sum = (key: keyof Totals): number => replays.reduce((total, { totals }) => total + totals[key], 0);
+function optionsFor({ options, values }: Invocation, { kind }: Named): ReplayOptions {
+  const { cacheRead, cacheWrite, price } = values as Partial<Record<string, number>>;
+  const prices = Object.entries({ cacheRead, cacheWrite, inputPrice: price }).filter(([, each]) => each !== undefined);
   return {
-    requests: sum('requests'),
-    cuts: sum('cuts'),
-    overBudget: sum('overBudget'),
-    tokensBefore: sum('tokensBefore'),
-    tokensAfter: sum('tokensAfter'),
-    billBefore: sum('billBefore'),
-    billAfter: sum('billAfter'),
+    budget: DEFAULT_BUDGET,
+    ...options,
+    modelInfo: { ...options.modelInfo, ...Object.fromEntries(prices) },
+    // Claude Code leaves its markers out of its log, and nearly always asks for the hour.
+    cacheLifetime: (values.cacheLifetime as CacheLifetime) ?? (kind === 'Claude Code log' ? 'long' : undefined),
+    summarise: Boolean(values.summarise),
   };
 }
 
-function describe(replays: readonly NamedReplay[], budget: Budget, prices: CachePrices, price?: number): string {
-  const total = totalOf(replays);
-  const cost = (bill: number): string => (price === undefined ? whole(bill) : ((bill * price) / 1e6).toFixed(2));
-  const row = (name: string, { requests, cuts, billBefore, billAfter }: Totals): string[] => [
-    name,
-    whole(requests),
-    whole(cuts),
-    cost(billBefore),
-    cost(billAfter),
-    share(billAfter, billBefore),
-  ];
-  return [
-    table([
-      ['Conversation', 'Requests', 'Cuts', 'Bill without', 'Bill with', 'Share'],
-      ...replays.map(({ name, totals }) => row(name, totals)),
-      ...(replays.length > 1 ? [row('Total', total)] : []),
-    ]),
-    '',
-    `At a budget of ${typeof budget === 'number' ? whole(budget) : budget}, ${whole(total.tokensAfter)} tokens are sent in place of ${whole(total.tokensBefore)}.`,
-    `Bills are for input only, ${price === undefined ? 'in uncached tokens' : `at ${price} a million tokens`}, with cache reads at ×${prices.read} and writes at ×${prices.write}.`,
-    ...(total.overBudget > 0 ? [`${plural(total.overBudget, 'request')} could not be brought within the budget.`] : []),
-  ].join('\n');
+/** Runs `visit` on each conversation, and shows how far it has got. */
+function withProgress(
+  invocation: Invocation,
+  visit: (named: Named, options: ReplayOptions, onProgress: (done: number, all: number) => void) => void,
+): Promise<number> {
+  const progress = progressLine(process.stderr);
+  let number = 0;
+  return eachConversation(invocation, (named) => {
+    number++;
+    visit(named, optionsFor(invocation, named), (done, all) =>
+      progress.show(`Replaying conversation ${number}: ${share(done, all)} of ${named.name}`),
+    );
+    progress.clear();
+  });
+}
+
+async function replayAll(invocation: Invocation): Promise<number> {
+  const replays: NamedReplay[] = [];
+  const exit = await withProgress(invocation, ({ name, request }, options, onProgress) => {
+    replays.push({ name, ...replay(request, options, onProgress) });
+  });
+  const { budget = DEFAULT_BUDGET } = invocation.options;
+  const totals = addTotals(replays.map((each) => each.totals));
+  if (invocation.values.json) print(JSON.stringify({ budget, conversations: replays, totals }));
+  else if (replays.length > 0) print(describeReplays(replays));
+  return exit;
+}
+
+async function sweepAll(invocation: Invocation): Promise<number> {
+  if (invocation.options.budget !== undefined) throw usageError('--sweep tries its own budgets; leave out --budget');
+  const replays: Replay[] = [];
+  const conversations: BudgetTotals[] = [];
+  const exit = await withProgress(invocation, ({ request }, options, onProgress) => {
+    const { automatic, totals } = replayAtEachBudget(request, options, onProgress);
+    replays.push(automatic);
+    conversations.push(totals);
+  });
+  if (conversations.length === 0) return exit;
+  const sweep = sweepOf(conversations);
+  print(invocation.values.json ? JSON.stringify(sweep) : describeSweep(sweep, replays));
+  return exit;
 }
 
 export const replayCommand: Command = {
-  usage: 'replay [FILE…] [--budget N]',
+  usage: 'replay [FILE…] [--budget N | --sweep]',
   summary: 'Show what conversations would have cost, request by request, with and without compaction.',
   flags: {
     ...SHARED_FLAGS,
-    budget: { ...COMPACT_FLAGS.budget, help: `Tokens for each request (default ${DEFAULT_BUDGET}).` },
-    cacheRead: decimalFlag(`What a cached token costs, as a multiple of plain input (default ${DEFAULT_PRICES.read}).`),
-    cacheWrite: decimalFlag(`What writing a token to the cache costs, likewise (default ${DEFAULT_PRICES.write}).`),
-    price: decimalFlag('What a million plain input tokens cost, to show bills as money.'),
+    budget: { ...COMPACT_FLAGS.budget, help: `Tokens, a share of the window, or auto (default ${DEFAULT_BUDGET}).` },
+    sweep: { help: 'Try a range of budgets, and recommend one.' },
+    summarise: { help: "Price a model's summary at each cut." },
+    cacheLifetime: {
+      value: 'NAME',
+      help: "short or long. By default, what the request's cache markers ask for.",
+      read: readLifetime,
+    },
+    cacheRead: decimalFlag("What a cached token costs, as a multiple of plain input. By default, the model's price."),
+    cacheWrite: decimalFlag('What writing a token to the cache costs, likewise.'),
+    price: decimalFlag("What a million plain input tokens cost. By default, the model's list price."),
     json: { help: 'Write one JSON document, with every request.' },
   },
-  async run(invocation) {
-    const {
-      cacheRead = DEFAULT_PRICES.read,
-      cacheWrite = DEFAULT_PRICES.write,
-      price,
-    } = invocation.values as Partial<Record<string, number>>;
-    const prices = { read: cacheRead, write: cacheWrite };
-    const options = { budget: DEFAULT_BUDGET, ...invocation.options };
-    const replays: NamedReplay[] = [];
-    const progress = progressLine(process.stderr);
-    const exit = await eachConversation(invocation, ({ name, request }) => {
-      const onProgress = (done: number, all: number): void =>
-        progress.show(`Replaying conversation ${replays.length + 1}: ${share(done, all)} of ${name}`);
-      replays.push({ name, ...replay(request, options, prices, onProgress) });
-      progress.clear();
-    });
-    const { budget } = options;
-    if (invocation.values.json)
-      print(
-        JSON.stringify({
-          budget,
-          prices: { ...prices, input: price },
-          conversations: replays,
-          totals: totalOf(replays),
-        }),
-      );
-    else if (replays.length > 0) print(describe(replays, budget, prices, price));
-    return exit;
-  },
+  run: (invocation) => (invocation.values.sweep ? sweepAll(invocation) : replayAll(invocation)),
 };

@@ -15,7 +15,7 @@ export interface RequestSizes {
 const MARGIN = 0.95;
 const FIXED_STEP = 16_384;
 /** However cheap a cut is, it loses detail. An automatic budget gives the history this much, where the window has it. */
-const LEAST_HISTORY = 96_000;
+const LEAST_HISTORY = 128_000;
 /** To stay under a price step, the history may be held to as little as this. */
 const LEAST_HISTORY_UNDER_SURCHARGE = 48_000;
 

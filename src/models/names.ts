@@ -7,7 +7,7 @@ const MAX_LENGTH = 256;
 const PREFIX = /^(?:[a-z-]+\.(?=[a-z]))*(?:(?:azure|databricks|anthropic|openai)-)?/;
 /** Dates, Bedrock's revisions, and words for a release stage or a reasoning effort, none of which change the model. */
 const SUFFIX =
-  /(?:-(?:\d{8}|\d{4}-\d\d-\d\d|\d\d-\d\d(?:\d\d)?|00\d|v\d$|latest|preview|exp|beta|high|low|(?<=^claude.*)thinking|$))+$/;
+  /(?:-(?:\d{8}|\d{6}|\d{4}-\d\d-\d\d|\d\d-\d\d(?:\d\d)?|00\d|v\d$|latest|preview|exp|beta|high|low|(?<=^claude.*)thinking|$))+$/;
 
 /**
  * The name under which the model table lists a model.

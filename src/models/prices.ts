@@ -30,15 +30,17 @@ const byName = new Map<string | undefined, ListPrice>(
   listPrices.flatMap(([names, price]) => names.split(' ').map((name) => [name, price])),
 );
 
-/** `modelFor`, with the maker's list prices. */
-export function pricedModel(name: string | undefined, format?: string, info: ModelInfo = {}): PricedModel {
-  const model = modelFor(name, format, info);
+/** A model with the caller's prices, or else its maker's list prices. */
+export function withPrices(model: Model, info: ModelInfo = {}): PricedModel {
   const listed = byName.get(model.name);
   const input = info.inputPrice ?? listed?.input;
   const output = info.outputPrice ?? listed?.output ?? 0;
   const surchargedOutput = listed?.output ? (output * listed.surchargedOutput) / listed.output : output;
   return { ...model, prices: input === undefined ? undefined : { input, output, surchargedOutput } };
 }
+
+export const pricedModel = (name: string | undefined, format?: string, info?: ModelInfo): PricedModel =>
+  withPrices(modelFor(name, format, info), info);
 
 /** Every model that has a list price, under its maker's name for it. */
 export function listModels(): (PricedModel & { readonly name: string; readonly provider: string })[] {

@@ -51,7 +51,7 @@ it("shows the library's figures for the sample, with several cuts, at the prices
   expect(after.reduce((sum, cell) => sum + Number(cell.replaceAll(',', '')), 0)).toBe(report.tokensAfter);
 
   await page.fill('#read-price', '0.5');
-  const { totals, steps } = replay(sample, { budget }, { read: 0.5, write: 1.25 });
+  const { totals, steps } = replay(sample, { budget, modelInfo: { cacheRead: 0.5, cacheWrite: 1.25 } });
   await shown(page, '#bill').toBe(share(totals.billAfter, totals.billBefore));
   expect((await page.getAttribute('#bill-chart .folded polyline', 'points')).split(' ')).toHaveLength(steps.length);
 });

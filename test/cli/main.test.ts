@@ -92,7 +92,7 @@ describe.concurrent('count', () => {
 });
 
 describe.concurrent('replay', () => {
-  const { totals } = replay(sample, { budget: 8000 }, { read: 0.05, write: 2 });
+  const { totals } = replay(sample, { budget: 8000, modelInfo: { cacheRead: 0.05, cacheWrite: 2 } });
   const line = 'replay a.json b.json.gz --budget 8000 --cache-read 0.05 --cache-write 2';
 
   it('adds up several files at the prices given', async () => {
@@ -104,8 +104,23 @@ describe.concurrent('replay', () => {
   it('shows bills as money', async () => {
     const [before, after] = [totals.billBefore, totals.billAfter].map((bill) => ((2 * bill * 15) / 1e6).toFixed(2));
     expect((await run(`${line} --price 15`)).stdout).toMatch(
-      new RegExp(`Total +${2 * totals.requests} +\\d+ +${before} +${after} `),
+      new RegExp(`Total +${2 * totals.requests} +\\d+ +\\$${before} +\\$${after} `),
     );
+  });
+
+  it('takes prices and an automatic budget from the model', async () => {
+    const { stdout } = await run(
+      'replay a.json --budget auto --model us.anthropic.claude-opus-5-5-v1:0 --cache-lifetime long',
+    );
+    const { budget } = compact(sample, { budget: 'auto', model: 'claude-opus-5-5' }).report;
+    expect(stdout).toContain(` ${budget.toLocaleString('en')} `);
+    expect(stdout).toContain('$4 a million tokens, cache reads ×0.05, writes ×2.');
+  });
+
+  it('sweeps budgets and recommends one of them', async () => {
+    const { rows, recommended } = JSON.parse((await run('replay a.json --sweep --json')).stdout);
+    expect(rows.map((row) => row.budget)).toContain(recommended);
+    expect((await run('replay a.json --sweep')).stdout).toContain(`Recommended: --budget ${recommended}`);
   });
 });
 
@@ -116,6 +131,9 @@ describe.concurrent('usage', () => {
     ['compact a.json --bugdet 5', /Unknown option '--bugdet'/],
     ['compact a.json --budget 32.000', /--budget: expected a whole number/],
     ['compact a.json --ledger-share 2', /--ledger-share: .*0\.9/],
+    ['compact a.json --budget 120%', /--budget: expected a whole number of tokens, "auto"/],
+    ['count a.json --model-info windo=8', /--model-info: no such option/],
+    ['replay a.json --sweep --budget 8k', /leave out --budget/],
     ['replay a.json --cache-read 0,1', /--cache-read: expected a number/],
   ])('refuses "%s" with exit code 2', async (line, cause) => {
     expect(await run(line)).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(cause) });

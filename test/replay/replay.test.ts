@@ -1,15 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { compact, countRequest } from '../../src/index.ts';
-import { DEFAULT_PRICES, runningBill } from '../../src/replay/bill.ts';
 import { replay } from '../../src/replay/replay.ts';
+import { replayAtEachBudget, sweepOf } from '../../src/replay/sweep.ts';
+import { summaryReserve } from '../../src/summaries/size.ts';
 import { sampleConversation } from '../../web/playground/sample.ts';
-
-it('bills a cached prefix as a read, the rest as a write, and a cut as a miss after the head', () => {
-  const requests = [100, 300, 80, 90].map((tokens, index) => ({ tokens, cut: index === 2 }));
-  const costs = [100 * 2, 100 * 0.5 + 200 * 2, 20 * 0.5 + 60 * 2, 80 * 0.5 + 10 * 2];
-  expect(costs).toEqual([200, 450, 130, 60]);
-  expect(runningBill(requests, 20, { read: 0.5, write: 2 })).toEqual([200, 650, 780, 840]);
-});
 
 describe.each([
   ['a budget that needs cuts', { budget: 9000 }],
@@ -19,7 +13,7 @@ describe.each([
 ] as const)('with %s', (_name, options) => {
   it('reports what compacting each request by itself gives', () => {
     const sample = sampleConversation(4);
-    const { steps, totals } = replay(sample, options, DEFAULT_PRICES);
+    const { steps, totals } = replay(sample, { ...options, recall: false });
     expect(steps.map((step) => step.messages)).toEqual(
       [...sample.messages.keys()].filter((i) => i % 2 === 0).map((i) => i + 1),
     );
@@ -28,7 +22,7 @@ describe.each([
     let previous = [];
     for (const step of steps.filter(({ messages }) => messages > (options.since ?? 0))) {
       const request = { ...sample, messages: sample.messages.slice(0, step.messages) };
-      const { body, report } = compact(request, { ...options, everyRequest: true });
+      const { body, report } = compact(request, { ...options, everyRequest: true, recall: false });
       expect(step).toMatchObject({
         tokensBefore: report.tokensBefore,
         tokensAfter: report.tokensAfter,
@@ -45,7 +39,7 @@ it('bills both ways alike when nothing is changed, and does not count the closin
   const messages = ['user', 'assistant', 'user', 'assistant'].map((role) => ({ role, content: `I am the ${role}.` }));
   const [first, second] = [1, 3].map((length) => countRequest(messages.slice(0, length)).total);
   const bill = 2 * first + first + 2 * (second - first);
-  expect(replay(messages, { budget: 1000 }, { read: 1, write: 2 }).totals).toMatchObject({
+  expect(replay(messages, { budget: 1000, modelInfo: { cacheRead: 1, cacheWrite: 2 } }).totals).toMatchObject({
     requests: 2,
     cuts: 0,
     billBefore: bill,
@@ -53,13 +47,115 @@ it('bills both ways alike when nothing is changed, and does not count the closin
   });
 });
 
-it('keeps leading system messages cached across a cut', () => {
-  const system = { role: 'system', content: 'Be brief. '.repeat(100) };
-  const turns = Array.from({ length: 41 }, (_, i) => ({
+const turns = (count, repeats = 30) =>
+  Array.from({ length: count }, (_, i) => ({
     role: i % 2 ? 'assistant' : 'user',
-    content: `Turn ${i}. `.repeat(30),
+    content: `Turn ${i}. `.repeat(repeats),
   }));
-  const { steps } = replay([system, ...turns], { budget: 2000 }, { read: 0, write: 1 });
+const SYSTEM = 'Be brief. '.repeat(100);
+const MARKER = { cache_control: { type: 'ephemeral' } };
+const HOUR = { cache_control: { type: 'ephemeral', ttl: '1h' } };
+const forClaude = (onSystem, onLast, model = 'claude-opus-5-5') => ({
+  model,
+  system: [{ type: 'text', text: SYSTEM, ...onSystem }],
+  messages: [...turns(40), { role: 'user', content: [{ type: 'text', text: 'Go on.', ...onLast }] }],
+});
+
+/** The first cut, the request before it, and what the cut was billed. */
+function firstCut({ steps }) {
   const at = steps.findIndex((step) => step.cut);
-  expect(steps[at].billAfter - steps[at - 1].billAfter).toBe(steps[at].tokensAfter - countRequest([system]).total);
+  return { step: steps[at], previous: steps[at - 1], bill: steps[at].billAfter - steps[at - 1].billAfter };
+}
+const expectNear = (actual, expected) => expect(Math.abs(actual - expected)).toBeLessThanOrEqual(1);
+
+describe('prices', () => {
+  it.each([
+    ['claude-opus-5', MARKER, 5, 0.1, 1.25],
+    ['claude-opus-5-5', HOUR, 4, 0.05, 2],
+    ['claude-fable-5-1', {}, 10, 0.025, 1.25],
+  ])("come from %s and its markers' lifetime", (model, marker, price, read, write) => {
+    const { steps, totals } = replay(forClaude({}, marker, model), {});
+    const reads = steps.slice(0, -1).reduce((sum, step) => sum + step.tokensBefore, 0);
+    expectNear(totals.billBefore, reads * read + steps.at(-1).tokensBefore * write);
+    expect(totals.dollarsBefore).toBeCloseTo((totals.billBefore * price) / 1e6, 9);
+  });
+
+  it('are not in money for a model without a list price', () =>
+    expect(replay({ model: 'my-own', messages: turns(5) }, {}).totals).not.toHaveProperty('dollarsBefore'));
+
+  it('are those of plain input for a history that Claude is not asked to cache', () => {
+    const request = forClaude(MARKER, {});
+    const [before, last] = replay(request, {}).steps.slice(-2);
+    const system = countRequest({ ...request, messages: [] }).total;
+    expectNear(last.billBefore - before.billBefore, system * 0.05 + last.tokensBefore - system);
+  });
+});
+
+describe('after a cut, the system text', () => {
+  it.each([
+    ['is read from the cache where Claude has a marker on it', MARKER, true],
+    ['is written again where it has none', {}, false],
+  ])('%s', (_, onSystem, isKept) => {
+    const request = forClaude(onSystem, MARKER);
+    const { step, bill } = firstCut(replay(request, { budget: 4000 }));
+    const kept = isKept ? countRequest({ ...request, messages: [] }).total : 0;
+    expectNear(bill, kept * 0.05 + (step.tokensAfter - kept) * 1.25);
+  });
+
+  it('is read from the cache of a provider that keeps any prefix', () => {
+    const system = { role: 'system', content: SYSTEM };
+    const { step, bill } = firstCut(replay({ model: 'gpt-5', messages: [system, ...turns(41)] }, { budget: 2000 }));
+    const kept = countRequest([system]).total;
+    expectNear(bill, kept * 0.1 + step.tokensAfter - kept);
+  });
+});
+
+it('charges nothing for a cut that changed nothing', () => {
+  const messages = [...'abcde'].map((content, i) => ({ role: i % 2 ? 'assistant' : 'user', content }));
+  for (let budget = 1; budget < 30; budget++) {
+    const { totals } = replay(messages, { budget });
+    expect([totals.cuts, totals.billAfter]).toEqual([0, totals.billBefore]);
+  }
+});
+
+it('compares only the requests that could have been sent uncompacted', () => {
+  const options = { budget: 2000, modelInfo: { window: 4000 } };
+  const { steps, totals } = replay(turns(61), options);
+  const sendable = steps.filter((step) => step.tokensBefore <= 4000);
+  const { billBefore, billAfter, tokensBefore } = replay(turns(sendable.at(-1).messages), options).totals;
+  expect(totals).toMatchObject({ billBefore, billAfter, tokensBefore, beyondWindow: 31 - sendable.length });
+  expect(totals.beyondWindow).toBeGreaterThan(0);
+});
+
+it('prices a summary as a cached request, its output, and the room that it takes', () => {
+  const request = forClaude({}, MARKER);
+  const { step, previous, bill } = firstCut(replay(request, { budget: 4000, summarise: true }));
+  const known = step.tokensAfter * 1.25 + previous.tokensAfter * 0.05 + summaryReserve(4000) * (20 / 4);
+  // The rest is the instruction.
+  expect(bill - known).toBeGreaterThan(20);
+  expect(bill - known).toBeLessThan(1000);
+  expect(step.tokensAfter).toBeGreaterThan(summaryReserve(4000));
+  expect(step.tokensAfter).toBeLessThanOrEqual(4000);
+});
+
+it("bills the first cut of an agent as a full miss, since recall's definition changes its tools", () => {
+  const sample = { ...sampleConversation(4), model: 'claude-opus-5', system: forClaude(MARKER).system, ...MARKER };
+  const [withTool, without] = [true, false].map((recall) => firstCut(replay(sample, { budget: 12_000, recall })));
+  expectNear(withTool.bill, withTool.step.tokensAfter * 1.25);
+  expect(without.bill).toBeLessThan(without.step.tokensAfter * 1.25 - 100);
+});
+
+describe('a sweep', () => {
+  const sweep = (request) => sweepOf([replayAtEachBudget(request, { model: 'claude-opus-5' }).totals]);
+
+  it('recommends a budget that saves, and that is not just the smallest', () => {
+    const { rows, recommended } = sweep(turns(601));
+    const { totals } = rows.find((row) => row.budget === recommended);
+    expect(totals.billAfter).toBeLessThan(0.7 * totals.billBefore);
+    expect(recommended).toBeGreaterThan(rows[0].budget);
+    expect(rows.at(-2).totals.cuts).toBe(0);
+  });
+
+  it('recommends no budget of its own where cutting does not pay', () =>
+    expect(sweep(turns(21, 200)).recommended).toBe('auto'));
 });

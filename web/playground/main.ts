@@ -1,4 +1,3 @@
-import { DEFAULT_PRICES } from '../../src/replay/bill.ts';
 import { byId, element } from '../dom.ts';
 import { messageList } from './message-list.ts';
 import { showAlert, showRace, showReplay, showResult } from './panels.ts';
@@ -18,7 +17,7 @@ const list = messageList((message) => {
 });
 /** The last valid values, which stand while a field is half typed. */
 let chosenBudget = 1;
-let prices = DEFAULT_PRICES;
+let prices = { read: 0.1, write: 1.25 };
 let conversation: Loaded | undefined;
 let isStale = false;
 let isRefreshing = false;

@@ -1,5 +1,4 @@
 // What the page and its Web Worker say to each other. The conversation itself stays in the worker.
-import type { CachePrices } from '../../src/replay/bill.ts';
 import type { Replay } from '../../src/replay/replay.ts';
 import type { MessageScore, Report, TokenBreakdown } from '../../src/report.ts';
 
@@ -57,7 +56,7 @@ export interface Calls {
   open(file?: Blob): Promise<Loaded>;
   choose(index: number): Loaded;
   compact(settings: Settings): Result;
-  replay(settings: Settings, prices: CachePrices): Replay;
+  replay(settings: Settings, prices: { read: number; write: number }): Replay;
   detail(message: number): Detail;
   download(settings: Settings): Blob;
   race(settings: Settings): Heat[];

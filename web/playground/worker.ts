@@ -53,7 +53,8 @@ const calls: Calls = {
       outcomes: outcomesOf(report, session.scores),
     };
   },
-  replay: (settings, prices) => replay(session.request, settings, prices),
+  replay: (settings, { read, write }) =>
+    replay(session.request, { ...settings, modelInfo: { cacheRead: read, cacheWrite: write } }),
   detail(index) {
     const { transcript, latest } = session;
     const original = messageText(transcript.messages[index]);
