@@ -4,7 +4,6 @@ import { createApp } from './app.ts';
 import { discardBody } from './body.ts';
 import type { Env } from './env.ts';
 import { authenticateLocally } from './local-access.ts';
-import { withVisibleBreaks } from './visible-breaks.ts';
 import { warmUpIsolate } from './warm-up.ts';
 
 const DRAIN_MS = 1000;
@@ -21,6 +20,9 @@ export default {
     // With no edge in front of it, workerd closes a connection whose request was refused unread. The client then loses
     // the refusal, or the next request that it sends on that connection.
     if (!response.ok) await discardBody(request, DRAIN_MS);
-    return withVisibleBreaks(request, response);
+    // Miniflare would compress the reply and drop its length, which is how a client sees that a download broke off.
+    const { headers } = response;
+    if (headers.has('content-length') && !headers.has('content-encoding')) headers.set('content-encoding', 'identity');
+    return response;
   },
 };

@@ -8,7 +8,7 @@ import { holdUntilSent, reserve } from './memory.ts';
 type Reader = ReadableStreamDefaultReader<Uint8Array>;
 
 /** A download with no stated length is read this far before its reply begins. */
-const READ_AHEAD_BYTES = 8 * 2 ** 20;
+const READ_AHEAD_BYTES = 64 * 2 ** 20;
 const RESERVE_STEP = 2 ** 18;
 const BROKEN = {
   type: 'error',
@@ -56,7 +56,7 @@ async function readAhead(c: Context<AppEnv>, reader: Reader, ahead: Uint8Array[]
     size += value.length;
     if (size < reserved + RESERVE_STEP) continue;
     reserved = size;
-    await reserve(c, size, READ_AHEAD_BYTES);
+    await reserve(c, size, READ_AHEAD_BYTES + RESERVE_STEP);
   }
   return undefined;
 }

@@ -1,8 +1,6 @@
 // Each request carries a tag of its own, which its reply must carry too, with no other.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { setTimeout } from 'node:timers/promises';
-import { MAX_BODY_BYTES } from '../../src/worker/body.ts';
 
 const sample = readFileSync(new URL('../../examples/conversation.json', import.meta.url), 'utf8');
 const tagged = (tag) => sample.replaceAll('A-20417', tag);
@@ -54,25 +52,4 @@ export async function sendMixed(url, round, index) {
     const [path, body, code] = MALFORMED[turn % MALFORMED.length](tag);
     assert.equal(JSON.parse(await send(url, round, path, body)).error.code, code);
   }
-}
-
-/** Sends a conversation at the size limit through the proxy, which holds its text and its values until the reply. */
-export async function sendLarge(url, word, provider, meter) {
-  const messages = [{ role: 'user', content: 'Audit every log.' }];
-  for (let size = 0, id = 0; size < MAX_BODY_BYTES - 2 ** 16; id++) {
-    const content = Array.from({ length: 100 }, (_, line) => `${word} worker ${id} took job ${line * id}`).join('\n');
-    const exchange = [
-      { role: 'assistant', content: [{ type: 'tool_use', id: `t${id}`, name: 'read', input: { path: `${id}.log` } }] },
-      { role: 'user', content: [{ type: 'tool_result', tool_use_id: `t${id}`, content }] },
-    ];
-    messages.push(...exchange);
-    size += Buffer.byteLength(JSON.stringify(exchange));
-  }
-  const body = JSON.stringify({ model: 'claude-sonnet-4-5', messages });
-  // Building it can outlast an idle connection, and the client must see that close before it sends.
-  await setTimeout(100);
-  assert.ok(JSON.parse(await send(url, 0, '/v1/compact?budget=64000', body)).report.fits);
-  provider.answer = async (response) => response.end(String(await meter.held()));
-  const during = Number(await send(url, 0, '/anthropic/v1/messages', body));
-  return { mebibytes: Buffer.byteLength(body) / 2 ** 20, during };
 }

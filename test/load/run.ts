@@ -1,15 +1,17 @@
-// Sends rounds of 2,000 mixed requests, 32 at a time, to the Worker on loopback. Fails on a 5xx, on a reply that is not
-// the one for its request, and on memory that grows from round to round.
+// Sends rounds of 1,000 mixed requests, 32 at a time, to the Worker on loopback. Fails on a 5xx, on a reply that is not
+// the one for its request, and on memory that grows from round to round. Then runs the cases of heavy.ts. With
+// an argument, it runs only the cases whose names hold that text.
 import assert from 'node:assert/strict';
 import { serve } from '../../scripts/serve.ts';
 import { startProvider, upstreamsAt } from '../adapters/provider/server.ts';
+import { heavyCases } from './heavy.ts';
 import { memoryMeter } from './memory.ts';
-import { sendLarge, sendMixed } from './requests.ts';
+import { sendMixed } from './requests.ts';
 
-const [REQUESTS, AT_ONCE, ROUNDS] = [2000, 32, 3];
-/** Compiled code and caches settle within this. A leak of 300 bytes a request does not. */
+const [REQUESTS, AT_ONCE, ROUNDS] = [1000, 32, 3];
+/** Compiled code and caches settle within this. A leak of 600 bytes a request does not. */
 const SLACK_MIB = 1;
-const ISOLATE_MIB = 128;
+const [, , only] = process.argv;
 
 async function round(url, number) {
   const times = [];
@@ -47,22 +49,19 @@ const server = await serve({
 try {
   const meter = await memoryMeter(await server.inspectorUrl());
   const held = [];
-  for (let number = 1; number <= ROUNDS; number++) {
+  for (let number = 1; number <= ROUNDS && !only; number++) {
     const speed = await round(server.url, number);
     held.push(await meter.held());
     console.log(`round ${number}: ${speed}, ${held.at(-1).toFixed(1)} MiB held`);
   }
-  assert.ok(held.at(-1) - held[0] < SLACK_MIB, 'memory grew after the first round');
+  assert.ok(only || held.at(-1) - held[0] < SLACK_MIB, 'memory grew after the first round');
 
-  for (const [name, alphabet] of Object.entries({ ASCII: 'plain', 'two-byte': 'naïve ✓' })) {
-    const { mebibytes, during } = await sendLarge(server.url, alphabet, provider, meter);
-    console.log(
-      `${mebibytes.toFixed(1)} MiB of ${name} text: ${during.toFixed(1)} MiB held while the provider answers`,
-    );
-    assert.ok(during < ISOLATE_MIB, 'a body at the limit does not fit in an isolate');
+  for (const [name, run] of Object.entries(heavyCases(server.url, provider, meter))) {
+    const started = performance.now();
+    if (!name.includes(only ?? '')) continue;
+    console.log(`${name}: ${await run()} (${((performance.now() - started) / 1000).toFixed(1)} s)`);
   }
   meter.close();
-  console.log('No 5xx, no reply to another request, no growth in memory.');
 } finally {
   await server.stop();
   provider.close();

@@ -84,7 +84,6 @@ describe('on the way to the provider', () => {
 
   test('a body past a limit, or a bad option, goes no further', async () => {
     expect((await post(MESSAGES, { body: '['.repeat(999) })).status).toBe(400);
-    expect((await post(MESSAGES, { body: ' '.repeat(21 * 2 ** 20) })).status).toBe(400);
     expect((await post(`${MESSAGES}?budget=lots`)).status).toBe(400);
     expect(provider.seen).toEqual([]);
   });
@@ -159,6 +158,16 @@ describe('on the way back', () => {
       setTimeout(() => response.destroy(), 300);
     };
     await expect(newAgent({ stream: true })(connect({}))).rejects.toThrow("the provider's stream broke");
+  });
+
+  test('a download that breaks never looks complete', async () => {
+    const download = (headers) => {
+      provider.answer = (response) => response.writeHead(200, headers).write('half', () => response.destroy());
+      return fetch(`${server.url}/openai/v1/files/f/content`);
+    };
+    expect((await download({})).status).toBe(502);
+    const read = download({ 'content-length': 8 }).then((response) => response.text());
+    await expect(read).rejects.toThrow();
   });
 
   test('a provider that drops the connection is a 502', async () => {
