@@ -1,5 +1,5 @@
 // The conversation: storing it, compacting it and getting replies, in any number of tabs. It knows nothing of the page.
-import { indexedDbStore, openConversation } from 'contextfold/conversation/lite';
+import { ContextfoldError, indexedDbStore, openConversation } from 'contextfold/conversation/lite';
 import { del, get, set } from 'idb-keyval';
 import type { Message, Model } from './model.ts';
 import * as outbox from './outbox.ts';
@@ -158,6 +158,17 @@ export function openChat({ settings, onChange, onDraft }: ChatOptions): Chat {
       : { history: [], pins: [], waiting, isBusy };
   }
 
+  /** A message that has been compacted away cannot be pinned, so compactions are undone until it is back. */
+  async function pin(index: number): Promise<void> {
+    try {
+      await conversation.pin(index);
+    } catch (error) {
+      if (!ContextfoldError.is(error) || error.code !== 'conflict') throw error;
+      await conversation.undo();
+      await pin(index);
+    }
+  }
+
   function stop(): void {
     reply?.abort();
     otherTabs.postMessage({ type: 'stop' });
@@ -180,7 +191,7 @@ export function openChat({ settings, onChange, onDraft }: ChatOptions): Chat {
       if (outbox.list().length > 0) await catchUp();
     },
     async setPinned(index, isPinned) {
-      await (isPinned ? conversation.pin(index) : conversation.unpin(index));
+      await (isPinned ? pin(index) : conversation.unpin(index));
       changed();
     },
     addMessages: (make) =>

@@ -4,8 +4,9 @@ import type { Fate, SentRequest } from './sent-request.ts';
 
 const FATES: Record<Fate, string> = {
   whole: '',
-  shortened: 'Only its opening was sent',
-  recalled: 'Recalled for the last request',
+  shortened: 'Sent shortened',
+  recalled: 'Recalled in full',
+  'partly-recalled': 'Partly recalled',
   quoted: 'Quoted in full in the summary',
   'partly-quoted': 'Partly quoted in the summary',
   'left-out': 'Not sent; still stored',

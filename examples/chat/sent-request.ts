@@ -2,7 +2,7 @@ import type { Prepared } from 'contextfold/conversation/lite';
 import type { Message } from './model.ts';
 
 /** How much of a stored message a request held. */
-export type Fate = 'whole' | 'shortened' | 'recalled' | 'quoted' | 'partly-quoted' | 'left-out';
+export type Fate = 'whole' | 'shortened' | 'recalled' | 'partly-recalled' | 'quoted' | 'partly-quoted' | 'left-out';
 
 /** A request as it went to the model, kept so that the page can show what the model knew. */
 export interface SentRequest {
@@ -22,15 +22,15 @@ export function describeRequest(
   history: readonly Message[],
   budget: number,
 ): SentRequest {
-  const { body, sources, summary = '', tokens, floor } = prepared;
-  const recalled: number[] = [];
-  const sent = new Map(sources.map((index, place) => [index, body.messages[place].content]));
+  const { body, sources, shortened, recalled, summary = '', tokens, floor } = prepared;
+  const sent = new Set(sources);
+  const allText = withoutSpaces(body.messages.map(({ content }) => content).join(''));
   // The default summary is made of quotations, on lines such as "m12 user: I am allergic to walnuts."
-  const quotations = Map.groupBy(summary.matchAll(/^m(\d+) \w+: (.*)$/gm), ([, index]) => Number(index));
+  const quotations = Map.groupBy(summary.matchAll(/^m(\d+) [^:]+: (.*)$/gm), ([, index]) => Number(index));
 
   const fates = history.map(({ content }, index): Fate => {
-    if (recalled.includes(index)) return 'recalled';
-    if (sent.has(index)) return sent.get(index)?.includes(content) ? 'whole' : 'shortened';
+    if (recalled.includes(index)) return allText.includes(withoutSpaces(content)) ? 'recalled' : 'partly-recalled';
+    if (sent.has(index)) return shortened.includes(index) ? 'shortened' : 'whole';
     const quoted = quotations.get(index)?.map(([, , text]) => text);
     if (!quoted) return 'left-out';
     return withoutSpaces(quoted.join('')) === withoutSpaces(content) ? 'quoted' : 'partly-quoted';

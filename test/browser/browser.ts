@@ -6,6 +6,9 @@ import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 /** The tests run in Chromium, or in Firefox with `TEST_BROWSER=firefox`. */
 export const isFirefox = process.env.TEST_BROWSER === 'firefox';
 
+/** Firefox reports what it has blocked as if that were an uncaught error, even where the page handles the failure. */
+const BLOCKED_REQUEST = /^(Content-Security-Policy|Cross-Origin Request Blocked):/;
+
 function executable(variable: string, names: string[]) {
   const folders = (process.env.PATH ?? '').split(delimiter);
   const found =
@@ -42,7 +45,7 @@ export function useBrowser() {
     context.on('weberror', (error) => errors.push(String(error.error())));
     onTestFinished(async () => {
       await context.close();
-      expect(errors).toEqual([]);
+      expect(errors.filter((error) => !BLOCKED_REQUEST.test(error))).toEqual([]);
     });
     const page = await context.newPage();
     await page.goto(url);

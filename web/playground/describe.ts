@@ -1,6 +1,7 @@
-import type { Message, Part } from '../../src/formats/format.ts';
+import type { Message, Part, Transcript } from '../../src/formats/format.ts';
+import { groupMessages } from '../../src/history/units.ts';
 import type { Edit, MessageScore, Report } from '../../src/report.ts';
-import type { MessageView, Outcome } from './protocol.ts';
+import type { MessageView, Outcome, Section, Stretch } from './protocol.ts';
 
 const PREVIEW_LENGTH = 160;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colour codes start with the escape character
@@ -14,13 +15,35 @@ function partText(part: Part): string {
 
 export const messageText = (message: Message): string => message.parts.map(partText).join('\n\n');
 
-export function viewOf(message: Message, callOf: ReadonlyMap<Part, Part>, score: MessageScore): MessageView {
-  const results = message.parts.filter((part) => part.kind === 'result');
+/** In the AI SDK's UI format one message is read as several pieces. Reports and pins count whole messages. */
+export function wholeMessages({ messages, split }: Transcript): readonly Message[] {
+  if (!split) return messages;
+  const pieces = Map.groupBy(messages, (_, piece) => split.origins[piece]);
+  return split.originals.map((raw, index) => {
+    const own = pieces.get(index) ?? [];
+    return { raw, role: own[0]?.role ?? 'model', parts: own.flatMap(({ parts }) => parts) };
+  });
+}
+
+/** One score for each whole message: that of its most salient piece, with the tokens of them all. */
+export function wholeScores(scores: readonly MessageScore[]): MessageScore[] {
+  return [...Map.groupBy(scores, ({ message }) => message).values()].map((pieces) => ({
+    ...pieces.reduce((best, piece) => (piece.score > best.score ? piece : best)),
+    tokens: pieces.reduce((sum, { tokens }) => sum + tokens, 0),
+  }));
+}
+
+function speakerOf(message: Message, callOf: ReadonlyMap<Part, Part>): string {
+  const results = message.role === 'model' ? [] : message.parts.filter((part) => part.kind === 'result');
   const tools = [...new Set(results.map((part) => callOf.get(part)?.tool ?? 'Tool'))];
+  return tools.join(', ') || { system: 'System', user: 'User', model: 'Assistant' }[message.role];
+}
+
+export function viewOf(message: Message, callOf: ReadonlyMap<Part, Part>, score: MessageScore): MessageView {
   const spoken = message.parts.filter((part) => part.kind !== 'thinking');
   const opening = messageText(spoken.length > 0 ? { ...message, parts: spoken } : message).slice(0, 4 * PREVIEW_LENGTH);
   return {
-    speaker: tools.join(', ') || { system: 'System', user: 'User', model: 'Assistant' }[message.role],
+    speaker: speakerOf(message, callOf),
     preview: opening.replace(COLOUR_CODE, '').replace(/\s+/g, ' ').trim().slice(0, PREVIEW_LENGTH).toWellFormed(),
     score,
   };
@@ -36,12 +59,45 @@ export function outcomesOf(report: Report, scores: readonly MessageScore[]): Out
     report.edits.filter((edit) => edit.pass !== 'note'),
     (edit) => edit.message,
   );
-  return scores.map(({ message, tokens }) => {
+  return scores.map(({ message, tokens: tokensBefore }): Outcome => {
     const edits: Edit[] = editsOf.get(message) ?? [];
     const reasons = [...new Set(edits.map((edit) => edit.reason))];
-    if (!sent.has(message)) return { fate: 'removed', reasons, tokensAfter: 0, notes: 0 };
+    if (!sent.has(message)) return { fate: 'removed', reasons, tokensBefore, tokensAfter: 0, added: 0 };
     const own = edits.filter((edit) => edit.action !== 'added');
-    const notes = savedBy(own) - savedBy(edits);
-    return { fate: own.length > 0 ? 'shortened' : 'kept', reasons, tokensAfter: tokens - savedBy(own), notes };
+    const fate = own.length > 0 ? 'shortened' : 'kept';
+    const added = savedBy(own) - savedBy(edits);
+    return { fate, reasons, tokensBefore, tokensAfter: tokensBefore - savedBy(own), added };
   });
+}
+
+/** Splits what is sent of a message into the lines that the original has, and those that it does not. */
+function stretchesOf(sent: string, original: string): Stretch[] {
+  if (sent === original) return [{ text: sent, isAdded: false }];
+  const plain = (text: string): string => text.replace(COLOUR_CODE, '');
+  const source = plain(original);
+  const wholeLines = new Set(source.split('\n'));
+  const stretches: { text: string; isAdded: boolean }[] = [];
+  for (const line of sent.split(/(?<=\n)/)) {
+    const content = plain(line).trimEnd();
+    const last = stretches.at(-1);
+    const isAdded = content ? !wholeLines.has(content) && !source.includes(content) : Boolean(last?.isAdded);
+    if (last?.isAdded === isAdded) last.text += line;
+    else stretches.push({ text: line, isAdded });
+  }
+  return stretches;
+}
+
+/** A compacted request in the order in which a model reads it. `originals` are the texts of the input's messages. */
+export function sectionsOf(sent: Transcript, sources: readonly number[], originals: readonly string[]): Section[] {
+  const { callOf } = groupMessages(sent.messages);
+  const fixed = (title: string, text: string): Section => ({ title, stretches: [{ text, isAdded: false }] });
+  return [
+    ...(sent.tools ? [fixed('Tool definitions', JSON.stringify(sent.tools))] : []),
+    ...sent.system.map((text) => fixed('System', text)),
+    ...wholeMessages(sent).map((message, place) => ({
+      title: speakerOf(message, callOf),
+      message: sources[place] < 0 ? undefined : sources[place],
+      stretches: stretchesOf(messageText(message), originals[sources[place]] ?? ''),
+    })),
+  ];
 }

@@ -1,121 +1,166 @@
+import { plural } from '../../src/replay/wording.ts';
 import { byId, element } from '../dom.ts';
-import { messageList } from './message-list.ts';
-import { showAlert, showRace, showReplay, showResult } from './panels.ts';
+import { showAlert, watchDismissals } from './alerts.ts';
+import { showPrices, showScale, showSettings, watchControls } from './controls.ts';
+import { showReplay, showResult } from './figures.ts';
 import type { Loaded, Settings } from './protocol.ts';
+import { racePanel } from './race-panel.ts';
+import { reader } from './reader.ts';
 import { remote } from './remote.ts';
-import { watchSources } from './sources.ts';
+import { SAMPLE, watchSources } from './sources.ts';
+import { deleteOldFiles, fileOf, keepFile, newVisit, savedSettings, saveSettings, type Visit } from './visits.ts';
 
-const budget = byId<HTMLInputElement>('budget');
-const slider = byId<HTMLInputElement>('slider');
-const readPrice = byId<HTMLInputElement>('read-price');
-const writePrice = byId<HTMLInputElement>('write-price');
 const choice = byId<HTMLSelectElement>('choice');
-const pins = new Set<number>();
-const list = messageList((message) => {
-  if (!pins.delete(message)) pins.add(message);
-  void refresh();
-});
-/** The last valid values, which stand while a field is half typed. */
-let chosenBudget = 1;
-let prices = { read: 0.1, write: 1.25 };
-let conversation: Loaded | undefined;
-let isStale = false;
-let isRefreshing = false;
+/** The conversation on show. It is absent while another is being opened. */
+let visit: Visit | undefined;
+let settings: Settings;
+/** What has changed since the page was last drawn. */
+let changed: 'nothing' | 'pins' | 'more' = 'nothing';
+let refreshing: Promise<void> | undefined;
 
-const settings = (): Settings => ({ budget: chosenBudget, pins: [...pins] });
-const report = (error: unknown): void => showAlert('error', (error as Error).message);
+const showError = (error: unknown): void => showAlert('error', (error as Error).message);
+
+const conversation = reader((message) => {
+  const pins = new Set(settings.pins);
+  if (!pins.delete(message)) pins.add(message);
+  change({ pins: [...pins].sort((a, b) => a - b) });
+});
+
+const clearRace = racePanel(async (racer) => {
+  const [raced, asked] = [visit, settings];
+  if (!raced) throw new Error('The conversation is still being opened.');
+  await racer.call('open', await fileOf(raced), raced.choice);
+  return racer.call('race', asked);
+});
 
 /** Brings the page up to date. Changes made while the worker is busy collapse into one, so a drag never queues up. */
 async function refresh(): Promise<void> {
-  isStale = true;
-  if (isRefreshing || !conversation) return;
-  isRefreshing = true;
   byId('charts').ariaBusy = 'true';
-  while (isStale) {
-    isStale = false;
-    const asked = settings();
-    const askedOf: Loaded = conversation;
+  while (changed !== 'nothing') {
+    const [asked, holdRows] = [settings, changed === 'pins'];
+    changed = 'nothing';
     try {
       const result = await remote('compact', asked);
-      if (askedOf !== conversation) continue;
       showResult(result);
-      list.show(result.outcomes, new Set(asked.pins));
-      if (!isStale) showReplay(await remote('replay', asked, prices), asked.budget);
+      showScale(result.report, settings.budget);
+      conversation.show(result.outcomes, asked.pins, holdRows);
+      if (changed !== 'nothing') continue;
+      const replay = await remote('replay', asked);
+      showReplay(replay);
+      showPrices(replay.model, replay.caching.lifetime);
     } catch (error) {
-      if (askedOf === conversation) report(error);
+      showError(error);
     }
   }
-  isRefreshing = false;
   byId('charts').ariaBusy = 'false';
+  refreshing = undefined;
 }
 
-function setBudget(tokens: number): Promise<void> {
-  chosenBudget = tokens;
-  if (budget.valueAsNumber !== tokens) budget.valueAsNumber = tokens;
-  slider.valueAsNumber = tokens;
-  return refresh();
+function change(some: Partial<Settings>): void {
+  if (!visit) return;
+  settings = { ...settings, ...some };
+  saveSettings(visit, settings);
+  changed = Object.keys(some).join() === 'pins' && changed !== 'more' ? 'pins' : 'more';
+  refreshing ??= refresh();
 }
 
-function present(loaded: Loaded): Promise<void> {
-  conversation = loaded;
+async function present(next: Visit, loaded: Loaded): Promise<void> {
+  settings = savedSettings(next) ?? { budget: await remote('firstBudget'), pins: [] };
+  visit = next;
+  byId('name').textContent = next.name;
   byId('about').textContent = loaded.about;
+  choice.replaceChildren(...Array.from({ length: loaded.choices }, (_, i) => new Option(`Conversation ${i + 1}`)));
+  Object.assign(choice, { hidden: loaded.choices < 2, selectedIndex: next.choice });
   showAlert('error');
-  showRace();
-  pins.clear();
-  list.reset(loaded.messages);
-  // A round step that gives the slider between 50 and 500 positions.
-  const step = 10 ** Math.max(0, Math.floor(Math.log10(loaded.tokens / 50)));
-  const roundUp = (tokens: number): number => Math.max(1, Math.ceil(tokens / step)) * step;
-  Object.assign(slider, { min: step, step, max: roundUp(loaded.tokens) });
-  return setBudget(roundUp(loaded.tokens / 4));
+  showAlert('replaced');
+  showSettings(settings, loaded.model);
+  clearRace();
+  conversation.reset(loaded.messages);
+  change({});
+  await refreshing;
 }
 
-budget.addEventListener('input', () => budget.value && budget.validity.valid && setBudget(budget.valueAsNumber));
-slider.addEventListener('input', () => setBudget(slider.valueAsNumber));
-choice.addEventListener('change', () => remote('choose', choice.selectedIndex).then(present, report));
+let opening: Promise<unknown> = Promise.resolve();
 
-readPrice.valueAsNumber = prices.read;
-writePrice.valueAsNumber = prices.write;
-for (const field of [readPrice, writePrice]) {
-  field.addEventListener('input', () => {
-    if (!readPrice.validity.valid || !writePrice.validity.valid) return;
-    prices = { read: readPrice.valueAsNumber, write: writePrice.valueAsNumber };
-    void refresh();
+/**
+ * Changes the conversation, one change at a time, and resolves to whether that worked. If not, the page stays as it
+ * was, and the cause is in the alert that `alertId` names.
+ */
+function switchConversation(
+  name: string,
+  alertId: string,
+  work: (previous?: Visit) => Promise<void>,
+): Promise<boolean> {
+  const done = opening.then(async () => {
+    const previous = visit;
+    byId('main').ariaBusy = 'true';
+    visit = undefined;
+    try {
+      await refreshing;
+      await work(previous);
+      return true;
+    } catch (error) {
+      visit ??= previous;
+      showAlert(alertId, `${name}: ${(error as Error).message}`);
+      return false;
+    } finally {
+      byId('main').ariaBusy = 'false';
+    }
   });
+  opening = done;
+  return done;
 }
 
+/** Shows a conversation under a new entry of the history, so that Back undoes it. */
+async function advance(source: Omit<Visit, 'id'>, loaded: Loaded, previous?: Visit): Promise<void> {
+  const pins = previous ? settings.pins.length : 0;
+  const next = newVisit(source);
+  history[previous ? 'pushState' : 'replaceState'](next, '');
+  await present(next, loaded);
+  if (previous)
+    showAlert('replaced', `This replaced “${previous.name}”${pins ? ` and its ${plural(pins, 'pin')}` : ''}.`);
+}
+
+const openNew = (name: string, file: Blob | undefined, alertId: string): Promise<boolean> =>
+  switchConversation(name, alertId, async (previous) => {
+    const loaded = await remote('open', file, 0);
+    await advance({ name, choice: 0, file: file && (await keepFile(file)) }, loaded, previous);
+  });
+
+const reopen = (past: Visit): Promise<boolean> =>
+  switchConversation(past.name, 'error', async () =>
+    present(past, await remote('open', await fileOf(past), past.choice)),
+  );
+
+choice.addEventListener('change', () => {
+  if (!visit) return;
+  const source = { ...visit, choice: choice.selectedIndex };
+  void switchConversation(source.name, 'error', async (previous) =>
+    advance(source, await remote('open', await fileOf(source), source.choice), previous),
+  );
+});
+addEventListener('popstate', ({ state }) => state && reopen(state));
+byId('undo').addEventListener('click', () => {
+  // Hidden at once, or a double click would go back twice.
+  showAlert('replaced');
+  history.back();
+});
 byId('download').addEventListener('click', () =>
-  remote('download', settings()).then((blob) => {
+  remote('download', settings).then((blob) => {
     const link = Object.assign(element('a'), { href: URL.createObjectURL(blob), download: 'compacted.json' });
     link.click();
     URL.revokeObjectURL(link.href);
-  }, report),
+  }, showError),
 );
 
-byId('race').addEventListener('click', async () => {
-  // Not `disabled`, which would drop the keyboard's focus.
-  const button = byId('race');
-  if (button.ariaDisabled === 'true') return;
-  Object.assign(button, { ariaDisabled: 'true', textContent: 'Racing…' });
-  await remote('race', settings()).then(showRace, (error: Error) =>
-    byId('race-result').replaceChildren(element('p', 'alert warning', error.message)),
-  );
-  Object.assign(button, { ariaDisabled: 'false', textContent: 'Race them' });
-});
+watchDismissals();
+watchControls(change);
+watchSources(openNew);
+// Where the browser allows no storage, there is nothing to delete.
+deleteOldFiles().catch(() => {});
 
-watchSources(async (name, file, alertId) => {
-  byId('main').ariaBusy = 'true';
-  try {
-    const loaded = await remote('open', file);
-    byId('name').textContent = name;
-    choice.replaceChildren(...Array.from({ length: loaded.choices }, (_, i) => new Option(`Conversation ${i + 1}`)));
-    choice.hidden = loaded.choices < 2;
-    await present(loaded);
-    return true;
-  } catch (error) {
-    showAlert(alertId, `${name}: ${(error as Error).message}`);
-    return false;
-  } finally {
-    byId('main').ariaBusy = 'false';
-  }
-});
+const last: Visit | null = history.state;
+if (!last || !(await reopen(last))) {
+  await openNew(SAMPLE, undefined, 'error');
+  if (last) showAlert('error', `“${last.name}” is no longer kept in this browser. Open it again to go on with it.`);
+}

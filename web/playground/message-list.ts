@@ -1,65 +1,71 @@
 import { whole } from '../../src/replay/wording.ts';
 import { byId, element } from '../dom.ts';
-import { messageRow, type Row } from './message-row.ts';
+import { FATES, messageRow, type Row } from './message-row.ts';
 import type { MessageView, Outcome } from './protocol.ts';
+import { remote } from './remote.ts';
 
 /** Rows are added this many at a time, which keeps the slider quick however long the conversation is. */
 const PAGE = 200;
-
-const FILTERS: Record<string, (outcome: Outcome) => boolean> = {
-  All: () => true,
-  Kept: ({ fate }) => fate === 'kept',
-  Shortened: ({ fate }) => fate === 'shortened',
-  Removed: ({ fate }) => fate === 'removed',
-};
-
-const COLOURS: Record<Outcome['fate'], string> = {
-  kept: 'accent',
-  shortened: 'amber',
-  removed: 'line',
-};
+const MESSAGE_NUMBER = /^[m#](\d+)$/i;
 
 /** The whole conversation as a gradient, with a band for each run of messages that share a fate. */
 function overview(outcomes: readonly Outcome[]): string {
   const bands = outcomes.flatMap(({ fate }, index) =>
-    fate === outcomes[index + 1]?.fate ? [] : `var(--${COLOURS[fate]}) 0 ${(100 * (index + 1)) / outcomes.length}%`,
+    fate === outcomes[index + 1]?.fate ? [] : `var(--${fate}) 0 ${(100 * (index + 1)) / outcomes.length}%`,
   );
   return `linear-gradient(to right, ${bands.join()})`;
 }
 
 export interface MessageList {
   reset(messages: readonly MessageView[]): void;
-  show(outcomes: readonly Outcome[], pins: ReadonlySet<number>): void;
+  /**
+   * With `holdRows`, the same rows stay listed even if they no longer match the filter. That is for after a pin, so
+   * that no other message slides under the pointer.
+   */
+  show(outcomes: readonly Outcome[], pins: readonly number[], holdRows: boolean): void;
+  jumpTo(message: number): void;
 }
 
 export function messageList(togglePin: (message: number) => void): MessageList {
   const list = byId('messages');
-  const more = byId('more');
+  const search = byId<HTMLInputElement>('search');
   let messages: readonly MessageView[] = [];
   let outcomes: readonly Outcome[] = [];
-  let pins: ReadonlySet<number> = new Set();
+  let pins: readonly number[] = [];
   let rows: Row[] = [];
-  let filter = FILTERS.All;
-  let limit = PAGE;
+  /** The messages that match the search, if there is one. */
+  let found: ReadonlySet<number> | undefined;
+  /** The messages that match the search and the filter, newest first, and the part of them that is drawn. */
+  let listed: number[] = [];
+  let drawn = { from: 0, to: PAGE };
 
-  const tallies = Object.entries(FILTERS).map(([name, matches]) => {
-    const radio = Object.assign(element('input'), { type: 'radio', name: 'filter', checked: matches === filter });
+  const filters = Object.entries({ all: 'All', ...FATES }).map(([fate, name]) => {
+    const radio = Object.assign(element('input'), { type: 'radio', name: 'filter', value: fate });
     const tally = element('span');
-    radio.addEventListener('change', () => {
-      filter = matches;
-      limit = PAGE;
-      draw();
-    });
-    byId('filters').append(element('label', '', radio, `${name} `, tally));
-    return { tally, matches };
+    const label = element('label', '', radio, `${name} `, tally);
+    radio.addEventListener('change', startAfresh);
+    byId('filters').append(label);
+    const matches = (index: number): boolean =>
+      (fate === 'all' || outcomes[index].fate === fate) && (found?.has(index) ?? true);
+    return { fate, radio, tally, label, matches };
   });
 
+  function select(): void {
+    const { matches } = filters.find(({ radio }) => radio.checked) ?? filters[0];
+    listed = [...outcomes.keys()].filter(matches).reverse();
+    if (drawn.from >= listed.length) drawn = { from: 0, to: PAGE };
+  }
+
   function draw(): void {
-    for (const { tally, matches } of tallies) tally.textContent = whole(outcomes.filter(matches).length);
-    const matching = [...outcomes.keys()].filter((index) => filter(outcomes[index])).reverse();
-    const nodes = matching.slice(0, limit).map((index) => {
+    for (const { fate, radio, tally, label, matches } of filters) {
+      const count = [...outcomes.keys()].filter(matches).length;
+      tally.textContent = whole(count);
+      // Only chats have recalled messages.
+      label.hidden = fate === 'recalled' && count === 0 && !radio.checked;
+    }
+    const nodes = listed.slice(drawn.from, drawn.to).map((index) => {
       rows[index] ??= messageRow(messages[index], () => togglePin(index));
-      rows[index].show(outcomes[index], pins.has(index));
+      rows[index].show(outcomes[index], pins.includes(index));
       return rows[index].node;
     });
     // Rows that stay are not moved, since moving one would take the focus from it.
@@ -68,29 +74,77 @@ export function messageList(togglePin: (message: number) => void): MessageList {
     nodes.forEach((node, place) => {
       if (!node.isConnected) place === 0 ? list.prepend(node) : nodes[place - 1].after(node);
     });
-    byId('none').hidden = matching.length > 0;
-    more.hidden = matching.length <= limit;
-    more.textContent = `Show more (${whole(matching.length - nodes.length)} left)`;
+    byId('none').hidden = listed.length > 0;
+    const older = listed.length - drawn.to;
+    Object.assign(byId('newer'), { hidden: drawn.from === 0, textContent: `Show newer (${whole(drawn.from)} left)` });
+    Object.assign(byId('older'), { hidden: older <= 0, textContent: `Show older (${whole(older)} left)` });
   }
 
-  more.addEventListener('click', () => {
-    limit += PAGE;
+  function startAfresh(): void {
+    drawn = { from: 0, to: PAGE };
+    select();
     draw();
-    list.children[limit - PAGE].querySelector('summary')?.focus();
+    byId('message-scroller').scrollTop = 0;
+  }
+
+  function clearFilters(): void {
+    filters[0].radio.checked = true;
+    search.value = '';
+    found = undefined;
+  }
+
+  function jumpTo(message: number): void {
+    if (!outcomes[message]) return;
+    clearFilters();
+    const from = Math.max(0, outcomes.length - 1 - message - PAGE / 2);
+    drawn = { from, to: from + PAGE };
+    select();
+    draw();
+    rows[message].reveal();
+  }
+
+  search.addEventListener('input', async () => {
+    const typed = search.value;
+    const text = typed.trim();
+    const number = MESSAGE_NUMBER.exec(text)?.[1];
+    const hits = number ? [Number(number)] : text ? await remote('search', text) : undefined;
+    if (search.value !== typed) return;
+    found = hits && new Set(hits);
+    // A message that is asked for by number is shown whatever became of it.
+    if (number) filters[0].radio.checked = true;
+    startAfresh();
   });
+  search.addEventListener('keydown', (event) => {
+    if (event.key !== 'Enter' || !found) return;
+    // Otherwise the key would go on to close the row that now has the focus.
+    event.preventDefault();
+    jumpTo(listed[0]);
+  });
+  byId('overview').addEventListener('click', ({ offsetX }) =>
+    jumpTo(Math.floor((offsetX / byId('overview').offsetWidth) * outcomes.length)),
+  );
+  function extend(from: number, to: number, firstNew: number): void {
+    drawn = { from: Math.max(0, from), to };
+    draw();
+    rows[listed[firstNew]].node.querySelector('summary')?.focus();
+  }
+  byId('older').addEventListener('click', () => extend(drawn.from, drawn.to + PAGE, drawn.to));
+  byId('newer').addEventListener('click', () => extend(drawn.from - PAGE, drawn.to, drawn.from - 1));
 
   return {
+    jumpTo,
     reset(next) {
       messages = next;
       outcomes = [];
       rows = [];
-      limit = PAGE;
-      list.replaceChildren();
+      clearFilters();
+      startAfresh();
     },
-    show(nextOutcomes, nextPins) {
+    show(nextOutcomes, nextPins, holdRows) {
       outcomes = nextOutcomes;
       pins = nextPins;
       byId('overview').style.background = overview(outcomes);
+      if (!holdRows) select();
       draw();
     },
   };

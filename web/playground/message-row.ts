@@ -2,31 +2,32 @@ import { plural, whole } from '../../src/replay/wording.ts';
 import type { Protection } from '../../src/report.ts';
 import { element } from '../dom.ts';
 import type { MessageView, Outcome } from './protocol.ts';
+import { printable } from './quoting.ts';
 import { remote } from './remote.ts';
 
-const FATES: Record<Outcome['fate'], string> = {
+export const FATES: Record<Outcome['fate'], string> = {
   kept: 'Kept',
   shortened: 'Shortened',
+  recalled: 'Recalled',
   removed: 'Removed',
 };
 const PROTECTIONS: Record<Protection, string> = {
   'system-floor': 'system text always stays',
   retain: 'pinned',
-  recent: 'recent',
-  pair: 'belongs to a protected call',
+  recent: 'the latest turns stay whole',
+  pair: 'stays with its call or result',
   user: 'user text is never reworded',
 };
 
 export interface Row {
   readonly node: HTMLElement;
   show(outcome: Outcome, isPinned: boolean): void;
+  /** Opens the row, scrolls to it and gives it the focus. */
+  reveal(): void;
 }
 
 function textBlock(title: string, text: string): HTMLElement[] {
-  // Fonts have no shape for the escape character, so it is spelt as terminals spell it.
-  const block = element('pre', '', text.replaceAll('\u001b', '^['));
-  block.tabIndex = 0;
-  return [element('h3', '', title), block];
+  return [element('h3', '', title), Object.assign(element('pre', '', printable(text)), { tabIndex: 0 })];
 }
 
 /** One message in the list. It is built once and then updated, so that it keeps its focus and stays open. */
@@ -79,14 +80,20 @@ export function messageRow({ speaker, preview, score }: MessageView, togglePin: 
     fate.textContent = FATES[outcome.fate];
     const own =
       outcome.fate === 'shortened'
-        ? `${whole(score.tokens)} → ${whole(outcome.tokensAfter)}`
-        : plural(score.tokens, 'token');
-    size.textContent = outcome.notes > 0 ? `${own}, plus ${whole(outcome.notes)} of notes` : own;
+        ? `${whole(outcome.tokensBefore)} → ${whole(outcome.tokensAfter)}`
+        : plural(outcome.tokensBefore, 'token');
+    size.textContent = outcome.added > 0 ? `${own}, plus ${whole(outcome.added)} of notes` : own;
     reason.textContent =
-      outcome.reasons.join('; ') || (protection ? PROTECTIONS[protection] : 'no cut needed to change it');
-    pin.ariaPressed = String(isPinned);
+      outcome.reasons.join('; ') || (protection ? PROTECTIONS[protection] : 'no cut has had to change it');
+    Object.assign(pin, { ariaPressed: String(isPinned), textContent: isPinned ? 'Pinned' : 'Pin' });
     void fillDetail();
   }
 
-  return { node, show };
+  function reveal(): void {
+    details.open = true;
+    summary.focus({ preventScroll: true });
+    summary.scrollIntoView({ block: 'center' });
+  }
+
+  return { node, show, reveal };
 }

@@ -1,10 +1,16 @@
 // What the page and its Web Worker say to each other. The conversation itself stays in the worker.
+import type { Budget } from '../../src/models/budget.ts';
+import type { ModelInfo } from '../../src/models/model.ts';
 import type { Replay } from '../../src/replay/replay.ts';
 import type { MessageScore, Report, TokenBreakdown } from '../../src/report.ts';
 
+/** What the user has chosen. Each is an option of `compact`. */
 export interface Settings {
-  readonly budget: number;
+  readonly budget: Budget;
   readonly pins: number[];
+  /** Absent for the model that the conversation names. */
+  readonly model?: string;
+  readonly modelInfo?: ModelInfo;
 }
 
 export interface MessageView {
@@ -17,21 +23,22 @@ export interface Loaded {
   /** How many conversations the file holds. */
   readonly choices: number;
   readonly about: string;
-  readonly tokens: number;
+  readonly model: string | undefined;
   readonly messages: readonly MessageView[];
 }
 
 export interface Outcome {
-  readonly fate: 'kept' | 'shortened' | 'removed';
+  readonly fate: 'kept' | 'shortened' | 'recalled' | 'removed';
   readonly reasons: readonly string[];
+  readonly tokensBefore: number;
   /** What is left of the message itself. */
   readonly tokensAfter: number;
-  /** The ledger, if it rides in this message. */
-  readonly notes: number;
+  /** The tokens that Contextfold added to the message, such as the notes. */
+  readonly added: number;
 }
 
 export interface Result {
-  readonly report: Pick<Report, 'fits' | 'floor' | 'tokensBefore' | 'tokensAfter' | 'exact' | 'engine'>;
+  readonly report: Pick<Report, 'budget' | 'floor' | 'tokensBefore' | 'tokensAfter' | 'exact'>;
   readonly before: TokenBreakdown;
   readonly after: TokenBreakdown;
   readonly outcomes: readonly Outcome[];
@@ -43,6 +50,20 @@ export interface Detail {
   readonly sent?: string;
 }
 
+/** A run of lines that all come from the original message, or that Contextfold all put there. */
+export interface Stretch {
+  readonly text: string;
+  readonly isAdded: boolean;
+}
+
+/** One piece of the compacted request: its tools, its system text or a message. */
+export interface Section {
+  readonly title: string;
+  /** The original message, if it stands for one. */
+  readonly message?: number;
+  readonly stretches: readonly Stretch[];
+}
+
 export interface Heat {
   readonly name: string;
   /** The median milliseconds of each engine. */
@@ -52,12 +73,18 @@ export interface Heat {
 }
 
 export interface Calls {
-  /** Without a file, the sample. */
-  open(file?: Blob): Promise<Loaded>;
-  choose(index: number): Loaded;
+  /** Opens one of the conversations in a file. Without a file, the sample. */
+  open(file: Blob | undefined, choice: number): Promise<Loaded>;
+  firstBudget(): number;
   compact(settings: Settings): Result;
-  replay(settings: Settings, prices: { read: number; write: number }): Replay;
+  replay(settings: Settings): Replay;
+  /** This and `sections` describe the latest `compact`. */
   detail(message: number): Detail;
+  sections(): Section[];
+  /** The messages that hold a text, in any case. */
+  search(text: string): number[];
+  /** What the model would get, and the messages that it comes from. */
+  recall(referenceOrQuery: string): { text: string; messages: number[] };
   download(settings: Settings): Blob;
   race(settings: Settings): Heat[];
 }

@@ -1,9 +1,11 @@
 import { byId } from '../dom.ts';
-import { showAlert } from './panels.ts';
+import { showAlert } from './alerts.ts';
 
 /** Resolves to whether the conversation could be read. If not, the cause is in the alert that `alertId` names. */
 type Open = (name: string, file: Blob | undefined, alertId: string) => Promise<boolean>;
 
+export const SAMPLE = 'Sample: a coding agent at work';
+const TYPED_INTO = ['text', 'search', 'number'];
 const PASTED = 'Pasted conversation';
 
 /** Wires up each way of giving the page a conversation: the file picker, a drop, a paste, and the sample. */
@@ -12,7 +14,7 @@ export function watchSources(open: Open): void {
   const dialog = byId<HTMLDialogElement>('paste-dialog');
   const pasted = byId<HTMLTextAreaElement>('pasted');
   const openFile = (file: File | undefined): unknown => file && open(file.name, file, 'error');
-  const openSample = (): unknown => open('Sample: a coding agent at work', undefined, 'error');
+  const openSample = (): unknown => open(SAMPLE, undefined, 'error');
 
   byId('sample').addEventListener('click', openSample);
   byId('open').addEventListener('click', () => picker.click());
@@ -32,7 +34,7 @@ export function watchSources(open: Open): void {
     if (await open(PASTED, new Blob([pasted.value]), 'paste-error')) dialog.close();
   });
   document.addEventListener('paste', ({ target, clipboardData }) => {
-    const isTyping = dialog.open || (target instanceof HTMLInputElement && target.type === 'number');
+    const isTyping = dialog.open || (target instanceof HTMLInputElement && TYPED_INTO.includes(target.type));
     if (isTyping || !clipboardData) return;
     if (clipboardData.files.length > 0) openFile(clipboardData.files[0]);
     else void open(PASTED, new Blob([clipboardData.getData('text')]), 'error');
@@ -52,6 +54,4 @@ export function watchSources(open: Open): void {
     dialog.close();
     openFile(event.dataTransfer?.files[0]);
   });
-
-  openSample();
 }

@@ -1,71 +1,91 @@
 import type { Transcript } from '../../src/formats/format.ts';
 import { readTranscript } from '../../src/formats/read.ts';
 import { groupMessages } from '../../src/history/units.ts';
-import { type Compacted, compact, countRequest, type MessageScore, type RequestCount, score } from '../../src/index.ts';
-import { type Input, readInput } from '../../src/input/read.ts';
+import { compact, countRequest, type MessageScore, type RequestCount, recall, score } from '../../src/index.ts';
+import { readInput } from '../../src/input/read.ts';
 import { writeJsonLine } from '../../src/input/write.ts';
-import { replay } from '../../src/replay/replay.ts';
 import { plural } from '../../src/replay/wording.ts';
-import { messageText, outcomesOf, viewOf } from './describe.ts';
-import type { Answer, Call, Calls, Loaded } from './protocol.ts';
+import { messageText, outcomesOf, sectionsOf, viewOf, wholeMessages, wholeScores } from './describe.ts';
+import { firstBudget, replayCompact } from './pricing.ts';
+import type { Answer, Call, Calls } from './protocol.ts';
 import { race } from './race.ts';
 import { sampleConversation } from './sample.ts';
 
-interface Session {
-  readonly input: Input;
-  readonly request: unknown;
-  readonly transcript: Transcript;
+/** The conversation's tokens, which depend on the model. */
+interface Measures {
+  readonly model: string | undefined;
   readonly count: RequestCount;
   readonly scores: readonly MessageScore[];
-  latest?: Compacted<unknown>;
 }
 
-/** The page opens the sample before it makes any other call. A file that cannot be read leaves this as it was. */
+interface Session {
+  readonly request: unknown;
+  readonly transcript: Transcript;
+  readonly texts: readonly string[];
+  measures: Measures;
+  latest?: { readonly sent: Transcript; readonly sources: readonly number[] };
+}
+
+/** The page opens a conversation before it makes any other call. A file that cannot be read leaves this as it was. */
 let session: Session;
 
-function start(input: Input, index: number): Loaded {
-  const request = input.requests[index];
-  const transcript = readTranscript(request);
-  const count = countRequest(request);
-  const scores = score(request);
-  const { callOf } = groupMessages(transcript.messages);
-  session = { input, request, transcript, count, scores };
-  const facts = [input.kind, plural(count.messages, 'message'), count.format, transcript.model];
-  return {
-    choices: input.requests.length,
-    about: [...facts, ...input.notes].filter(Boolean).join(' · '),
-    tokens: count.total,
-    messages: transcript.messages.map((message, i) => viewOf(message, callOf, scores[i])),
-  };
+function measure(request: unknown, model?: string): Measures {
+  return { model, count: countRequest(request, { model }), scores: wholeScores(score(request, { model })) };
 }
 
 const calls: Calls = {
-  open: async (file = new Blob([JSON.stringify(sampleConversation())])) => start(await readInput(file.stream()), 0),
-  choose: (index) => start(session.input, index),
-  compact(settings) {
-    session.latest = compact(session.request, settings);
-    const { body, report } = session.latest;
-    const { fits, floor, tokensBefore, tokensAfter, exact, engine } = report;
+  async open(file, choice) {
+    const input = await readInput((file ?? new Blob([JSON.stringify(sampleConversation())])).stream());
+    const request = input.requests[choice];
+    const transcript = readTranscript(request);
+    const { model, format } = transcript;
+    const messages = wholeMessages(transcript);
+    const measures = measure(request);
+    const { callOf } = groupMessages(transcript.messages);
+    session = { request, transcript, texts: messages.map(messageText), measures };
+    const facts = [input.kind, plural(messages.length, 'message'), format.name, model];
     return {
-      report: { fits, floor, tokensBefore, tokensAfter, exact, engine },
-      before: session.count.breakdown,
-      after: countRequest(body, { format: report.format }).breakdown,
-      outcomes: outcomesOf(report, session.scores),
+      choices: input.requests.length,
+      about: [...facts, ...input.notes].filter(Boolean).join(' · '),
+      model,
+      messages: messages.map((message, i) => viewOf(message, callOf, measures.scores[i])),
     };
   },
-  replay: (settings, { read, write }) =>
-    replay(session.request, { ...settings, modelInfo: { cacheRead: read, cacheWrite: write } }),
+  firstBudget: () => firstBudget(session.request, session.measures.count.total),
+  compact(settings) {
+    const { model } = settings;
+    if (model !== session.measures.model) session.measures = measure(session.request, model);
+    const { body, report } = compact(session.request, settings);
+    const { format, sources, budget, floor, tokensBefore, tokensAfter, exact } = report;
+    session.latest = { sent: readTranscript(body, format), sources };
+    return {
+      report: { budget, floor, tokensBefore, tokensAfter, exact },
+      before: session.measures.count.breakdown,
+      after: countRequest(body, { format, model }).breakdown,
+      outcomes: outcomesOf(report, session.measures.scores),
+    };
+  },
+  replay: (settings) => replayCompact(session.request, settings),
   detail(index) {
-    const { transcript, latest } = session;
-    const original = messageText(transcript.messages[index]);
-    const place = latest?.report.sources.indexOf(index) ?? -1;
-    const sent =
-      place < 0 ? original : messageText(readTranscript(latest?.body, transcript.format.name).messages[place]);
+    const { texts, latest } = session;
+    const original = texts[index];
+    const message = latest && wholeMessages(latest.sent)[latest.sources.indexOf(index)];
+    const sent = message && messageText(message);
     return sent === original ? { original } : { original, sent };
+  },
+  sections: () => (session.latest ? sectionsOf(session.latest.sent, session.latest.sources, session.texts) : []),
+  search(text) {
+    const wanted = text.toLowerCase();
+    return session.texts.flatMap((each, index) => (each.toLowerCase().includes(wanted) ? index : []));
+  },
+  recall(referenceOrQuery) {
+    const { text, passages } = recall(session.request, referenceOrQuery);
+    const messages = passages.map(({ message }) => session.transcript.split?.origins[message] ?? message);
+    return { text, messages: [...new Set(messages)] };
   },
   download: (settings) =>
     new Blob([writeJsonLine(compact(session.request, settings).body), '\n'], { type: 'application/json' }),
-  race: (settings) => race(session.request, session.transcript.messages.map(messageText), settings),
+  race: (settings) => race(session.request, session.texts, settings),
 };
 
 async function answer({ id, name, args }: Call): Promise<Answer> {

@@ -1,0 +1,167 @@
+// The playground's list of messages, its view of the request, and recall.
+import { expect, it } from 'vitest';
+import { compact, recall } from '../../src/index.ts';
+import { whole } from '../../src/replay/wording.ts';
+import { sampleConversation } from '../../web/playground/sample.ts';
+import {
+  budgetOf,
+  chatOf,
+  choose,
+  downloaded,
+  listed,
+  row,
+  setBudget,
+  settled,
+  shown,
+  usePlayground,
+} from './playground-page.ts';
+
+const playground = usePlayground();
+const sample = sampleConversation();
+const focusedRow = (page) => page.evaluate(() => document.activeElement.querySelector('.number')?.textContent);
+
+it('works by keyboard: the slider, a jump, an original and a pin', async () => {
+  const page = await playground();
+  for (let presses = 0; presses < 3; presses++) await page.press('#slider', 'ArrowLeft');
+  await settled(page);
+  const budget = await budgetOf(page);
+  expect(await page.textContent('#after')).toBe(whole(compact(sample, { budget }).report.tokensAfter));
+
+  await page.fill('#search', 'm6');
+  await page.keyboard.press('Enter');
+  await shown(page, '.detail pre').toBe(sample.messages[6].content[0].content);
+  expect(await row(page, 6).getAttribute('data-fate')).toBe('removed');
+  for (const key of ['Tab', 'Tab', 'Space']) await page.keyboard.press(key);
+  await settled(page);
+  expect(await row(page, 6).getAttribute('data-fate')).toBe('kept');
+  expect(await page.evaluate(() => [document.activeElement.ariaLabel, document.activeElement.ariaPressed])).toEqual([
+    'Pin message 6',
+    'true',
+  ]);
+  expect(JSON.parse(await downloaded(page))).toEqual(compact(sample, { budget, pins: [6] }).body);
+});
+
+it.each([1280, 360])('moves no row when one is pinned under a filter, at a width of %i', async (width) => {
+  const page = await playground({ viewport: { width, height: 800 } });
+  await page.check('#filters [value="removed"]');
+  const before = await listed(page);
+  const pin = row(page, before[3]).locator('.pin');
+  await pin.scrollIntoViewIfNeeded();
+  const { x, y } = await pin.boundingBox();
+  await page.mouse.click(x + 20, y + 10);
+  await shown(page, '#pins').toBe(`m${before[3]}×`);
+  await settled(page);
+  expect(await listed(page)).toEqual(before);
+  await page.mouse.click(x + 20, y + 10);
+  await shown(page, '#pins').toMatch(/^none/);
+});
+
+it('searches whole messages, and lists pins that lead to their messages', async () => {
+  const page = await playground();
+  const holders = sample.messages.flatMap((message, i) => (JSON.stringify(message).includes('E4108') ? i : []));
+  expect(holders.length).toBeGreaterThan(0);
+  await page.fill('#search', 'e4108');
+  await expect.poll(() => listed(page)).toEqual(holders.toReversed());
+  await row(page, holders[0]).locator('.pin').click();
+  await page.fill('#search', 'nowhere to be found');
+  await page.waitForSelector('#none');
+
+  await page.locator('#pins').getByText(`m${holders[0]}`).click();
+  expect(await focusedRow(page)).toBe(`m${holders[0]}`);
+  await page.getByLabel(`Unpin message ${holders[0]}`).click();
+  await shown(page, '#pins').toMatch(/^none/);
+});
+
+it('shows the request as the model reads it, with what Contextfold put in marked', async () => {
+  const page = await playground();
+  await page.check('#request-tab');
+  await setBudget(page, 12_000);
+  const { body } = compact(sample, { budget: 12_000 });
+  await expect.poll(() => page.locator('#request li').count()).toBe(body.messages.length + 2);
+  const [, system, ...messages] = await page.locator('#request pre').allTextContents();
+  expect(system).toBe(sample.system);
+  body.messages.forEach(({ content }, place) => {
+    const texts =
+      typeof content === 'string' ? [content] : content.flatMap((block) => block.text ?? block.content ?? []);
+    for (const text of texts) expect(messages[place]).toContain(text);
+  });
+  const marked = (await page.locator('#request mark').allTextContents()).join('');
+  expect(marked).toContain('[contextfold');
+  expect(marked).not.toContain(sample.messages[0].content);
+});
+
+it('recalls by words or by reference, and leads to the message', async () => {
+  const page = await playground();
+  await page.check('#recall-tab');
+  for (const query of ['halves round to even', 'm9999', 'm6']) {
+    await page.fill('#query', query);
+    await page.keyboard.press('Enter');
+    await shown(page, '#recalled').toBe(recall(sample, query).text.replaceAll('\u001b', '^['));
+  }
+  expect(await page.textContent('#recall-sources')).toBe('m6removed');
+  await page.click('#recall-sources button');
+  expect(await focusedRow(page)).toBe('m6');
+});
+
+it('gives a chat’s removals reasons of their own, and shows what came back for the last message', async () => {
+  const page = await playground();
+  await choose(page, 'chat.json', [...chatOf(120), { role: 'user', content: 'Which lot was the harpsichord from?' }]);
+  await setBudget(page, 2000);
+  await page.check('#filters [value="removed"]');
+  const reasons = await page.locator('.reason').allTextContents();
+  expect(reasons.length).toBeGreaterThan(100);
+  expect(reasons.filter((reason) => /\bcall\b|no cut/.test(reason))).toEqual([]);
+  await page.check('#filters [value="recalled"]', { timeout: 3000 });
+  expect(await listed(page)).toContain(14);
+});
+
+it('gives one row to a UI message that holds several steps', async () => {
+  const page = await playground();
+  const step = (n) => [
+    { type: 'step-start' },
+    { type: 'tool-look', toolCallId: `c${n}`, state: 'output-available', input: { n }, output: `Seen ${n}` },
+  ];
+  await choose(page, 'ui.json', [
+    { id: 'a', role: 'user', parts: [{ type: 'text', text: 'Look twice' }] },
+    { id: 'b', role: 'assistant', parts: [...step(1), ...step(2)] },
+    { id: 'c', role: 'user', parts: [{ type: 'text', text: 'Thanks' }] },
+  ]);
+  expect(await page.locator('.message .speaker').allTextContents()).toEqual(['User', 'Assistant', 'User']);
+  await page.fill('#search', 'Seen 2');
+  await expect.poll(() => listed(page)).toEqual([1]);
+});
+
+it('collapses a drag over 1,000 messages into a few jobs, and draws a page of rows at a time', async () => {
+  const page = await playground();
+  const long = sampleConversation(90);
+  expect(long.messages.length).toBeGreaterThan(1000);
+  await choose(page, 'long.json', long);
+
+  await page.evaluate(() => {
+    const { postMessage } = Worker.prototype;
+    globalThis.jobs = [];
+    Worker.prototype.postMessage = function (call) {
+      globalThis.jobs.push(call.name);
+      postMessage.call(this, call);
+    };
+    const slider = document.querySelector('#slider');
+    for (let moves = 0; moves < 6; moves++) {
+      slider.stepDown();
+      slider.dispatchEvent(new Event('input'));
+    }
+  });
+  await settled(page);
+  expect(await page.evaluate(() => globalThis.jobs)).toEqual(['compact', 'compact', 'replay']);
+  const { report } = compact(long, { budget: await budgetOf(page) });
+  expect(await page.textContent('#after')).toBe(whole(report.tokensAfter));
+  expect(await listed(page)).toHaveLength(200);
+  await page.click('#older');
+  expect(await listed(page)).toHaveLength(400);
+
+  await page.fill('#search', 'm300');
+  await page.keyboard.press('Enter');
+  expect(await focusedRow(page)).toBe('m300');
+  expect(await listed(page)).toHaveLength(200);
+  await page.click('#newer');
+  expect(await listed(page)).toHaveLength(400);
+});

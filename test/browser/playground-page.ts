@@ -1,0 +1,68 @@
+// What the playground's tests do to its page.
+import { readFileSync } from 'node:fs';
+import { expect, inject } from 'vitest';
+import { useBrowser } from './browser.ts';
+
+export const settled = (page) => page.waitForFunction(() => !document.querySelector('[aria-busy="true"]'));
+export const shown = (page, selector) => expect.poll(() => page.textContent(selector));
+export const row = (page, index) => page.locator('.message', { has: page.getByText(`m${index}`, { exact: true }) });
+export const listed = (page) =>
+  page.$$eval('.message .number', (numbers) => numbers.map(({ textContent }) => Number(textContent.slice(1))));
+export const budgetOf = async (page) => Number((await page.inputValue('#budget')).replaceAll(',', ''));
+
+export function usePlayground() {
+  const open = useBrowser();
+  return async (options?) => {
+    const page = await open(inject('site'), options);
+    await settled(page);
+    return page;
+  };
+}
+
+export async function choose(page, name, content) {
+  const buffer = Buffer.from(
+    typeof content === 'string' || Buffer.isBuffer(content) ? content : JSON.stringify(content),
+  );
+  await page.setInputFiles('#file', { name, mimeType: 'text/plain', buffer });
+  await shown(page, '#name').toBe(name);
+  await settled(page);
+}
+
+/** Pastes onto the page, or into the element that `selector` names. */
+export function paste(page, text, selector = 'body') {
+  return page.$eval(
+    selector,
+    (target, pasted) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData('text/plain', pasted);
+      // Firefox ignores `clipboardData` in the constructor of a ClipboardEvent.
+      target.dispatchEvent(Object.assign(new Event('paste', { bubbles: true }), { clipboardData }));
+    },
+    text,
+  );
+}
+
+export async function setBudget(page, budget) {
+  await page.fill('#budget', String(budget));
+  await page.press('#budget', 'Enter');
+  await settled(page);
+}
+
+export async function downloaded(page) {
+  const [download] = await Promise.all([page.waitForEvent('download'), page.click('#download')]);
+  return readFileSync(await download.path(), 'utf8');
+}
+
+/** A chat of `turns` questions and answers, each about a room of its own. */
+export function chatOf(turns) {
+  return Array.from({ length: turns }, (_, turn) => [
+    {
+      role: 'user',
+      content: `Room ${turn} has the ${turn === 7 ? 'harpsichord' : 'furniture'} from lot ${turn * 37}. How would you arrange it?`,
+    },
+    {
+      role: 'assistant',
+      content: `Start from the window of room ${turn}. ${'Leave space to walk around each piece. '.repeat(8)}`,
+    },
+  ]).flat();
+}
