@@ -1,4 +1,5 @@
 // The Vercel AI SDK's model messages, and the prompt that its middleware sees.
+import { undecodedAt } from '../json/undecoded.ts';
 import {
   appendBlock,
   appendToResult,
@@ -24,9 +25,9 @@ const SEALS = ['signature', 'redactedData', 'reasoningEncryptedContent', 'though
 function mediaOf(block: Json): Media | undefined {
   const type = nameOf(block.type);
   if (!/^(image|file|media|reasoning-file)/.test(type)) return undefined;
-  const data = block.data ?? block.image;
+  const data = undecodedAt(block, 'data') ?? undecodedAt(block, 'image');
   if (isObject(data) && typeof data.text === 'string') return { label: 'document', tokens: 0, text: data.text };
-  return media(block.mediaType ?? type, isObject(data) && 'data' in data ? data.data : data);
+  return media(block.mediaType ?? type, isObject(data) && 'data' in data ? undecodedAt(data, 'data') : data);
 }
 
 function readOutput(output: Json, path: string): Pick<Part, 'text' | 'fixed' | 'media' | 'hiddenTokens'> {

@@ -1,3 +1,4 @@
+import { undecodedAt } from '../json/undecoded.ts';
 import {
   appendBlock,
   asTextBlock,
@@ -23,10 +24,10 @@ type TextKind = 'system' | 'user' | 'assistant';
 
 export function mediaOf(block: Json): Media | undefined {
   const source = isObject(block.source) ? block.source : {};
-  if (block.type === 'image') return image(source.data);
+  if (block.type === 'image') return image(undecodedAt(source, 'data'));
   if (block.type === 'search_result') return textDocument([block.title, block.source], block.content);
   if (block.type !== 'document') return undefined;
-  if (source.type !== 'text' && source.type !== 'content') return media('application/pdf', source.data);
+  if (source.type !== 'text' && source.type !== 'content') return media('application/pdf', undecodedAt(source, 'data'));
   return textDocument([block.title, block.context], source.data ?? source.content);
 }
 

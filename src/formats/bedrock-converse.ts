@@ -1,5 +1,6 @@
 // Amazon Bedrock's Converse API. A block has no `type`: its one field says what it is. Bytes are a `Uint8Array` in the
 // AWS SDK, and base64 on the wire.
+import { undecodedAt } from '../json/undecoded.ts';
 import {
   appendToResult,
   attachedPart,
@@ -39,10 +40,10 @@ function mediaOf(block: Json): Media | undefined {
   const kind = ['image', 'document', 'video', 'audio'].find((name) => block[name]);
   if (!kind) return undefined;
   const { format, name, context, source } = fieldsOf(block[kind]);
-  const { text, content, bytes } = fieldsOf(source);
+  const { text, content } = fieldsOf(source);
   if (text ?? content) return textDocument([name, context], text ?? content);
   const documentType = TEXT_FILES.test(nameOf(format)) ? 'text/plain' : 'application/pdf';
-  return media(kind === 'document' ? documentType : kind, bytes);
+  return media(kind === 'document' ? documentType : kind, undecodedAt(fieldsOf(source), 'bytes'));
 }
 
 /** A result's blocks, with the data in `json` blocks as the text that the model reads. */

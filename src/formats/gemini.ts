@@ -1,3 +1,4 @@
+import { undecodedAt } from '../json/undecoded.ts';
 import {
   appendToResult,
   callPart,
@@ -17,7 +18,7 @@ import { readTools } from './tools.ts';
 function mediaOf(block: Json): Media | undefined {
   // The API takes every field in camel case and in snake case.
   const blob = block.inlineData ?? block.inline_data ?? block.fileData ?? block.file_data;
-  return isObject(blob) ? media(blob.mimeType ?? blob.mime_type, blob.data) : undefined;
+  return isObject(blob) ? media(blob.mimeType ?? blob.mime_type, undecodedAt(blob, 'data')) : undefined;
 }
 
 /** The field of a response such as `{ output: "…" }`, which is text in an object's clothes. */

@@ -1,5 +1,6 @@
 // LangChain's messages. Their content holds LangChain's standard blocks or the provider's own, and whatever else the
 // provider wants back rides in `additional_kwargs` and `response_metadata`.
+import { undecodedAt } from '../json/undecoded.ts';
 import { anthropic, mediaOf as claudeMedia, readBlock as readClaudeBlock } from './anthropic.ts';
 import {
   appendBlock,
@@ -43,7 +44,10 @@ function mediaOf(block: Json): Media | undefined {
   if (block.source || block.file || !/^(image|audio|video|file|media|text-plain)$/.test(type)) {
     return claudeMedia(block) ?? chatMedia(block);
   }
-  return media(block.mimeType ?? block.mime_type ?? type, block.data ?? block.base64 ?? block.url);
+  return media(
+    block.mimeType ?? block.mime_type ?? type,
+    undecodedAt(block, 'data') ?? block.base64 ?? undecodedAt(block, 'url'),
+  );
 }
 
 function readBlock(outer: Json, slot: number, kind: TextKind, path: string): Part {

@@ -1,3 +1,4 @@
+import { undecodedAt } from '../json/undecoded.ts';
 import {
   appendBlock,
   appendToResult,
@@ -24,9 +25,9 @@ const LEGACY_CALL = 'function_call';
 export function mediaOf(block: Json): Media | undefined {
   const inner = block[nameOf(block.type)];
   const fields = isObject(inner) ? inner : { url: inner };
-  if (block.type === 'image_url') return image(fields.url, fields.detail);
-  if (block.type === 'input_audio') return media('audio', fields.data);
-  return block.type === 'file' ? media('application/pdf', fields.file_data) : undefined;
+  if (block.type === 'image_url') return image(undecodedAt(fields, 'url'), fields.detail);
+  if (block.type === 'input_audio') return media('audio', undecodedAt(fields, 'data'));
+  return block.type === 'file' ? media('application/pdf', undecodedAt(fields, 'file_data')) : undefined;
 }
 
 function readContent(content: unknown, kind: 'system' | 'user' | 'assistant', path: string): Part[] {

@@ -1,3 +1,4 @@
+import { undecodedAt } from '../json/undecoded.ts';
 import {
   appendBlock,
   appendToResult,
@@ -30,10 +31,13 @@ const FROM_CALLER = new Set(['mcp_approval_response', 'additional_tools', 'compa
 const NOTICES = new Set(['current_time_reminder', 'reasoning_deadline', 'configuration_update']);
 
 function mediaOf(block: Json): Media | undefined {
-  if (block.type === 'input_image' || block.type === 'computer_screenshot') return image(block.image_url, block.detail);
-  if (block.type === 'input_file') return media('application/pdf', block.file_data);
+  if (block.type === 'input_image' || block.type === 'computer_screenshot')
+    return image(undecodedAt(block, 'image_url'), block.detail);
+  if (block.type === 'input_file') return media('application/pdf', undecodedAt(block, 'file_data'));
   const { input_audio: audio } = block;
-  return block.type === 'input_audio' ? media('audio', isObject(audio) ? audio.data : undefined) : undefined;
+  return block.type === 'input_audio'
+    ? media('audio', isObject(audio) ? undecodedAt(audio, 'data') : undefined)
+    : undefined;
 }
 
 function readSpoken(raw: Json, path: string): Message {
@@ -101,7 +105,7 @@ function readItem(raw: Json, type: string, path: string): Part {
     const part = callPart(stringAt(raw.call_id, `${path}.call_id`), optionalString(raw.name) ?? type, input, -1, path);
     return raw.id && (type === 'function_call' || type === 'custom_tool_call') ? { ...part, stored: true } : part;
   }
-  if (type === 'image_generation_call') return mediaPart(image(raw.result), -1);
+  if (type === 'image_generation_call') return mediaPart(image(undecodedAt(raw, 'result')), -1);
   const part = opaquePart(raw, -1, path, !SERVER_CALLS.has(type) || Boolean(raw.approval_request_id));
   return type === 'compaction' ? { ...part, supersedes: true } : part;
 }

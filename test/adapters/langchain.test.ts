@@ -88,6 +88,43 @@ it.each([
   expect(toolNames(held.provider.seen[0]) ?? []).toEqual(names);
 });
 
+it("has the model summarise a cut, out of the caller's sight", async () => {
+  const { provider } = held;
+  const summary = 'The agent has read the first modules, and found nothing wrong in them. '.repeat(6).trim();
+  const asksForSummary = ({ body }) => /summar/i.test(JSON.stringify(body.messages.at(-1)));
+  provider.reset({
+    answer(response, seen) {
+      seen.body = JSON.parse(seen.text);
+      const turn = provider.seen.length;
+      const call = { type: 'tool_use', id: `toolu_${turn}`, name: 'read_file', input: { path: `src/${turn}.ts` } };
+      const block = asksForSummary(seen) ? { type: 'text', text: summary } : call;
+      const { stop_reason, ...message } = claudeSays(turn, block);
+      const delta = block.text
+        ? { type: 'text_delta', text: summary }
+        : { type: 'input_json_delta', partial_json: JSON.stringify(call.input) };
+      const events = [
+        { type: 'message_start', message: { ...message, content: [] } },
+        {
+          type: 'content_block_start',
+          index: 0,
+          content_block: { ...block, ...(block.text ? { text: '' } : { input: {} }) },
+        },
+        { type: 'content_block_delta', index: 0, delta },
+        { type: 'message_delta', delta: { stop_reason }, usage: message.usage },
+        { type: 'message_stop' },
+      ];
+      response.writeHead(200, { 'content-type': 'text/event-stream' });
+      response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
+    },
+  });
+  const { agent, reports } = agentWith({ budget: BUDGET, summarise: true }, { steps: 14 });
+  let shown = '';
+  for await (const [message] of await agent.stream(TASK, { ...CONFIG, streamMode: 'messages' })) shown += message.text;
+  expect(reports.flatMap(({ summaryError }) => summaryError ?? [])).toEqual([]);
+  expect(provider.seen.at(-1).text).toContain(summary);
+  expect(shown).not.toContain(summary);
+});
+
 it('recovers from an overflow', async () => {
   const { provider } = held;
   provider.reset({ window: 6000 });
