@@ -2,17 +2,16 @@
 import type { Replay } from '../replay/replay.ts';
 import type { Sweep } from '../replay/sweep.ts';
 import { addTotals, billShare, type Totals } from '../replay/totals.ts';
-import { plural, share, whole } from '../replay/wording.ts';
+import { dollars, plural, share, whole } from '../replay/wording.ts';
 import { table } from './io.ts';
 
 export type NamedReplay = Replay & { readonly name: string };
 
-const money = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' }).format;
 const BILL_HEADINGS = ['Cuts', 'Bill without', 'Bill with', 'Share'];
 
 function billCells(totals: Totals, inMoney: boolean): string[] {
   const { cuts, billBefore, billAfter, dollarsBefore = 0, dollarsAfter = 0 } = totals;
-  const bills = inMoney ? [money(dollarsBefore), money(dollarsAfter)] : [whole(billBefore), whole(billAfter)];
+  const bills = inMoney ? [dollars(dollarsBefore), dollars(dollarsAfter)] : [whole(billBefore), whole(billAfter)];
   return [whole(cuts), ...bills, billBefore ? share(billShare(totals), 1) : '–'];
 }
 

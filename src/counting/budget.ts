@@ -17,11 +17,12 @@ const MAX_REPLY_FIELDS = [
   'options.num_predict',
 ];
 
-/** The `budget` option in tokens, for the model that `counter` counts for. */
+/** The `budget` option in the tokens that `counter` counts. */
 export function resolveBudget(budget: Budget, transcript: Transcript, counter: Counter): number {
   if (typeof budget === 'number') return budget;
-  return budgetInTokens(budget, counter.model, {
-    fixedTokens: countFixedPart(transcript, counter),
+  const tokens = budgetInTokens(budget, counter.model, {
+    fixedTokens: countFixedPart(transcript, counter) * counter.modelTokens,
     maxReply: countAt(transcript.withMessages([]), ...MAX_REPLY_FIELDS),
   });
+  return Math.max(1, Math.floor(tokens / counter.modelTokens));
 }

@@ -15,6 +15,8 @@ export interface Counter {
   readonly model: Model;
   /** Whether text is counted exactly, with nothing estimated on top. */
   readonly exact: boolean;
+  /** About how many of the model's tokens one of its tokens is. It is 1 for any counter but plain o200k. */
+  readonly modelTokens: number;
   /** About how many of its tokens an o200k token is. */
   readonly scale: number;
   text(text: string): number;
@@ -59,6 +61,7 @@ export function createCounter(tokenizer: Tokenizer, transcript: Transcript, opti
   return {
     model,
     exact: visibleOnly && tokenizer.exact,
+    modelTokens: visibleOnly ? model.tokenScale : 1,
     scale,
     text,
     extra: ({ kind, hiddenTokens = 0 }) => {

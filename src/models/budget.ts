@@ -22,7 +22,7 @@ const LEAST_HISTORY_UNDER_SURCHARGE = 48_000;
 /** What an agent's history typically grows by with each request, in o200k tokens. */
 const GROWTH = 800;
 /** The share of the history that a cut typically leaves, and so writes to the cache again. */
-const LEFT_BY_CUT = 0.3;
+const LEFT_BY_CUT = 1 / 3;
 /** The most that the first cut should add to the bill of a conversation that ends right after it. */
 const ACCEPTED_LOSS = 0.05;
 
@@ -63,11 +63,8 @@ function automaticBudget(model: Model, { fixedTokens, maxReply }: RequestSizes):
   );
 }
 
-export function budgetInTokens(budget: Budget, model: Model, sizes: RequestSizes): number {
-  if (typeof budget === 'number') return budget;
-  const tokens =
-    budget === 'auto'
-      ? automaticBudget(model, sizes)
-      : Math.min((model.window * Number.parseFloat(budget)) / 100, largestInput(model, 0, sizes.maxReply));
-  return Math.max(1, Math.floor(tokens));
+/** In the model's own tokens. */
+export function budgetInTokens(budget: Exclude<Budget, number>, model: Model, sizes: RequestSizes): number {
+  if (budget === 'auto') return automaticBudget(model, sizes);
+  return Math.min((model.window * Number.parseFloat(budget)) / 100, largestInput(model, 0, sizes.maxReply));
 }

@@ -32,10 +32,14 @@ export interface Traits {
   readonly thinksByDefault: boolean;
 }
 
+const CLAUDE_FORMATS = ['anthropic', 'bedrock-converse'];
+/** Other makers, whose models are also served in those formats. */
+const OTHER_MAKERS = /deepseek|qwen|glm|kimi|minimax|llama|tral|nova|grok|gemma|command/;
+
 /** Without a name, the request's format is the only sign of whose model it is for. */
 function familyOf(name: string | undefined, format: string): Family {
   if (name === undefined) {
-    if (format === 'anthropic' || format.includes('converse')) return 'claude';
+    if (CLAUDE_FORMATS.includes(format)) return 'claude';
     return format === 'gemini' ? 'gemini' : 'openai';
   }
   if (/claude|^(opus|sonnet|haiku|fable)\b/.test(name)) return 'claude';
@@ -88,6 +92,10 @@ const FAMILIES: Record<Family, (version: number, name?: string) => Partial<Trait
 export function traitsOf(name: string | undefined, format: string): Traits {
   const family = familyOf(name, format);
   const version = releaseOf(name ?? '')?.version ?? Number.POSITIVE_INFINITY;
+  // A name of the caller's own, such as a deployment's, may well stand for Claude. It is counted as the newest, but its
+  // thinking is left alone, since other models refuse a request without it.
+  if (family === 'other' && CLAUDE_FORMATS.includes(format) && !OTHER_MAKERS.test(name ?? ''))
+    return { ...traitsOf(undefined, format), family, bindsThinking: false, thinksByDefault: false };
   return { ...UNKNOWN, family, ...FAMILIES[family](version, name) };
 }
 

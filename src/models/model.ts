@@ -47,7 +47,7 @@ function listingOf(name: string): Listing | undefined {
 }
 
 function guessedWindow({ family }: Traits, format: string): number {
-  if (format.includes('ollama')) return 32_768;
+  if (format === 'ollama') return 32_768;
   return family === 'claude' ? 200_000 : 128_000;
 }
 
@@ -61,7 +61,7 @@ export function modelFor(givenName: string | undefined, format = '', info: Model
   const listing = name === undefined ? undefined : listingOf(name);
   const isClaude = traits.family === 'claude';
   // Claude Code asks for the long window with this suffix. A local server's window is its own setting, not the model's.
-  const listed = givenName?.endsWith('[1m]') ? 1_000_000 : format.includes('ollama') ? undefined : listing?.window;
+  const listed = givenName?.endsWith('[1m]') ? 1_000_000 : format === 'ollama' ? undefined : listing?.window;
   const window = info.window ?? listed ?? guessedWindow(traits, format);
   const replyTokens = info.replyTokens ?? Math.min(LONGEST_REPLY, Math.ceil(window * (window < 200_000 ? 0.2 : 0.32)));
   // From GPT-5 on, OpenAI holds the longest reply back from the window whether or not it is asked for.
