@@ -65,6 +65,15 @@ export const essay = (n, sentences = 14) =>
     (_, i) => `Point ${i} on topic ${n} is that ferry ${n * 17 + i} sails at dawn.`,
   ).join(' ');
 
+/** An Anthropic image block of about `length` characters, whose header says that it is 1,024 by 768 pixels. */
+export function screenshot(length, n) {
+  const header = btoa('\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x04\0\0\0\x03\0');
+  return {
+    type: 'image',
+    source: { type: 'base64', media_type: 'image/png', data: header + 'A'.repeat(length + 4 * n) },
+  };
+}
+
 /** One call and its result. */
 export function exchange(format, n, { tool = 'read_file', input = { path: `src/rates/table_${n}.ts` }, text } = {}) {
   const { call, result } = WRITERS[format];

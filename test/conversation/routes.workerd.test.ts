@@ -1,8 +1,9 @@
 import { env, SELF } from 'cloudflare:test';
 import { expect, test } from 'vitest';
+import { claims } from '../../src/worker/claims.ts';
 import { configuredSummariser } from '../../src/worker/conversations/settings.ts';
 import { createApp } from '../../src/worker/index.ts';
-import { agentRequest, chatTurns, FORMATS, fileText } from './histories.ts';
+import { agentRequest, chatTurns, exchange, FORMATS, fileText, screenshot } from './histories.ts';
 
 /** A client for one conversation: `call('POST /compact?budget=1')`. */
 function client(id = crypto.randomUUID(), key = 'test-key-a') {
@@ -169,3 +170,27 @@ test('a body that takes most of the room for large ones is appended, and leaves 
   const messages = [{ role: 'user', content: 'x'.repeat(10.5 * 2 ** 20) }];
   for (const length of [1, 2]) expect((await call('POST /messages', messages)).json).toMatchObject({ length });
 });
+
+test('a conversation goes on past 24 screenshots of a megabyte, and each view is accounted for until it is sent', async () => {
+  const id = crypto.randomUUID();
+  const call = client(id);
+  const look = (n) =>
+    call('POST /messages', exchange('anthropic', n, { tool: 'screenshot', text: [screenshot(2 ** 20, n)] }));
+  await call('POST /messages', { model: 'claude-sonnet-4-5', messages: [{ role: 'user', content: 'Find the form.' }] });
+  for (let n = 0; n < 26; n++) await look(n);
+  expect((await call('GET')).status).toBe(413);
+  expect((await call('POST /compact?budget=32000')).json).toMatchObject({ compacted: true, fits: true });
+  for (let n = 26; n < 46; n++) {
+    await look(n);
+    if (n % 5 === 0) expect((await call('POST /prepare?budget=32000')).json.fits).toBe(true);
+  }
+
+  const held = () => [...claims].reduce((sum, { bytes }) => sum + bytes, 0);
+  const headers = { 'x-contextfold-key': 'test-key-a' };
+  const unread = await SELF.fetch(`https://worker.test/v1/conversations/${id}`, { headers });
+  const whileUnread = held();
+  const { byteLength } = await unread.arrayBuffer();
+  expect(byteLength).toBeGreaterThan(2 ** 21);
+  expect(whileUnread).toBeGreaterThanOrEqual(byteLength);
+  await expect.poll(held).toBe(0);
+}, 120_000);
