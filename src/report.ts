@@ -25,7 +25,7 @@ export interface Edit {
   /** The place in the input, such as `messages[4].content[0]`. */
   readonly path: string;
   readonly action: 'shortened' | 'removed' | 'added';
-  readonly pass: PassName | 'bound-thinking' | 'last-resort' | 'note';
+  readonly pass: PassName | 'bound-thinking' | 'last-resort' | 'note' | 'recall';
   readonly reason: string;
   /** Negative for something added. Over all edits it sums to `tokensBefore - tokensAfter`. */
   readonly tokensSaved: number;

@@ -1,6 +1,5 @@
 import type { Json } from '../formats/format.ts';
 import { errorText } from '../formats/replies/events.ts';
-import { blamesRequest } from '../formats/replies/refusals.ts';
 import { isObject } from '../formats/shape.ts';
 import { type AdapterOptions, settingsOf } from './options.ts';
 import { createPipeline } from './pipeline.ts';
@@ -28,9 +27,14 @@ export interface CompactionMiddleware {
 
 function replyOf(call: Call, source: PromiseSettledResult<unknown>): Reply {
   if (source.status === 'rejected') {
-    const status = isObject(source.reason) ? source.reason.statusCode : undefined;
-    if (!blamesRequest(status)) return { call, source };
-    return { call, source, refusal: { status: status as number, text: errorText(source.reason) } };
+    const { reason: thrown } = source;
+    const status = isObject(thrown) ? thrown.statusCode : undefined;
+    return {
+      call,
+      source,
+      thrown,
+      refusal: typeof status === 'number' ? { status, text: errorText(thrown) } : undefined,
+    };
   }
   const result = source.value as Json & { stream?: ReadableStream<Json> };
   const reader = result.stream?.getReader();

@@ -1,5 +1,6 @@
+import { ContextfoldError } from '../errors.ts';
 import type { FormatName } from '../formats/format.ts';
-import { type Framing, serverSentEvents } from '../formats/replies/framing.ts';
+import { type Framing, jsonLines, serverSentEvents } from '../formats/replies/framing.ts';
 
 export interface Endpoint {
   readonly format: FormatName;
@@ -9,8 +10,10 @@ export interface Endpoint {
   readonly key?: string;
   /** The URL asks for a stream. */
   readonly streams?: boolean;
-  /** How a streamed reply is written. Without one, replies are passed on unread. */
-  readonly framing?: Framing;
+  /** Loads the way in which a streamed reply is written. Without one, replies are passed on unread. */
+  readonly framing?: () => Promise<Framing>;
+  /** Why the request must go on as it is, whatever its body holds. */
+  readonly obstacle?: ContextfoldError;
 }
 
 /** The paths that generate. Those that count tokens, batch or compact on the server are not among them. */
@@ -20,19 +23,32 @@ const PATHS: readonly (readonly [RegExp, FormatName])[] = [
   [/\/chat\/completions\/?$/, 'openai-chat'],
   [/\/responses\/?$/, 'openai-responses'],
   [/\/([^/:]+)(?::|%3A)(?:streamG|g)enerateContent$/, 'gemini'],
+  [/\/model\/(.+)\/converse(?:-stream)?$/, 'bedrock-converse'],
+  [/\/api\/chat$/, 'ollama'],
 ];
 
-export function endpointOf(method: string, url: URL, headers: Headers): Endpoint | undefined {
-  // An AWS signature covers the body, so an edit would void it.
-  if (method.toUpperCase() !== 'POST' || headers.get('authorization')?.startsWith('AWS4-')) return undefined;
-  for (const [pattern, format] of PATHS) {
-    const found = pattern.exec(url.pathname);
-    if (!found) continue;
-    const streams = /stream[A-Za-z]*$/.test(url.pathname);
-    // Without `alt=sse`, Gemini streams one long JSON array.
-    const isArray = format === 'gemini' && streams && url.searchParams.get('alt') !== 'sse';
-    const key = url.searchParams.get('key') ?? undefined;
-    return { format, model: found[1], key, streams, framing: isArray ? undefined : serverSentEvents };
+async function framingOf(format: FormatName, streams: boolean): Promise<Framing> {
+  if (format === 'bedrock-converse' && streams) {
+    return (await import('../formats/replies/aws-event-stream.ts')).awsEventStream;
   }
-  return undefined;
+  return format === 'ollama' ? jsonLines : serverSentEvents;
+}
+
+export function endpointOf(method: string, url: URL, headers: Headers): Endpoint | undefined {
+  const [pattern, format] = PATHS.find(([each]) => each.test(url.pathname)) ?? [];
+  if (method.toUpperCase() !== 'POST' || !pattern || !format) return undefined;
+  const streams = /[:A-]stream[A-Za-z]*$/.test(url.pathname);
+  // Without `alt=sse`, Gemini streams one long JSON array.
+  const isArray = format === 'gemini' && streams && url.searchParams.get('alt') !== 'sse';
+  const isSigned = headers.get('authorization')?.startsWith('AWS4-');
+  const why = 'an AWS signature covers the body, so an edit would void it; use a Bedrock API key, or call compact';
+  return {
+    format,
+    // Bedrock's model names, and its ARNs, have colons and slashes.
+    model: pattern.exec(url.pathname)?.[1]?.replace(/%3A/gi, ':').replace(/%2F/gi, '/'),
+    key: url.searchParams.get('key') ?? undefined,
+    streams,
+    framing: isArray ? undefined : () => framingOf(format, streams),
+    obstacle: isSigned ? new ContextfoldError('invalid_request', why) : undefined,
+  };
 }

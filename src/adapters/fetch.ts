@@ -1,10 +1,13 @@
 import { JsonBody } from '../json/body.ts';
 import { encodeWhole } from '../json/encode.ts';
-import { type Piece, textOf } from '../json/stringify.ts';
+import { Pages } from '../json/pages.ts';
+import { textOf } from '../json/stringify.ts';
+import { compressionOf, decompress } from './decompress.ts';
 import { endpointOf } from './endpoints.ts';
 import { sendOverHttp } from './http.ts';
-import { type AdapterOptions, checkCallback, settingsOf } from './options.ts';
+import { type AdapterOptions, type AdapterSettings, checkCallback, settingsOf } from './options.ts';
 import { createPipeline } from './pipeline.ts';
+import { skip } from './reporting.ts';
 
 export type { AdapterReport } from './reporting.ts';
 
@@ -18,9 +21,30 @@ export type CompactingFetchOptions = AdapterOptions & {
 /** Only the path and origin are read, so any base will do for a relative URL. */
 const ANY_BASE = 'http://localhost';
 
+const MAX_DECOMPRESSED_BYTES = 128 * 2 ** 20;
+
+/** Gives nothing for a compressed body that is damaged or too large, and says so. */
+async function jsonOf(
+  payload: string | Uint8Array<ArrayBuffer>,
+  headers: Headers,
+  settings: AdapterSettings,
+): Promise<JsonBody | undefined> {
+  const options = { engine: settings.options.engine };
+  const encoding = compressionOf(headers);
+  if (!encoding || typeof payload === 'string') return JsonBody.of(payload, options);
+  const pages = new Pages();
+  try {
+    for await (const chunk of decompress(payload, encoding, MAX_DECOMPRESSED_BYTES)) pages.append(chunk);
+    return new JsonBody(pages, options);
+  } catch (error) {
+    skip(error, settings);
+    return undefined;
+  }
+}
+
 /**
- * A `fetch` that compacts Anthropic, OpenAI and Gemini generation requests, and passes all others on untouched. Make
- * one and keep it: it remembers the model's look-ups, and what providers have refused.
+ * A `fetch` that compacts the requests that ask a model for a reply, and passes all others on untouched. Make one and
+ * keep it: it remembers the model's look-ups, and what providers have refused.
  *
  * @example
  * const client = new Anthropic({ fetch: compactingFetch({ budget: 100_000 }) });
@@ -40,11 +64,15 @@ export function compactingFetch({ fetch: given, ...rest }: CompactingFetchOption
     const body = init?.body ?? request?.body;
     // A form gets its content type from the body, and is no generation request.
     if (!endpoint || !body || body instanceof FormData || body instanceof URLSearchParams) return send(input, init);
+    if (endpoint.obstacle) {
+      skip(endpoint.obstacle, settings);
+      return send(input, init);
+    }
     const payload = typeof body === 'string' ? body : new Uint8Array(await new Response(body).arrayBuffer());
-    const json = JsonBody.of(payload, { engine: settings.options.engine });
+    const json = await jsonOf(payload, headers, settings);
+    if (!json) return send(input, { ...init, body: payload });
     // The `fetch` beneath gets text for text, as it may well read it.
     const write = typeof payload === 'string' ? textOf : encodeWhole;
-    const payloadOf = (pieces: readonly Piece[]): BodyInit => (pieces[0] === json.bytes ? payload : write(pieces));
     const { response } = await sendOverHttp(pipeline, {
       endpoint,
       headers,
@@ -52,7 +80,11 @@ export function compactingFetch({ fetch: given, ...rest }: CompactingFetchOption
       settings,
       scope: url.origin,
       signal: init?.signal ?? request?.signal,
-      send: (pieces, headers, signal) => send(input, { ...init, headers, body: payloadOf(pieces), signal }),
+      send(pieces, headers, signal) {
+        const isUnchanged = pieces[0] === json.bytes;
+        if (!isUnchanged) headers.delete('content-encoding');
+        return send(input, { ...init, headers, body: isUnchanged ? payload : write(pieces), signal });
+      },
     });
     return response;
   };

@@ -1,9 +1,7 @@
 // A provider's HTTP response as a `Reply`, and back.
 import type { StreamEvent } from '../formats/replies/events.ts';
 import { type Framing, objectIn } from '../formats/replies/framing.ts';
-import { blamesRequest } from '../formats/replies/refusals.ts';
 import { stringifyJson } from '../json/stringify.ts';
-import type { Endpoint } from './endpoints.ts';
 import { type Call, type Reply, type ReplyStream, toReadable } from './send.ts';
 
 function streamOf(body: ReadableStream<Uint8Array>, framing: Framing): ReplyStream {
@@ -28,9 +26,9 @@ const textOf = (response: Response): Promise<string> =>
     .text()
     .catch(() => '');
 
-export async function replyOf(call: Call, source: Response, { framing, streams }: Endpoint): Promise<Reply> {
+export async function replyOf(call: Call, source: Response, framing?: Framing, streams = false): Promise<Reply> {
   const { status, ok, body, headers } = source;
-  if (blamesRequest(status)) return { call, source, refusal: { status, text: await textOf(source) } };
+  if (status >= 400) return { call, source, refusal: { status, text: await textOf(source) } };
   if (!ok || !body || !framing) return { call, source };
   const type = headers.get('content-type') ?? '';
   // Some hosts stream with no content type, and some answer a request for a stream in one piece.
@@ -48,7 +46,7 @@ function withBody(source: Response, body: BodyInit): Response {
   return Object.defineProperty(response, 'url', { value: source.url });
 }
 
-export function responseOf({ source, whole, isEdited, stream }: Reply, { framing }: Endpoint): Response {
+export function responseOf({ source, whole, isEdited, stream }: Reply, framing?: Framing): Response {
   if (!stream || !framing) return isEdited ? withBody(source as Response, stringifyJson(whole)) : (source as Response);
   const encode = (events: readonly StreamEvent[]): Uint8Array[] => events.map(framing.encode);
   const bytes = toReadable(stream, (chunk) =>

@@ -1,6 +1,6 @@
 // A provider request as it travels over HTTP, for the fetch wrapper and the proxy.
 import type { Json } from '../formats/format.ts';
-import { objectAt } from '../formats/shape.ts';
+import { objectAt, stringAt } from '../formats/shape.ts';
 import type { JsonBody } from '../json/body.ts';
 import { jsonPieces, type Piece } from '../json/stringify.ts';
 import { hash } from '../kernels/index.ts';
@@ -46,18 +46,26 @@ export async function sendOverHttp(pipeline: Pipeline, http: HttpCall): Promise<
   const scope = `${http.scope} ${hash(JSON.stringify([endpoint.key, CREDENTIALS.map((name) => headers.get(name))]))}`;
   let request: Json;
   try {
+    if (endpoint.obstacle) throw endpoint.obstacle;
     request = objectAt(body.parse(scope), '');
+    // Many web apps call a route of their own `/api/chat` too, and name no model.
+    if (endpoint.format === 'ollama') stringAt(request.model, 'model');
   } catch (error) {
     skip(error, settings);
     return { response: await http.send([body.bytes], headersFor(headers), signal) };
   }
-  const { format, model } = endpoint;
-  const reply = await pipeline({ request, format, model, scope, signal, settings }, async (call) => {
-    return replyOf(
-      call,
-      await http.send(jsonPieces(call.body), headersFor(headers, call.dropsBlocks), call.signal),
-      endpoint,
-    );
-  });
-  return { response: responseOf(reply, endpoint), report: reply.report };
+  const { format, model, streams } = endpoint;
+  const framing = await endpoint.framing?.();
+  const reply = await pipeline(
+    { request, format, model, scope, signal, settings, isReplyOpaque: !framing },
+    async (call) => {
+      return replyOf(
+        call,
+        await http.send(jsonPieces(call.body), headersFor(headers, call.dropsBlocks), call.signal),
+        framing,
+        streams,
+      );
+    },
+  );
+  return { response: responseOf(reply, framing), report: reply.report };
 }

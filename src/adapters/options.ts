@@ -8,6 +8,10 @@ import type { SummaryStore } from './summaries/store.ts';
 
 /** The adapters' own options that are plain data, and so can be given to the proxy too. */
 export const adapterDataOptions = {
+  cacheMarkers: described(
+    v.picklist(['5m', '1h']),
+    'Add cache markers of this lifetime to Claude requests that have none.',
+  ),
   observe: described(v.boolean(), 'Send each request unchanged, and report what compaction would have saved.'),
   summarise: described(v.boolean(), "At each cut, ask the conversation's own model for a summary."),
   summaryTimeoutMs: described(milliseconds, 'How long a request waits for a summary before it goes without.'),

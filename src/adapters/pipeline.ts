@@ -1,9 +1,11 @@
 // The course of one request through any adapter.
 import type { FormatName, Json } from '../formats/format.ts';
 import { readTranscript } from '../formats/read.ts';
+import { addCacheMarkers } from './cache-markers.ts';
 import { compacted, compacting } from './compacting.ts';
 import { findEarlyRefusals } from './early-refusals.ts';
 import type { AdapterSettings } from './options.ts';
+import { answerRecall, offerRecall } from './recall/middleware.ts';
 import { type Reported, reported, skip } from './reporting.ts';
 import { retryRefusals } from './retry-refusals.ts';
 import { type Call, compose, type Send } from './send.ts';
@@ -20,6 +22,7 @@ export interface Incoming {
   /** Who asks, and where. The model is added to it. */
   readonly scope: string;
   readonly signal?: AbortSignal;
+  readonly isReplyOpaque?: boolean;
   readonly settings: AdapterSettings;
 }
 
@@ -29,15 +32,18 @@ export type Pipeline = (incoming: Incoming, send: Send) => Promise<Reported>;
 /** Make one and keep it: its middleware remembers things from one request to the next. */
 export function createPipeline(): Pipeline {
   const compactAndSend = compose([
+    offerRecall,
     retryRefusals(),
     summarising(),
     compacting,
+    answerRecall(),
     keepThinkingValid,
+    addCacheMarkers,
     findEarlyRefusals,
     noteUsage,
   ]);
 
-  return async ({ request, format, model, scope, signal, settings }, send) => {
+  return async ({ request, format, model, scope, signal, isReplyOpaque, settings }, send) => {
     const options = { ...settings.options, format, model: settings.options.model ?? model };
     const named = typeof request.model === 'string' ? request.model : undefined;
     const call: Call = {
@@ -48,6 +54,7 @@ export function createPipeline(): Pipeline {
       settings,
       purpose: 'reply',
       signal,
+      isReplyOpaque,
       tally: { recalls: 0, summaries: 0, requests: [] },
     };
     try {

@@ -35,6 +35,8 @@ export interface Call {
   readonly scope: string;
   readonly purpose: 'reply' | 'recall' | 'summary';
   readonly signal?: AbortSignal;
+  /** The transport cannot read this request's reply, and passes it on as it comes. */
+  readonly isReplyOpaque?: boolean;
   readonly tally: Tally;
   /** Set before compaction, by middleware that needs the fold to leave tokens free or to place a summary. */
   readonly additions?: Additions;
@@ -73,6 +75,8 @@ export interface Reply {
   readonly stream?: ReplyStream;
   /** Set if the provider failed before it had said anything else. A stream still holds the error as an event. */
   readonly refusal?: Refusal;
+  /** What the transport threw, where that is how it fails. */
+  readonly thrown?: unknown;
 }
 
 export type Send = (call: Call) => Promise<Reply>;

@@ -1,8 +1,25 @@
-import type { Json } from '../formats/format.ts';
+import type { FormatName, Json } from '../formats/format.ts';
 import { readTranscript } from '../formats/read.ts';
+import { listOf } from '../formats/replies/reply-format.ts';
+import { fieldsOf, nameOf, without } from '../formats/shape.ts';
 import { countRequest } from '../index.ts';
 import type { CompactOptions } from '../options.ts';
 import type { Compacted, Edit } from '../report.ts';
+
+/** An item of OpenAI's that has its id demands the reasoning that came before it. */
+function withoutItemIds(message: Json, format: FormatName): Json {
+  if (format === 'openai-responses')
+    return /message|function_call$|custom_tool_call$/.test(nameOf(message.type)) ? without(message, 'id') : message;
+  if (format !== 'ai-sdk') return message;
+  const content = listOf(message.content).map((part) => {
+    const options = fieldsOf(part.providerOptions);
+    const openai = fieldsOf(options.openai);
+    return openai.itemId && !part.providerExecuted
+      ? { ...part, providerOptions: { ...options, openai: without(openai, 'itemId') } }
+      : part;
+  });
+  return { ...message, content };
+}
 
 /**
  * Removes what thinking is left of the input's first `end` messages. It runs after the fold, so that it moves no cut:
@@ -14,12 +31,15 @@ export function stripThinking(compacted: Compacted<Json>, end: number, options: 
   const kept: Json[] = [];
   const sources: number[] = [];
   let first: number | undefined;
+  let hasLostThinking = false;
   for (const [index, message] of messages.entries()) {
     const source = report.sources[index];
     const changes = message.parts.flatMap((part) => (part.kind === 'thinking' && source < end ? [{ part }] : []));
     if (changes.length) first ??= source;
+    hasLostThinking = message.role === 'model' && (hasLostThinking || changes.length > 0);
     if (changes.length && changes.length === message.parts.length) continue;
-    kept.push(changes.length ? format.rewrite(message, changes) : message.raw);
+    const raw = changes.length ? format.rewrite(message, changes) : message.raw;
+    kept.push(hasLostThinking ? withoutItemIds(raw, format.name) : raw);
     sources.push(source);
   }
   if (first === undefined) return compacted;

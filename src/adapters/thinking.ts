@@ -1,16 +1,14 @@
 // Newer Claude models bind each thinking block to all that came before it, and refuse one whose prefix has changed.
 import type { FormatName, Json } from '../formats/format.ts';
 import { isObject } from '../formats/shape.ts';
+import { modelFor } from '../models/model.ts';
 import { compacted } from './compacting.ts';
 import type { Middleware } from './send.ts';
 import { stripThinking } from './strip-thinking.ts';
 
-/** The models that bind thinking also think by default, so a request that says nothing means this. */
-const DEFAULT_THINKING = { type: 'adaptive' };
-
 /** The API takes `block_binding` with two kinds of thinking only. A caller's own choice stands. */
-function anthropicDropBlock(body: Json): Json | undefined {
-  const thinking = body.thinking ?? DEFAULT_THINKING;
+function anthropicDropBlock(body: Json, byDefault?: Json): Json | undefined {
+  const thinking = body.thinking ?? byDefault;
   if (!isObject(thinking) || (thinking.type !== 'adaptive' && thinking.type !== 'enabled')) return undefined;
   const binding = isObject(thinking.block_binding) ? thinking.block_binding : {};
   if (binding.prefix_mismatch_behavior) return undefined;
@@ -18,16 +16,16 @@ function anthropicDropBlock(body: Json): Json | undefined {
 }
 
 /** The AI SDK's Anthropic provider takes `blockBinding` with adaptive thinking, and adds the beta header itself. */
-function aiSdkDropBlock(params: Json): Json | undefined {
+function aiSdkDropBlock(params: Json, byDefault?: Json): Json | undefined {
   const providers = params.providerOptions as Record<string, Json | undefined> | undefined;
-  const thinking = providers?.anthropic?.thinking ?? DEFAULT_THINKING;
+  const thinking = providers?.anthropic?.thinking ?? byDefault;
   if (!isObject(thinking) || thinking.type !== 'adaptive' || thinking.blockBinding) return undefined;
   const blockBinding = { prefixMismatchBehavior: 'drop_block' };
   const anthropic = { ...providers?.anthropic, thinking: { ...thinking, blockBinding } };
   return { ...params, providerOptions: { ...providers, anthropic } };
 }
 
-const DROP_BLOCK: Partial<Record<FormatName, (body: Json) => Json | undefined>> = {
+const DROP_BLOCK: Partial<Record<FormatName, (body: Json, byDefault?: Json) => Json | undefined>> = {
   anthropic: anthropicDropBlock,
   'ai-sdk': aiSdkDropBlock,
 };
@@ -37,6 +35,9 @@ export const keepThinkingValid: Middleware = (given, next) => {
   const folded = compacted(given);
   const { thinkingEnd, options } = folded;
   const call = thinkingEnd ? { ...folded, ...stripThinking(folded, thinkingEnd, options) } : folded;
-  const body = call.report.bindsThinking && !call.refusesDropBlock && DROP_BLOCK[options.format]?.(call.body);
+  // What a request means that says nothing about thinking.
+  const byDefault = modelFor(options.model, options.format).thinksByDefault ? { type: 'adaptive' } : undefined;
+  const body =
+    call.report.bindsThinking && !call.refusesDropBlock && DROP_BLOCK[options.format]?.(call.body, byDefault);
   return next(body ? { ...call, body, dropsBlocks: true } : call);
 };

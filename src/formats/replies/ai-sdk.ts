@@ -1,10 +1,9 @@
 // What a language model of the Vercel AI SDK returns to its middleware.
 import type { Json } from '../format.ts';
-import { nameOf, optionalString } from '../shape.ts';
+import { fieldsOf, nameOf, optionalString } from '../shape.ts';
 import { objectIn } from './framing.ts';
 import {
   CallFilter,
-  fieldsOf,
   isFreeChoice,
   listOf,
   ofType,

@@ -1,10 +1,9 @@
 import type { Json } from '../format.ts';
-import { nameOf, optionalString } from '../shape.ts';
+import { fieldsOf, nameOf, optionalString } from '../shape.ts';
 import { objectIn } from './framing.ts';
 import {
   CallFilter,
   extend,
-  fieldsOf,
   isFreeChoice,
   listOf,
   ofType,

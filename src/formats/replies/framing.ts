@@ -47,3 +47,18 @@ export const serverSentEvents: Framing = {
     return encoder.encode(`${name}data: ${stringifyJson(event).replace(/[\r\n]/g, '')}\n\n`);
   },
 };
+
+/** One JSON object on each line. */
+export const jsonLines: Framing = {
+  decoder() {
+    const text = new TextDecoder();
+    let rest = '';
+    return (bytes) => {
+      const lines = (bytes ? text.decode(bytes, { stream: true }) : '\n').split('\n');
+      lines[0] = rest + lines[0];
+      rest = lines.pop() ?? '';
+      return lines.filter((line) => line.trim()).map((line) => objectIn(line) ?? `${line}\n`);
+    };
+  },
+  encode: (event) => encoder.encode(typeof event === 'string' ? event : `${stringifyJson(event)}\n`),
+};

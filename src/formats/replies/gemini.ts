@@ -1,6 +1,6 @@
 import type { Json } from '../format.ts';
-import { nameOf, optionalString, without } from '../shape.ts';
-import { CallFilter, fieldsOf, listOf, Paragraphs, type ReplyFormat, type StreamJoiner } from './reply-format.ts';
+import { fieldsOf, nameOf, optionalString, without } from '../shape.ts';
+import { CallFilter, listOf, Paragraphs, type ReplyFormat, type StreamJoiner } from './reply-format.ts';
 
 const candidateOf = (reply: Json): Json => listOf(reply.candidates)[0] ?? {};
 const partsOf = (reply: Json): Json[] => listOf(fieldsOf(candidateOf(reply).content).parts);

@@ -1,16 +1,16 @@
 import type { Json } from '../format.ts';
-import { nameOf, optionalString, without } from '../shape.ts';
+import { fieldsOf, nameOf, optionalString, without } from '../shape.ts';
 import type { StreamEvent } from './events.ts';
 import {
   CallFilter,
   extend,
-  fieldsOf,
   isFreeChoice,
   listOf,
   Paragraphs,
   Renumbering,
   type ReplyFormat,
   type StreamJoiner,
+  withCalls,
   withOneMoreTool,
 } from './reply-format.ts';
 
@@ -24,9 +24,6 @@ const callIn: ReplyFormat['callIn'] = (entry) => {
 
 const finishOf = ({ finish_reason: reason }: Json, calls: CallFilter): unknown =>
   calls.hidesAll && reason === 'tool_calls' ? 'stop' : reason;
-
-const withCalls = (message: Json, calls: readonly Json[]): Json =>
-  calls.length ? { ...message, tool_calls: calls } : without(message, 'tool_calls');
 
 /** Adds up the deltas of calls. Some servers give every call the same index, or none, so a new id opens a new call. */
 class StreamedCalls {
@@ -138,7 +135,11 @@ export const chatReplies: ReplyFormat = {
     const message = without(fieldsOf(choiceOf(reply).message), 'annotations');
     // Several servers refuse the nulls and the indices of their own replies.
     const fields = Object.fromEntries(Object.entries(message).filter(([, value]) => (value ?? null) !== null));
-    const calls = listOf(message.tool_calls).map((call) => without(call, 'index'));
+    // Some local servers give their calls no id.
+    const calls = listOf(message.tool_calls).map((call, at) => ({
+      ...without(call, 'index'),
+      id: call.id || `call_${at}`,
+    }));
     return [withCalls({ role: 'assistant', content: null, ...fields }, calls)];
   },
   callsKey: 'tool_calls',

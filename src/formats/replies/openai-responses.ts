@@ -1,8 +1,7 @@
 import type { Json } from '../format.ts';
-import { nameOf, optionalString, without } from '../shape.ts';
+import { fieldsOf, nameOf, optionalString, without } from '../shape.ts';
 import { isPreamble } from './events.ts';
 import {
-  fieldsOf,
   isFreeChoice,
   listOf,
   ofType,

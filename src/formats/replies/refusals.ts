@@ -67,6 +67,8 @@ function shareOf(text: string): number {
 }
 
 export function causeOf(refusal: Refusal): RefusalCause | undefined {
+  // Local servers answer 500 to a prompt that is too long.
+  if (refusal.status && !blamesRequest(refusal.status) && refusal.status !== 500) return undefined;
   // Go's JSON encoder escapes `>` and `'`, and some hosts group their digits.
   const text = refusal.text
     .replace(/\\{1,2}u003e/g, '>')

@@ -1,7 +1,9 @@
 import type { FormatName, Json } from '../format.ts';
 import { aiSdkReplies } from './ai-sdk.ts';
 import { anthropicReplies } from './anthropic.ts';
+import { bedrockReplies } from './bedrock-converse.ts';
 import { geminiReplies } from './gemini.ts';
+import { ollamaReplies } from './ollama.ts';
 import { chatReplies } from './openai-chat.ts';
 import { responsesReplies } from './openai-responses.ts';
 import { listOf, type ReplyFormat, type ToolCall } from './reply-format.ts';
@@ -12,6 +14,8 @@ export const REPLY_FORMATS: Partial<Record<FormatName, ReplyFormat>> = {
   'openai-chat': chatReplies,
   'openai-responses': responsesReplies,
   gemini: geminiReplies,
+  'bedrock-converse': bedrockReplies,
+  ollama: ollamaReplies,
   'ai-sdk': aiSdkReplies,
 };
 

@@ -1,5 +1,5 @@
 import type { Json } from '../format.ts';
-import { isObject, without } from '../shape.ts';
+import { fieldsOf, isObject, without } from '../shape.ts';
 import type { StreamEvent } from './events.ts';
 
 /** A call that the provider leaves to its caller to answer. */
@@ -51,7 +51,6 @@ export interface ReplyFormat {
 }
 
 /** Replies are not checked, so a field of the wrong shape reads as empty. */
-export const fieldsOf = (value: unknown): Json => (isObject(value) ? value : {});
 export const listOf = (value: unknown): Json[] => (Array.isArray(value) ? value.filter(isObject) : []);
 
 /** Whether an event's `type` is one of those given. */
@@ -63,6 +62,10 @@ export const ofType =
 export function withOneMoreTool(body: Json, definition: Json): Json | undefined {
   return Array.isArray(body.tools) && body.tools.length ? { ...body, tools: [...body.tools, definition] } : undefined;
 }
+
+/** A Chat Completions or Ollama message with these calls. Servers refuse an empty list of them. */
+export const withCalls = (message: Json, calls: readonly Json[]): Json =>
+  calls.length ? { ...message, tool_calls: calls } : without(message, 'tool_calls');
 
 /** The choices of tool that leave the model free, or that allow no call at all. */
 export const isFreeChoice = (choice: unknown): boolean => !choice || choice === 'auto' || choice === 'none';

@@ -1,6 +1,6 @@
 // The Messages API's rules: calls pair with results, and a thinking block is bound to all that precedes it.
 import { createHash } from 'node:crypto';
-import { demand, sizeOf } from './refusal.ts';
+import { demand, halves, sizeOf } from './refusal.ts';
 
 const BETA = 'thinking-binding-controls-2026-08-01';
 const blocksOf = ({ content }) => (typeof content === 'string' ? [{ type: 'text', text: content }] : content);
@@ -15,7 +15,7 @@ const canonical = (_, value) =>
       )
     : value;
 
-function checkPairs(messages) {
+export function checkPairs(messages) {
   demand(messages[0]?.role === 'user' && messages.at(-1).role === 'user', 'must begin and end with a user message');
   let open = [];
   for (const message of messages) {
@@ -29,7 +29,7 @@ function checkPairs(messages) {
 }
 
 /** A signature is `prefix.previous.own`: the oldest thinking may go, and a gap invalidates what follows it. */
-function checkThinking({ system, tools, messages }, drops, seen) {
+export function checkThinking({ system, tools, messages }, drops, seen) {
   const prefix = createHash('sha256').update(JSON.stringify([system, tools], canonical));
   let last = '';
   for (const [i, message] of messages.entries()) {
@@ -51,25 +51,36 @@ function checkThinking({ system, tools, messages }, drops, seen) {
   return `${prefix.digest('hex')}.${last}`;
 }
 
-function eventsOf(message) {
-  const [thinking, call] = message.content;
-  const delta = (index, delta) => ({ type: 'content_block_delta', index, delta });
+function blockEvents(block, index) {
+  const { thinking, signature, text, input } = block;
+  const [empty, ...deltas] = {
+    thinking: () => [
+      { thinking: '', signature: '' },
+      { type: 'thinking_delta', thinking },
+      { type: 'signature_delta', signature },
+    ],
+    text: () => [{ text: '' }, ...halves(text).map((text) => ({ type: 'text_delta', text }))],
+    tool_use: () => [
+      { input: {} },
+      ...halves(JSON.stringify(input)).map((partial_json) => ({ type: 'input_json_delta', partial_json })),
+    ],
+  }[block.type]();
   return [
-    { type: 'message_start', message: { ...message, content: [], stop_reason: null } },
-    { type: 'ping' },
-    { type: 'content_block_start', index: 0, content_block: { type: 'thinking', thinking: '', signature: '' } },
-    delta(0, { type: 'thinking_delta', thinking: thinking.thinking }),
-    delta(0, { type: 'signature_delta', signature: thinking.signature }),
-    { type: 'content_block_stop', index: 0 },
-    { type: 'content_block_start', index: 1, content_block: { ...call, input: {} } },
-    delta(1, { type: 'input_json_delta', partial_json: JSON.stringify(call.input) }),
-    { type: 'content_block_stop', index: 1 },
-    { type: 'message_delta', delta: { stop_reason: 'tool_use', stop_sequence: null }, usage: { output_tokens: 9 } },
-    { type: 'message_stop' },
+    { type: 'content_block_start', index, content_block: { ...block, ...empty } },
+    ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
+    { type: 'content_block_stop', index },
   ];
 }
 
-export function anthropic(seen, { window, knowsDropBlock }, turn) {
+const eventsOf = ({ content, stop_reason, ...message }) => [
+  { type: 'message_start', message: { ...message, content: [], stop_reason: null } },
+  { type: 'ping' },
+  ...content.flatMap(blockEvents),
+  { type: 'message_delta', delta: { stop_reason, stop_sequence: null }, usage: { output_tokens: 9 } },
+  { type: 'message_stop' },
+];
+
+export function anthropic(seen, { window, knowsDropBlock }, turn, { text, calls, isCutOff }) {
   const { body, headers } = seen;
   const binding = body.thinking?.block_binding;
   const mayBind = knowsDropBlock && headers['anthropic-beta']?.split(',').includes(BETA);
@@ -87,9 +98,10 @@ export function anthropic(seen, { window, knowsDropBlock }, turn) {
     model: body.model,
     content: [
       { type: 'thinking', thinking: `Module ${turn} is next.`, signature: `${signed}.t${turn}` },
-      { type: 'tool_use', id: `toolu_${turn}`, name: 'read_file', input: { path: `src/module-${turn}.ts` } },
+      ...(text ? [{ type: 'text', text }] : []),
+      ...calls.map(({ id, name, input }) => ({ type: 'tool_use', id: `toolu_${id}`, name, input })),
     ],
-    stop_reason: 'tool_use',
+    stop_reason: isCutOff ? 'max_tokens' : calls.length ? 'tool_use' : 'end_turn',
     stop_sequence: null,
     usage: { input_tokens: sizeOf(body), output_tokens: 9 },
   };

@@ -1,6 +1,6 @@
-import { demand, sizeOf } from './refusal.ts';
+import { demand, halves, sizeOf } from './refusal.ts';
 
-export function gemini({ body }, { window }, turn) {
+export function gemini({ body }, { window }, turn, { text, calls, isCutOff }) {
   const namesIn = (content, field) => content?.parts.flatMap((part) => part[field]?.name ?? []) ?? [];
   for (const [i, content] of [...body.contents, undefined].entries()) {
     const before = body.contents[i - 1];
@@ -14,8 +14,20 @@ export function gemini({ body }, { window }, turn) {
     sizeOf(body) <= window,
     `The input token count (${sizeOf(body)}) exceeds the maximum number of tokens allowed (${window}).`,
   );
-  const functionCall = { name: 'read_file', args: { path: `src/module-${turn}.ts` } };
-  const content = { role: 'model', parts: [{ functionCall, thoughtSignature: btoa(`sealed-${turn}`) }] };
-  const reply = { candidates: [{ content, finishReason: 'STOP' }] };
-  return { reply, events: [reply] };
+  // Only the first call of a turn is signed.
+  const callParts = calls.map(({ name, input: args }, i) => ({
+    functionCall: { name, args },
+    ...(i === 0 && { thoughtSignature: btoa(`sealed-${turn}`) }),
+  }));
+  const usageMetadata = { promptTokenCount: sizeOf(body), candidatesTokenCount: 9 };
+  const chunk = (parts, finishReason) => ({
+    candidates: [{ content: { role: 'model', parts }, finishReason }],
+    usageMetadata,
+  });
+  const finish = isCutOff ? 'MAX_TOKENS' : 'STOP';
+  const [early, late] = text ? halves(text).map((text) => [{ text }]) : [];
+  return {
+    reply: chunk([...(text ? [{ text }] : []), ...callParts], finish),
+    events: [...(early ? [chunk(early)] : []), chunk([...(late ?? []), ...callParts], finish)],
+  };
 }

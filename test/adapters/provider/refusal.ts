@@ -6,3 +6,6 @@ export function demand(condition, message) {
 }
 
 export const sizeOf = (value) => Math.ceil(JSON.stringify(value).length / 4);
+
+/** A text as the two deltas that stream it. */
+export const halves = (text) => [text.slice(0, text.length >> 1), text.slice(text.length >> 1)];

@@ -1,0 +1,70 @@
+import type { Json } from '../format.ts';
+import { fieldsOf, nameOf, optionalString, without } from '../shape.ts';
+import type { StreamEvent } from './events.ts';
+import {
+  CallFilter,
+  extend,
+  listOf,
+  Paragraphs,
+  type ReplyFormat,
+  type StreamJoiner,
+  withCalls,
+  withOneMoreTool,
+} from './reply-format.ts';
+
+const isDone = (event: StreamEvent): boolean => typeof event !== 'string' && event.done === true;
+
+const callIn: ReplyFormat['callIn'] = (entry) => {
+  const { name, arguments: input } = fieldsOf(entry.function);
+  return { id: optionalString(entry.id), name: nameOf(name), input };
+};
+
+const filtered = (message: Json, calls: CallFilter, tool: string): Json =>
+  withCalls(message, calls.filter(listOf(message.tool_calls), callIn, tool));
+
+function assemble(events: readonly Json[]): Json {
+  const deltas = events.map(({ message }) => without(fieldsOf(message), 'role'));
+  const calls = deltas.flatMap((delta) => listOf(delta.tool_calls));
+  return { ...events.findLast(isDone), message: withCalls(deltas.reduce(extend, {}), calls) };
+}
+
+function joiner(tool: string): StreamJoiner {
+  const paragraphs = new Paragraphs();
+  let calls = new CallFilter();
+  return {
+    relay(event) {
+      if (!event.message) return [event];
+      const message = filtered(paragraphs.part(fieldsOf(event.message), 'content'), calls, tool);
+      if (!calls.hasHidden || !event.done) return [{ ...event, message }];
+      // The end of this reply may never be shown, so it is set apart from what came with it.
+      return [
+        { model: event.model, created_at: event.created_at, message, done: false },
+        { ...event, message: { role: 'assistant', content: '' } },
+      ];
+    },
+    nextReply() {
+      paragraphs.nextReply();
+      calls = new CallFilter();
+    },
+  };
+}
+
+export const ollamaReplies: ReplyFormat = {
+  withTool: withOneMoreTool,
+  turnOf: ({ message }) => [{ role: 'assistant', content: '', ...fieldsOf(message) }],
+  callsKey: 'tool_calls',
+  callIn,
+  isComplete: (reply) => isDone(reply) && reply.done_reason !== 'length',
+  withoutTool: (reply, tool) => ({ ...reply, message: filtered(fieldsOf(reply.message), new CallFilter(), tool) }),
+  resultMessage: ({ id, name }, content) => ({
+    role: 'tool',
+    tool_name: name,
+    ...(id && { tool_call_id: id }),
+    content,
+  }),
+  assemble,
+  isClosing: isDone,
+  isLast: isDone,
+  joiner,
+  errorEvent: ({ message }) => ({ error: message }),
+};

@@ -1,0 +1,193 @@
+import { afterAll, beforeEach, expect, test } from 'vitest';
+import { compactionMiddleware } from '../../src/adapters/ai-sdk.ts';
+import { compactingFetch } from '../../src/adapters/fetch.ts';
+import { countRequest, recall, recallTool } from '../../src/index.ts';
+import * as agents from './agents.ts';
+import { sizeOf } from './provider/refusal.ts';
+import { readsModule, startProvider } from './provider/server.ts';
+import { budget, extendsLast, lookUp, offersTool, pastFirstCut, recallPromises, TOOL } from './recall-promises.ts';
+
+const provider = await startProvider();
+beforeEach(() => provider.reset());
+afterAll(() => provider.close());
+
+function connect(given) {
+  const reports = [];
+  const options = { ...given, onReport: (report) => reports.push(report) };
+  return {
+    baseUrl: () => provider.url,
+    fetch: compactingFetch(options),
+    middleware: compactionMiddleware(options),
+    reports,
+  };
+}
+
+recallPromises(provider, connect, {
+  claude: agents.anthropicAgent,
+  chat: agents.chatAgent,
+  responses: agents.responsesAgent,
+  gemini: agents.geminiAgent,
+  bedrock: agents.bedrockAgent,
+  ollama: agents.ollamaAgent,
+  'the AI SDK on Claude': agents.aiSdkAnthropicAgent,
+  'the AI SDK on OpenAI': agents.aiSdkOpenAiAgent,
+});
+
+const NO_DROP_BLOCK = { type: 'between_tools' };
+
+async function start(settings, options) {
+  const [agent, route] = [agents.anthropicAgent(settings), connect({ budget, ...options })];
+  return { agent, route, ...(await pastFirstCut(provider, agent, route)) };
+}
+
+test.each([false, true])('the report has the full cost, streaming %s', async (stream) => {
+  const { agent, route, query } = await start({ stream });
+  expect(route.reports.map(({ cut }) => cut).lastIndexOf(false)).toBe(route.reports.length - 2);
+  provider.script.push({ calls: [lookUp(query), lookUp('m0')] }, { text: 'Done.' });
+  await agent(route);
+  const [first, second] = provider.seen.slice(1).map(({ body }) => sizeOf(body));
+  const report = route.reports.at(-1);
+  expect(report).toMatchObject({
+    model: agents.CLAUDE,
+    cut: false,
+    recalls: 2,
+    usage: { uncached: first + second, output: 18 },
+    requests: [
+      { purpose: 'reply', usage: { uncached: first } },
+      { purpose: 'recall', usage: { uncached: second } },
+    ],
+    tokensAfter: countRequest(provider.seen[1].body).total,
+  });
+  expect(report.edits.reduce((sum, edit) => sum + edit.tokensSaved, 0)).toBe(report.tokensBefore - report.tokensAfter);
+});
+
+test.each([
+  ['claude', () => agents.anthropicAgent({ stream: true, thinking: NO_DROP_BLOCK })],
+  ['responses', () => agents.responsesAgent({ stream: true })],
+  ['gemini', () => agents.geminiAgent()],
+])('a model that looks up much, over several cuts, stays valid and within budget with %s', async (_, newAgent) => {
+  const [agent, route] = [newAgent(), connect({ budget })];
+  const long = lookUp('m1-m12');
+  const when = (said) => (seen) => (offersTool(seen) ? said : { calls: [readsModule(provider.seen.length)] });
+  for (let step = 0; step < 45; step++) {
+    const own = readsModule(1000 + step);
+    provider.script = [[when({ calls: [long] }), { calls: [own] }], [when({ calls: [own, long] })], [], []][step % 4];
+    expect((await agent(route)).names).toEqual(['read_file']);
+  }
+  expect(provider.refusals()).toEqual([]);
+  expect(route.reports.at(-1).cuts.length).toBeGreaterThan(2);
+  expect(route.reports.filter(({ recalls }) => recalls).length).toBeGreaterThan(10);
+  const sizes = provider.seen.map(({ body }) => countRequest(body, { model: route.reports[0].model }).total);
+  expect(Math.max(...sizes)).toBeLessThanOrEqual(budget);
+});
+
+test("pins and references go by the caller's own history, with look-ups in between", async () => {
+  const { agent, route } = await start({}, { pins: [2] });
+  const pinned = JSON.stringify(
+    provider.seen[0].body.messages.flatMap(({ content }) => content).find((block) => block.type === 'tool_result'),
+  );
+  provider.script.push({ calls: [lookUp('m0')] }, { calls: [readsModule(901)] });
+  await agents.run(agent, route, 24);
+  expect(provider.seen.at(-1).text).toContain(pinned);
+
+  let history = null;
+  const watching = {
+    ...route,
+    fetch: (url, init) => {
+      history = JSON.parse(init.body);
+      return route.fetch(url, init);
+    },
+  };
+  const { reference } = route.reports.at(-1).edits.findLast((edit) => edit.reference && edit.tokensSaved > 300);
+  provider.script.push({ calls: [lookUp(reference)] });
+  await agent(watching);
+  const answer = provider.seen.at(-1).body.messages.at(-1).content[0].content;
+  expect(answer.length).toBeGreaterThan(200);
+  expect(answer.slice(0, 200)).toBe(recall(history, reference).text.slice(0, 200));
+});
+
+test('the look-ups of the latest turn outlive a cut, and no others do', async () => {
+  const { agent, route } = await start({ thinking: NO_DROP_BLOCK });
+  let step = 0;
+  for (; route.reports.at(-1).cuts.length < 2; step++) {
+    provider.script = [{ calls: [lookUp(`zzyzx${step}q`), readsModule(1000 + step)] }];
+    await agent(route);
+  }
+  expect([...new Set(provider.seen.at(-1).text.match(/zzyzx\d+q/g))]).toEqual([`zzyzx${step - 2}q`]);
+  await agent(route);
+  expect(extendsLast(provider.seen, provider.seen.length - 1)).toBe(true);
+  expect(provider.refusals()).toEqual([]);
+});
+
+test('a look-up that was cut off is hidden and not answered', async () => {
+  const { agent, route, query } = await start({ stream: true });
+  provider.script.push({ text: 'Let me look.', calls: [lookUp(query)], isCutOff: true });
+  expect(await agent(route)).toMatchObject({ text: 'Let me look.', names: [], waits: false });
+  expect(provider.seen).toHaveLength(2);
+});
+
+test('a stream goes on without the answer if the provider finds that too long', async () => {
+  const { agent, route, query, line } = await start({ stream: true });
+  provider.script.push({ calls: [lookUp(query)] }, { status: 400, message: 'prompt is too long' }, { text: 'Done.' });
+  expect((await agent(route)).text).toBe('Done.');
+  expect(provider.seen.slice(2).map(({ text }) => text.includes(line))).toEqual([true, false]);
+});
+
+const user = (content) => ({ role: 'user', content });
+const exchange = (turn) => [
+  {
+    role: 'assistant',
+    content: null,
+    tool_calls: [{ id: `c${turn}`, type: 'function', function: { name: 'read_file', arguments: '{}' } }],
+  },
+  { role: 'tool', tool_call_id: `c${turn}`, content: agents.readFile(`${turn}`) },
+];
+const readTool = { type: 'function', function: { name: 'read_file', parameters: {} } };
+const long = {
+  model: 'gpt-5',
+  tools: [readTool],
+  messages: [user('Go.'), ...Array.from({ length: 24 }, (_, i) => exchange(i)).flat()],
+};
+const post = async ({ fetch }, body, key = 'one') => {
+  const init = { method: 'POST', body: JSON.stringify(body), headers: { authorization: key } };
+  return (await (await fetch(`${provider.url}/v1/chat/completions`, init)).json()).choices[0].message;
+};
+
+test.each([
+  ['forces a tool', { tool_choice: 'required' }, {}],
+  ['names a tool', { tool_choice: { type: 'function', function: { name: 'read_file' } } }, {}],
+  ['has no tools', { tools: undefined }, {}],
+  ['asks for two replies', { n: 2 }, {}],
+  ['turns recall off', {}, { recall: false }],
+])('a request that %s hears nothing of the tool', async (_, fields, options) => {
+  const route = connect({ budget, ...options });
+  await post(route, { ...long, ...fields });
+  expect(route.reports[0].cuts).not.toEqual([]);
+  expect(provider.seen[0].text).not.toContain(TOOL);
+});
+
+test("the caller's own recall tool stays theirs", async () => {
+  const tools = [readTool, recallTool('openai-chat')];
+  provider.script.push({ calls: [lookUp('m2')] });
+  const message = await post(connect({ budget }), { ...long, tools });
+  expect(message.tool_calls[0].function.name).toBe(TOOL);
+  expect(provider.seen.map(({ body }) => body.tools)).toEqual([tools]);
+});
+
+test('look-ups come back only for the same key and the same history, with the arguments as the caller left them', async () => {
+  const route = connect({ budget });
+  provider.script.push({ calls: [lookUp('zzyzx'), readsModule(901)] });
+  const message = await post(route, long);
+  const [call] = message.tool_calls;
+  const edited = {
+    ...message,
+    tool_calls: [{ ...call, function: { ...call.function, arguments: '{"path":"edited"}' } }],
+  };
+  const messages = [...long.messages, edited, { role: 'tool', tool_call_id: call.id, content: 'ok' }];
+  await post(route, { ...long, messages }, 'another');
+  await post(route, { ...long, messages: messages.with(0, user('No.')) });
+  await post(route, { ...long, messages });
+  expect(provider.seen.slice(1).map(({ text }) => text.includes('zzyzx'))).toEqual([false, false, true]);
+  expect(provider.seen[3].text).toContain('edited');
+  expect(provider.refusals()).toEqual([]);
+});
