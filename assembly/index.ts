@@ -6,5 +6,6 @@ export { agreeing, minhash } from './minhash';
 export { outlinePage, startOutline } from './outline';
 export { scan } from './scan/scan';
 export { sharedRuns } from './shared-runs';
-export { countTokens, forgetPieces, loadVocabulary } from './tokens/count';
+export { countTokens, loadVocabulary } from './tokens/count';
+export { isUtf8 } from './utf8';
 export { hash } from './xxh64';

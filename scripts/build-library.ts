@@ -5,11 +5,6 @@ import { readdir, readFile, rm } from 'node:fs/promises';
 import { build } from 'esbuild';
 import './build-models.ts';
 
-/** Not exported. The benchmarks reach into these, and must meet the same state as the entries that they time. */
-const FOR_BENCHMARKS = ['fold/cache', 'formats/read', 'kernels/engines', 'tokens/o200k'].map(
-  (name) => `src/${name}.ts`,
-);
-
 /** Not exported. `contextfold wrap` has a client load one of these by its path. */
 const HOOKS = ['plugin', 'preload'].map((name) => `src/cli/wrap/hooks/${name}.ts`);
 
@@ -22,11 +17,7 @@ const published = [
 ];
 
 const { metafile } = await build({
-  entryPoints: [
-    ...published.map((path) => path.replace(/^\.\/dist\/(.*)\.js$/, 'src/$1.ts')),
-    ...HOOKS,
-    ...FOR_BENCHMARKS,
-  ],
+  entryPoints: [...published.map((path) => path.replace(/^\.\/dist\/(.*)\.js$/, 'src/$1.ts')), ...HOOKS],
   bundle: true,
   splitting: true,
   format: 'esm',

@@ -98,12 +98,8 @@ export function countTokens(length: usize): u32 {
   return count;
 }
 
-export function forgetPieces(): void {
-  memory.fill(SHORT_CACHE, 0, CACHES_END - SHORT_CACHE);
-}
-
 /** Call once, with the vocabulary file in place. */
 export function loadVocabulary(): void {
   indexMerges();
-  forgetPieces();
+  memory.fill(SHORT_CACHE, 0, CACHES_END - SHORT_CACHE);
 }

@@ -1,6 +1,7 @@
 // `contextfold/kernels`: the hot loops on their own. Nothing here needs freeing, and no vocabulary is loaded.
 import { ContextfoldError } from '../errors.ts';
 import type { EngineName } from '../tokens/tokenizer.ts';
+import { checkUtf8, decodeUtf8, dedupBytes } from './bytes.ts';
 import { kernelsFor } from './engines.ts';
 import { type Deduped, type DedupOptions, type Kernels, type SharedRun, SIGNATURE_LENGTH } from './kernels.ts';
 
@@ -17,9 +18,13 @@ export interface SharedRunOptions extends KernelOptions {
   readonly minLines?: number;
 }
 
-function checkText(text: unknown, path = 'text'): string {
-  if (typeof text === 'string') return text;
-  throw new ContextfoldError('invalid_request', `expected a string but received ${typeof text}`, { path });
+/** A string, or its UTF-8. */
+export type KernelText = string | Uint8Array;
+
+function checkText(text: unknown, path = 'text'): KernelText {
+  if (typeof text === 'string' || text instanceof Uint8Array) return text;
+  const message = `expected a string or a Uint8Array but received ${typeof text}`;
+  throw new ContextfoldError('invalid_request', message, { path });
 }
 
 function checkSignature(signature: unknown, path: string): Uint32Array {
@@ -46,14 +51,16 @@ export function activeEngine(options?: KernelOptions): EngineName {
   return chosen(options).name;
 }
 
-/** XXH64 of the text's UTF-8, with seed 0. It is quick, not cryptographic. */
-export function hash(text: string, options?: KernelOptions): bigint {
+/** XXH64 of any bytes, or of a string's UTF-8, with seed 0. It is quick, not cryptographic. */
+export function hash(text: KernelText, options?: KernelOptions): bigint {
   return chosen(options).hash(checkText(text));
 }
 
 /** A signature of 128 values for the text's three-word shingles. Compare two with `jaccard`. */
-export function minhash(text: string, options?: KernelOptions): Uint32Array {
-  return chosen(options).minhash(checkText(text));
+export function minhash(text: KernelText, options?: KernelOptions): Uint32Array {
+  const kernels = chosen(options);
+  if (text instanceof Uint8Array) checkUtf8(kernels, text);
+  return kernels.minhash(checkText(text));
 }
 
 /** Estimates the share of shingles that two texts have in common, with a standard error of at most 0.045. */
@@ -62,17 +69,21 @@ export function jaccard(a: Uint32Array, b: Uint32Array, options?: KernelOptions)
 }
 
 /** Strips escape sequences and overwritten progress lines, and folds three or more equal lines into one and a count. */
-export function dedupLines(text: string, options?: DedupOptions & KernelOptions): Deduped {
+export function dedupLines(text: string, options?: DedupOptions & KernelOptions): Deduped;
+/** Given bytes it returns bytes: the same array, if nothing changed. */
+export function dedupLines(text: Uint8Array, options?: DedupOptions & KernelOptions): Deduped<Uint8Array>;
+export function dedupLines(text: KernelText, options?: DedupOptions & KernelOptions): Deduped<KernelText> {
   const kernels = chosen(options, 'strip', 'fold');
   for (const name of ['strip', 'fold'] as const) {
     if (options?.[name] !== undefined && typeof options[name] !== 'boolean')
       throw badOption(name, 'expected a boolean');
   }
-  return kernels.dedupLines(checkText(text), options);
+  const checked = checkText(text);
+  return typeof checked === 'string' ? kernels.dedupLines(checked, options) : dedupBytes(kernels, checked, options);
 }
 
 /** For each text, the runs of whole lines that a later text repeats exactly, line ends aside. The latest is preferred. */
-export function sharedRuns(texts: readonly string[], options?: SharedRunOptions): SharedRun[] {
+export function sharedRuns(texts: readonly KernelText[], options?: SharedRunOptions): SharedRun[] {
   const kernels = chosen(options, 'minLines');
   const { minLines = 3 } = options ?? {};
   if (!Number.isInteger(minLines) || minLines < 1) throw badOption('minLines', 'expected a whole number from 1 up');
@@ -86,7 +97,9 @@ export function sharedRuns(texts: readonly string[], options?: SharedRunOptions)
     return numbers.get(line) as number;
   };
   const numbered = Array.from(texts, (text, index) => {
-    const lines = checkText(text, `texts[${index}]`).split(/\r?\n/);
+    const path = `texts[${index}]`;
+    const checked = checkText(text, path);
+    const lines = (typeof checked === 'string' ? checked : decodeUtf8(checked, path)).split(/\r?\n/);
     if (lines.at(-1) === '') lines.pop();
     return Int32Array.from(lines.map(numberOf));
   });

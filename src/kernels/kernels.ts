@@ -9,8 +9,8 @@ export interface DedupOptions {
   readonly fold?: boolean;
 }
 
-export interface Deduped {
-  readonly text: string;
+export interface Deduped<Text = string> {
+  readonly text: Text;
   /** Escape sequences removed. */
   readonly escapes: number;
   /** Overwritten progress lines removed. */
@@ -45,8 +45,8 @@ export interface Kernels {
   /** The engine that really runs: `js` when WASM was asked for but cannot load. */
   readonly name: EngineName;
   /** XXH64 of the text's UTF-8, with seed 0. */
-  hash(text: string): bigint;
-  minhash(text: string): Uint32Array;
+  hash(text: string | Uint8Array): bigint;
+  minhash(text: string | Uint8Array): Uint32Array;
   jaccard(a: Uint32Array, b: Uint32Array): number;
   scan(text: string): Scan;
   dedupLines(text: string, options?: DedupOptions): Deduped;

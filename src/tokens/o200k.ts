@@ -1,6 +1,6 @@
 import { instance, wasmLoads } from '../kernels/wasm/instance.ts';
-import { countInJs, forgetPiecesInJs } from './js/count.ts';
-import type { EngineName, Tokenizer } from './tokenizer.ts';
+import { countInJs } from './js/count.ts';
+import type { Tokenizer } from './tokenizer.ts';
 import { loadVocabulary } from './vocabulary.ts';
 
 function countInWasm(text: string): number {
@@ -16,14 +16,3 @@ export const o200k: Tokenizer = {
   exact: true,
   count: (text, engine = 'wasm') => (engine === 'wasm' && wasmLoads() ? countInWasm(text) : countInJs(text)),
 };
-
-/** Builds the counter's tables now. A Worker calls this at module scope, so that no request pays for it. */
-export function warmUp(): void {
-  o200k.count('');
-}
-
-/** Empties an engine's cache of pieces, so that a benchmark can time text that it has never seen. */
-export function forgetPieces(engine: EngineName): void {
-  if (engine === 'wasm' && wasmLoads()) instance().exports.forgetPieces();
-  else forgetPiecesInJs();
-}

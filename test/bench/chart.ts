@@ -1,6 +1,6 @@
 import type { Speeds } from './race.ts';
 
-const LEFT = 220;
+const LEFT = 230;
 const BAR = 14;
 const LONGEST = 380;
 const COLOURS = { WASM: '#2563eb', JS: '#d97706' };

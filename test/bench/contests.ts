@@ -1,14 +1,12 @@
-// What is timed. This file runs unchanged in Node, workerd and Chromium, on the built package.
-import { compact, countTokens } from 'contextfold';
-import { dedupLines, hash, jaccard, minhash } from 'contextfold/kernels';
+// What is timed. This file runs unchanged in Node, workerd and Chromium.
 import * as gpt from 'gpt-tokenizer/encoding/o200k_base';
 import xxhash from 'xxhash-wasm';
-import { clearCache } from '../../dist/fold/cache.js';
-import { kernelsFor } from '../../dist/kernels/engines.js';
-import { forgetPieces } from '../../dist/tokens/o200k.js';
+import { countTokens } from '../../src/index.ts';
+import { Pages } from '../../src/json/pages.ts';
+import { kernelsFor, outlinerFor } from '../../src/kernels/engines.ts';
+import { dedupLines, hash, jaccard, minhash } from '../../src/kernels/index.ts';
 import type { Corpus } from './corpus.ts';
-
-export const BUDGET = 32_000;
+import { BUDGET, compact, compactBytes, forgetEverything, forgetPieces, roundTripBytes } from './library.ts';
 
 export interface Entrant {
   run(item): unknown;
@@ -33,15 +31,11 @@ const engines = (entrantFor: (options: { engine: 'wasm' | 'js' }) => Entrant) =>
 });
 const ORDINARY = { disallowedSpecial: new Set<string>() };
 const gptCounter = { run: (text) => gpt.countTokens(text, ORDINARY), reset: gpt.clearMergeCache };
-const utf8Length = (text) => new TextEncoder().encode(text).length;
-
-export function forgetEverything(engine) {
-  clearCache();
-  forgetPieces(engine);
-}
+const encode = (text) => new TextEncoder().encode(text);
+const utf8Length = (text) => (typeof text === 'string' ? encode(text) : text).length;
 
 async function contestsFor(corpus: Corpus, peers): Promise<Record<string, Contest>> {
-  const { h64 } = await xxhash();
+  const { h64, h64Raw } = await xxhash();
   const texts = corpus.transcripts.map(({ texts }) => texts);
   const blocks = texts.map((group) => group.filter((text) => text.length >= 200));
   const counters = {
@@ -57,7 +51,10 @@ async function contestsFor(corpus: Corpus, peers): Promise<Record<string, Contes
   const lineHashes = blocks.map((group) => group.map((text) => kernelsFor().scan(text).lines));
   const requests = corpus.transcripts
     .filter(({ name }) => corpus.long.includes(name))
-    .map(({ json, texts }) => [{ json, texts, body: JSON.parse(json) }]);
+    .map(({ json, texts }) => [{ json, texts, body: JSON.parse(json), bytes: encode(json) }]);
+  const coloured = [texts.flat().filter((text) => text.includes('\x1b['))];
+  const asBytes = (groups) => groups.map((group) => group.map(encode));
+  const hashers = engines((options) => ({ run: (text) => hash(text, options) }));
   return {
     'Count, transcripts': { groups: texts, entrants: counters },
     'Count, transcripts, warm': { groups: texts, entrants: Object.fromEntries(warmCounters) },
@@ -69,12 +66,10 @@ async function contestsFor(corpus: Corpus, peers): Promise<Record<string, Contes
       groups: [[...'a_ の'].map((character) => character.repeat(200_000))],
       entrants: { WASM: counters.WASM, JS: counters.JS },
     },
-    Hash: {
-      groups: texts,
-      entrants: {
-        ...engines((options) => ({ run: (text) => hash(text, options) })),
-        'xxhash-wasm': { run: (text) => h64(text) },
-      },
+    Hash: { groups: texts, entrants: { ...hashers, 'xxhash-wasm': { run: (text) => h64(text) } } },
+    'Hash, bytes': {
+      groups: asBytes(texts),
+      entrants: { ...hashers, 'xxhash-wasm': { run: (bytes) => h64Raw(bytes) } },
     },
     MinHash: {
       groups: blocks,
@@ -86,7 +81,13 @@ async function contestsFor(corpus: Corpus, peers): Promise<Record<string, Contes
       bytesOf: () => 1024,
     },
     'Line dedup': { groups: blocks, entrants: dedupers },
-    'Line dedup, ANSI output': { groups: [texts.flat().filter((text) => text.includes('\x1b['))], entrants: dedupers },
+    'Line dedup, bytes': { groups: asBytes(blocks), entrants: dedupers },
+    'Line dedup, ANSI output': { groups: coloured, entrants: dedupers },
+    'Line dedup, ANSI output, bytes': { groups: asBytes(coloured), entrants: dedupers },
+    'JSON outline': {
+      groups: [requests.flat().map(({ bytes }) => bytes)],
+      entrants: engines(({ engine }) => ({ run: (bytes) => outlinerFor(engine)(Pages.of(bytes).chunks(), () => {}) })),
+    },
     Scan: { groups: texts, entrants: engines(({ engine }) => ({ run: kernelsFor(engine).scan })) },
     'Shared runs': {
       groups: [lineHashes],
@@ -105,10 +106,27 @@ async function contestsFor(corpus: Corpus, peers): Promise<Record<string, Contes
       },
       bytesOf: ({ texts }) => utf8Length(texts.join('')),
     },
+    'Whole compact, bytes to bytes': {
+      groups: requests,
+      entrants: {
+        // The answers differ in the engine that their reports name. Whole compact compares the rest.
+        ...engines(({ engine }) => ({
+          run: ({ bytes }) => compactBytes(bytes, engine),
+          reset: () => forgetEverything(engine),
+          unlike: true,
+        })),
+        'JSON round trip': { run: ({ bytes }) => roundTripBytes(bytes), unlike: true },
+      },
+      bytesOf: ({ bytes }) => bytes.length,
+    },
   };
 }
 
-const show = (answer) => JSON.stringify(answer, (_key, value) => (typeof value === 'bigint' ? `${value}` : value));
+function plain(_key, value) {
+  if (value instanceof Uint8Array) return new TextDecoder().decode(value);
+  return typeof value === 'bigint' ? `${value}` : value;
+}
+const show = (answer) => JSON.stringify(answer, plain);
 const share = ({ groups }: Contest, { every = 1 }: Entrant) =>
   every === 1 ? groups : groups.map((group) => group.filter((_, at) => at % every === 0));
 let contests: Record<string, Contest>;

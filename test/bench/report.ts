@@ -47,6 +47,15 @@ function nextTable({ tokens, wasm, js }) {
   ]);
 }
 
+function bytesTable({ wasm, js }) {
+  const row = (name, { bytesCold, bytesNext, roundTrip }) => [
+    name,
+    ...[bytesCold, bytesNext, roundTrip, bytesCold / roundTrip, bytesNext / roundTrip].map(figure),
+  ];
+  const head = ['Engine', 'Cold', 'Next request', 'JSON round trip', 'Cold, in round trips', 'Next, in round trips'];
+  return table('The same from bytes to bytes, in Node, in ms', head, [row('WASM', wasm), row('JS', js)]);
+}
+
 function growthTable(growth) {
   const rows = growth.map(({ name, tokens, small, large, mb }) => [
     name,
@@ -64,16 +73,21 @@ function growthTable(growth) {
 }
 
 function edgeTable(edge) {
-  const rows = edge.map(({ size, first, later }) => [figure(size), figure(first), figure(later)]);
+  const rows = edge.map(({ size, first, later, next }) => [size, first, later, next].map(figure));
   const fits = (column) => {
     const over = edge.findIndex((row) => row[column] > 10);
     const largest = over < 0 ? edge.at(-1) : edge[over - 1];
     return largest ? `${figure(largest.size)} tokens` : 'none of these';
   };
-  const head = ['Tokens', "An isolate's first request", 'Later requests'];
-  return table('Parse, compact and write in workerd, in ms', head, [
+  const head = [
+    'Tokens',
+    "An isolate's first request",
+    'A conversation that it has not seen',
+    "A conversation's next request",
+  ];
+  return table('`POST /v1/compact` on the deployed Worker, in workerd, in ms', head, [
     ...rows,
-    ['Largest within 10 ms', fits('first'), fits('later')],
+    ['Largest within 10 ms', fits('first'), fits('later'), fits('next')],
   ]);
 }
 
@@ -83,6 +97,7 @@ export function report({ method, speeds, load, next, growth, edge }): string {
     ...Object.entries(speeds).map(([runtime, contests]) => speedTable(runtime, contests)),
     load && loadTable(load),
     next && nextTable(next),
+    next && bytesTable(next),
     growth && growthTable(growth),
     edge?.length && edgeTable(edge),
   ]

@@ -60,7 +60,7 @@ Input: ${corpus.label} (${size(text)} of text; \`compact\` runs on ${corpus.long
   load: parts.includes('load') && (await load(rounds)),
   next: parts.includes('next') && (await nextRequest(corpus, rounds)),
   growth: parts.includes('growth') && (await growth(rounds)),
-  edge: parts.includes('edge') && (await edge(corpus)),
+  edge: parts.includes('edge') && (await edge(corpus, rounds)),
 });
 progress('');
 console.log(markdown);

@@ -1,11 +1,6 @@
 // Each runtime answers the commands of contests.ts. All are timed from outside, as workerd's own clock stands still.
-import { readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
-import { Miniflare } from 'miniflare';
 import { launchChromium } from '../browser/browser.ts';
-import { commands } from './contests.ts';
+import { bundle, importBundled, workerStarter } from './bundle.ts';
 import { peers } from './peers.ts';
 
 export interface Runtime {
@@ -14,31 +9,8 @@ export interface Runtime {
   close(): unknown;
 }
 
-const here = (file) => fileURLToPath(new URL(file, import.meta.url));
-const BUNDLE = { bundle: true, write: false, logLevel: 'error' } as const;
-
-/** Bundles a Worker once, and returns what starts it in a new isolate. */
-export async function workerStarter(entry: string) {
-  const binaries = new Map();
-  const setup = (plugin) =>
-    plugin.onResolve({ filter: /\.(wasm|bin)$/ }, ({ path, resolveDir }) => {
-      const type = path.endsWith('.wasm') ? 'CompiledWasm' : 'Data';
-      binaries.set(path, { type, path: `/${basename(path)}`, contents: readFileSync(join(resolveDir, path)) });
-      return { path: `./${basename(path)}`, external: true };
-    });
-  const plugins = [{ name: 'binaries', setup }];
-  const { outputFiles } = await build({
-    ...BUNDLE,
-    entryPoints: [here(entry)],
-    format: 'esm',
-    conditions: ['workerd'],
-    plugins,
-  });
-  const modules = [{ type: 'ESModule', path: '/main.js', contents: outputFiles[0].text }, ...binaries.values()];
-  return () => new Miniflare({ modules, modulesRoot: '/', compatibilityDate: '2026-04-01', cf: false });
-}
-
 async function node(): Promise<Runtime> {
+  const { commands } = await importBundled('contests.ts');
   return {
     name: `Node ${process.versions.node}`,
     ask: async (command, ...values) => commands[command](...values, peers),
@@ -65,7 +37,7 @@ async function workerd(): Promise<Runtime> {
 async function chromium(): Promise<Runtime | undefined> {
   const browser = await launchChromium().catch((error) => console.error(`Skipping Chromium. ${error.message}`));
   if (!browser) return undefined;
-  const { outputFiles } = await build({ ...BUNDLE, entryPoints: [here('contests.ts')], globalName: 'bench' });
+  const { outputFiles } = await bundle('contests.ts', { globalName: 'bench' });
   const page = await browser.newPage();
   await page.addScriptTag({ content: `(() => { ${outputFiles[0].text}; globalThis.bench = bench; })()` });
   return {

@@ -4,19 +4,21 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { compact, countRequest } from 'contextfold';
-import { readTranscript } from '../../dist/formats/read.js';
-import { BUDGET, forgetEverything } from './contests.ts';
+import { countRequest } from 'contextfold';
+import { importBundled, workerStarter } from './bundle.ts';
 import type { Corpus } from './corpus.ts';
 import { progress, timed } from './race.ts';
-import { workerStarter } from './runtimes.ts';
 import { SCALES } from './synthetic.ts';
+
+const { BUDGET, compact, compactBytes, forgetEverything, readTranscript, roundTripBytes } =
+  await importBundled('library.ts');
 
 const CHILD = fileURLToPath(new URL('child.mjs', import.meta.url));
 /** Makes V8 collect as it must in a 128 MB isolate. A run that needs more heap dies, and the benchmark with it. */
 const SMALL_HEAP = ['--max-old-space-size=96', '--max-semi-space-size=2'];
 
 const child = (flags, ...values) => JSON.parse(execFileSync(process.execPath, [...flags, CHILD, ...values]).toString());
+const encode = (text) => new TextEncoder().encode(text);
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const tokensOf = (body) => countRequest(body, { counter: 'o200k' }).total;
 const longOnes = ({ transcripts, long }: Corpus) => transcripts.filter(({ name }) => long.includes(name));
@@ -59,28 +61,38 @@ export function load(rounds: number) {
   return bestOf(rounds, Object.fromEntries(names.map((name) => [name, () => child([], 'load', name)])));
 }
 
-/** The last request of each conversation, in milliseconds: in a new process, with empty caches, and after the one before. */
+/**
+ * The last request of each conversation, in milliseconds: in a new process, with empty caches, and after the one
+ * before. The last two are timed on a parsed request and from bytes to bytes.
+ */
 export async function nextRequest(corpus: Corpus, rounds: number) {
-  const totals = { wasm: { first: 0, cold: 0, next: 0 }, js: { first: 0, cold: 0, next: 0 } };
   const conversations = longOnes(corpus).map(({ json }) => requestsOf(JSON.parse(json)).slice(-2));
   const pairs = conversations.filter((pair) => pair.length === 2);
+  const means = { wasm: {}, js: {} };
   progress('The next request');
   for (const pair of pairs) {
-    const [previous, last] = pair.map((body) => JSON.stringify(body));
+    const texts = pair.map((body) => JSON.stringify(body));
     for (const engine of ['wasm', 'js']) {
-      const run = async (primer?: string) => {
+      const timing = (read, work, isNext) => async () => {
+        const [previous, last] = texts.map((text) => read(text));
         forgetEverything(engine);
-        if (primer) compact(JSON.parse(primer), { budget: BUDGET, engine });
-        const body = JSON.parse(last);
-        return { ms: await timed(() => compact(body, { budget: BUDGET, engine })) };
+        if (isNext) work(previous, engine);
+        return { ms: await timed(() => work(last, engine)) };
       };
-      const { cold, next } = await bestOf(rounds, { cold: () => run(), next: () => run(previous) });
-      totals[engine].first += (await withFile(last, (path) => child([], 'compact', path, engine))).ms / pairs.length;
-      totals[engine].cold += cold.ms / pairs.length;
-      totals[engine].next += next.ms / pairs.length;
+      const onValue = (body) => compact(body, { budget: BUDGET, engine });
+      const best = await bestOf(rounds, {
+        cold: timing(JSON.parse, onValue),
+        next: timing(JSON.parse, onValue, true),
+        bytesCold: timing(encode, compactBytes),
+        bytesNext: timing(encode, compactBytes, true),
+        roundTrip: timing(encode, roundTripBytes),
+      });
+      best.first = await withFile(texts[1], (path) => child([], 'compact', path, engine));
+      for (const [name, { ms }] of Object.entries(best))
+        means[engine][name] = (means[engine][name] ?? 0) + ms / pairs.length;
     }
   }
-  return { ...totals, tokens: pairs.reduce((sum, [, last]) => sum + tokensOf(last), 0) / pairs.length };
+  return { ...means, tokens: pairs.reduce((sum, [, last]) => sum + tokensOf(last), 0) / pairs.length };
 }
 
 export async function growth(rounds: number) {
@@ -100,42 +112,70 @@ export async function growth(rounds: number) {
   return rows;
 }
 
-/** Median milliseconds in workerd by size of request, with a budget of half that size, less the cost of sending it. */
-export async function edge(corpus: Corpus) {
-  const start = await workerStarter('edge-worker.ts');
-  const send = (worker, body, budget) =>
-    timed(async () => {
-      const response = await worker.dispatchFetch(`http://localhost/?budget=${budget}`, { method: 'POST', body });
-      const text = await response.text();
-      if (!response.ok) throw new Error(text);
-    });
-  const cost = async (worker, body, budget) => {
-    const sending = Math.min(await send(worker, body, 0), await send(worker, body, 0), await send(worker, body, 0));
-    return (await send(worker, body, budget)) - sending;
-  };
-  const conversations = longOnes(corpus).map(({ json }) =>
-    requestsOf(JSON.parse(json)).map((body) => ({ body, tokens: tokensOf(body) })),
-  );
+/** The first request of a conversation that has about this many tokens, and the request before it. */
+function requestsNear(requests, size) {
+  // Requests only grow, so a few counts find it.
+  let [low, high] = [1, requests.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (tokensOf(requests[middle]) < size) low = middle + 1;
+    else high = middle;
+  }
+  if (!requests[low] || tokensOf(requests[low]) > 1.2 * size) return undefined;
+  return { previous: JSON.stringify(requests[low - 1]), last: JSON.stringify(requests[low]) };
+}
+
+/**
+ * Median milliseconds of `POST /v1/compact` on the Worker that is deployed, by size of request, with a budget of half
+ * that size. The time of a request for `/health` is taken off, as the cost of asking.
+ */
+export async function edge(corpus: Corpus, rounds: number) {
+  const keys = Array.from({ length: 2 * rounds }, (_, at) => `key-${at}`);
+  const start = await workerStarter('../../src/worker/main.ts', {
+    bindings: { CONTEXTFOLD_KEYS: keys.join() },
+    unsafeDirectSockets: [{ port: 0 }],
+    handleRuntimeStdio: (stdout, stderr) => [stdout.resume(), stderr.pipe(process.stderr)],
+  });
+  let runs = 0;
+  /** A budget and a key that the last runs did not use find nothing in the caches of messages and of folds. */
+  async function cost(worker, size, ...bodies) {
+    const { origin } = await worker.unsafeGetDirectURL();
+    const send = (path, init) =>
+      timed(async () => {
+        const response = await fetch(origin + path, init);
+        const bytes = await response.arrayBuffer();
+        if (!response.ok) throw new Error(Buffer.from(bytes).toString());
+      });
+    const asking = Math.min(await send('/health'), await send('/health'), await send('/health'));
+    const [path, headers] = [
+      `/v1/compact?budget=${size / 2 + ++runs}`,
+      { 'x-contextfold-key': keys[runs % keys.length] },
+    ];
+    let ms = 0;
+    for (const body of bodies) ms = await send(path, { method: 'POST', headers, body: encode(body) });
+    return { ms: ms - asking };
+  }
+
+  const conversations = longOnes(corpus).map(({ json }) => requestsOf(JSON.parse(json)));
   const rows = [];
   const warm = start();
   try {
     for (const size of [128_000, 64_000, 32_000, 16_000, 8000]) {
       progress(`workerd: requests of ${size} tokens`);
-      const near = conversations.flatMap(
-        (requests) => requests.find(({ tokens }) => tokens >= size && tokens < 1.2 * size) ?? [],
-      );
-      const bodies = near.slice(0, 5).map(({ body }) => JSON.stringify(body));
-      if (bodies.length === 0) continue;
-      const firsts = [];
-      for (const body of bodies) {
+      const samples = [];
+      for (const requests of conversations) {
+        const near = samples.length < 3 && requestsNear(requests, size);
+        if (!near) continue;
         const fresh = start();
-        firsts.push(await cost(fresh, body, size / 2).finally(() => fresh.dispose()));
+        const first = await cost(fresh, size, near.last).finally(() => fresh.dispose());
+        const again = await bestOf(rounds, {
+          later: () => cost(warm, size, near.last),
+          next: () => cost(warm, size, near.previous, near.last),
+        });
+        samples.push({ first, ...again });
       }
-      const again = await bestOf(
-        8,
-        Object.fromEntries(bodies.map((body, at) => [at, async () => ({ ms: await cost(warm, body, size / 2) })])),
-      );
-      rows.unshift({ size, first: median(firsts), later: median(Object.values(again).map(({ ms }) => ms)) });
+      const middle = (name) => median(samples.map((sample) => sample[name].ms));
+      if (samples.length) rows.unshift({ size, first: middle('first'), later: middle('later'), next: middle('next') });
     }
   } finally {
     await warm.dispose();

@@ -217,3 +217,46 @@ check('the engines agree while memory grows, and afterwards', () => {
   agree(`${'\x1b[1m日本語のテキスト and some words\n'.repeat(60_000)}end`);
   agree('short again');
 });
+
+const encode = (text) => new TextEncoder().encode(text);
+const decode = (bytes) => new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+function outcome(run) {
+  try {
+    run();
+    return 'taken';
+  } catch {
+    return 'refused';
+  }
+}
+
+for (const engine of ['wasm', 'js']) {
+  check(`${engine}: UTF-8 gives what its string gives`, () =>
+    forAll(
+      fc.oneof(trickyText, terminalText),
+      (input) => {
+        // A view into a larger buffer, as a Node Buffer is.
+        const [text, bytes] = [input.toWellFormed(), encode(`x${input}`).subarray(1)];
+        const deduped = dedupLines(bytes, { engine });
+        same({ ...deduped, text: decode(deduped.text) }, dedupLines(text));
+        same([hash(bytes, { engine }), minhash(bytes, { engine })], [hash(text), minhash(text)]);
+        same(sharedRuns([bytes, text], { engine }), sharedRuns([text, text]));
+      },
+      300,
+    ),
+  );
+  check(`${engine}: refuses the bytes that TextDecoder refuses`, () => {
+    const edges = [0x41, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc1, 0xc2, 0xe0, 0xe1, 0xed, 0xf0, 0xf4, 0xf5, 0xff];
+    for (let choice = 0; choice < 16 ** 3 * 2; choice++) {
+      const sequence = [choice & 15, (choice >> 4) & 15, (choice >> 8) & 15].map((at) => edges[at]);
+      const bytes = Uint8Array.of(...Array(choice % 37).fill(0x61), ...sequence, ...(choice >> 12 ? [0x80] : []));
+      same(
+        outcome(() => dedupLines(bytes, { engine })),
+        outcome(() => decode(bytes)),
+      );
+    }
+    same(
+      outcome(() => minhash(Uint8Array.of(0xe9), { engine })),
+      'refused',
+    );
+  });
+}

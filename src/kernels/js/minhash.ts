@@ -51,7 +51,7 @@ function absorb(lowest: Int32Array, count: number): void {
   }
 }
 
-export function minhash(text: string): Uint32Array {
+export function minhash(text: string | Uint8Array): Uint32Array {
   const { bytes, view, length } = toUtf8(text);
   const lowest = new Int32Array(SIGNATURE_LENGTH).fill(0x7fffffff);
   let words = 0;

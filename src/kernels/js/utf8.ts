@@ -16,9 +16,14 @@ function allocate(size: number): Utf8 {
 }
 
 /** Valid until the next call. A large text gets a buffer of its own, which is freed with it. */
-export function toUtf8(text: string): Utf8 {
+export function toUtf8(text: string | Uint8Array): Utf8 {
   shared ??= allocate(SHARED_BYTES);
   let target = text.length > SHARED_BYTES ? allocate(text.length) : shared;
+  if (typeof text !== 'string') {
+    target.bytes.set(text);
+    target.length = text.length;
+    return target;
+  }
   let { read, written } = encoder.encodeInto(text, target.bytes);
   if (read < text.length || written > target.bytes.length - SLACK) {
     target = allocate(written + 3 * (text.length - read));

@@ -17,7 +17,7 @@ function round(lane: bigint, word: bigint): bigint {
   return BigInt.asUintN(64, ((sum << 31n) | (sum >> 33n)) * 0x9e3779b185ebca87n);
 }
 
-export function hash(text: string): bigint {
+export function hash(text: string | Uint8Array): bigint {
   const { bytes, view, length } = toUtf8(text);
   const words = new BigUint64Array(bytes.buffer, 0, length >> 3);
   let at = 0;

@@ -13,12 +13,12 @@ interface Exports {
   agreeing(): number;
   dedupLines(length: number, strip: boolean, fold: boolean): number;
   sharedRuns(texts: number, longest: number, minLines: number): number;
+  isUtf8(length: number): number;
   startOutline(): void;
   outlinePage(length: number, base: number): number;
   decodeBase64(length: number, target: number): void;
   loadVocabulary(): void;
   countTokens(length: number): number;
-  forgetPieces(): void;
 }
 
 const PAGE = 65_536;

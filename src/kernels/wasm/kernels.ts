@@ -8,16 +8,16 @@ import {
   SIGNATURE_LENGTH,
   splitScan,
 } from '../kernels.ts';
-import { instance } from './instance.ts';
+import { type Instance, instance } from './instance.ts';
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
-function hash(text: string): bigint {
+function hash(text: string | Uint8Array): bigint {
   const wasm = instance();
   return BigInt.asUintN(64, wasm.exports.hash(wasm.write(text)));
 }
 
-function minhash(text: string): Uint32Array {
+function minhash(text: string | Uint8Array): Uint32Array {
   const wasm = instance();
   wasm.exports.minhash(wasm.write(text));
   const signature = new Uint32Array(SIGNATURE_LENGTH);
@@ -42,21 +42,24 @@ function scan(text: string): Scan {
   return splitScan(words.slice(output, output + words[at + 2]), words[at], words[at + 1]);
 }
 
+/** A view of what the last line dedup wrote. */
+export function dedupOutput({ words, resultsAt }: Instance, length: number): Uint8Array<ArrayBuffer> {
+  return new Uint8Array(words.buffer, words[resultsAt / 4 + 4], length);
+}
+
+export function dedupResult<Text>({ words, resultsAt }: Instance, text: Text): Deduped<Text> {
+  const at = resultsAt / 4;
+  return { text, escapes: words[at], overwritten: words[at + 1], folded: words[at + 2] };
+}
+
 function dedupLines(text: string, { strip = true, fold = true }: DedupOptions = {}): Deduped {
   const wasm = instance();
   const before = wasm.write(text);
   const length = wasm.exports.dedupLines(before, strip, fold);
-  const { words } = wasm;
-  const at = wasm.resultsAt / 4;
-  if (length === before && words[at + 3] === 0) return { text, escapes: 0, overwritten: 0, folded: 0 };
+  const sawRuns = wasm.words[wasm.resultsAt / 4 + 3] > 0;
   // UTF-8 cannot carry a lone surrogate, nor tell two apart.
-  if (!text.isWellFormed()) return dedupLinesInJs(text, { strip, fold });
-  return {
-    text: length === before ? text : decoder.decode(new Uint8Array(words.buffer, words[at + 4], length)),
-    escapes: words[at],
-    overwritten: words[at + 1],
-    folded: words[at + 2],
-  };
+  if ((length < before || sawRuns) && !text.isWellFormed()) return dedupLinesInJs(text, { strip, fold });
+  return dedupResult(wasm, length === before ? text : decoder.decode(dedupOutput(wasm, length)));
 }
 
 function sharedRuns(texts: readonly Int32Array[], minLines: number): SharedRun[] {

@@ -86,8 +86,3 @@ export function countInJs(text: string): number {
   }
   return count;
 }
-
-export function forgetPiecesInJs(): void {
-  shortCache.fill(0);
-  longCache.fill(0);
-}

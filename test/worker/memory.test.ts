@@ -1,0 +1,92 @@
+import { setTimeout } from 'node:timers/promises';
+import { afterEach, expect, test, vi } from 'vitest';
+import { claims } from '../../src/worker/claims.ts';
+import { call, post } from './call.ts';
+
+const MIB = 2 ** 20;
+const ENV = { CONTEXTFOLD_KEYS: 'a,b' };
+const encoder = new TextEncoder();
+const IMAGE = encoder.encode(
+  `{"role":"user","content":[{"type":"image","source":{"type":"base64","data":"${'A'.repeat(MIB)}"}}]},`,
+);
+
+/** Starts to upload a history of this many images, and holds its end back until `finish` is called. */
+function upload(key, images, isDeclared) {
+  const [head, tail] = ['{"messages":[', '{"role":"user","content":"Go on."}]}'].map((text) => encoder.encode(text));
+  const chunks = [head, ...Array(images).fill(IMAGE)];
+  const headers = { 'x-contextfold-key': key };
+  if (isDeclared) headers['content-length'] = `${head.length + images * IMAGE.length + tail.length}`;
+  let finish: () => void;
+  const finished = new Promise<void>((resolve) => {
+    finish = resolve;
+  });
+  const body = new ReadableStream({
+    async pull(controller) {
+      if (chunks.length) return controller.enqueue(chunks.shift());
+      await finished;
+      controller.enqueue(tail);
+      controller.close();
+    },
+  });
+  const status = call('/v1/count', { method: 'POST', body, headers, duplex: 'half' }, ENV).then(
+    (reply) => reply.status,
+  );
+  return { status, finish, isRead: () => !chunks.length };
+}
+
+const claimed = () => [...claims].reduce((sum, { bytes }) => sum + bytes, 0) / MIB;
+const until = (condition) => vi.waitFor(() => expect(condition()).toBe(true), 10_000);
+
+afterEach(() => {
+  vi.restoreAllMocks();
+  expect(claims.size).toBe(0);
+});
+
+test.each([true, false])('a slow upload holds only what it has sent (length declared: %s)', async (isDeclared) => {
+  const slow = upload('a', 3, isDeclared);
+  await until(slow.isRead);
+  const other = upload('b', 60, isDeclared);
+  other.finish();
+  expect(await other.status).toBe(200);
+  expect(claimed()).toBeLessThan(3.5);
+  slow.finish();
+  expect(await slow.status).toBe(200);
+});
+
+test("one key's large bodies take turns, and leave memory for another key", async () => {
+  const uploads = [upload('a', 60, true), upload('a', 60, true), upload('a', 60, false)];
+  await until(() => uploads.some(({ isRead }) => isRead()));
+  await setTimeout(100);
+  expect(claimed()).toBeLessThanOrEqual(80);
+  const other = upload('b', 3, false);
+  other.finish();
+  expect(await other.status).toBe(200);
+  for (const { finish } of uploads) finish();
+  expect(await Promise.all(uploads.map(({ status }) => status))).toEqual([200, 200, 200]);
+});
+
+test('an upload that stalls is given up', async () => {
+  const stalled = upload('a', 1, true);
+  await until(stalled.isRead);
+  await setTimeout(50);
+  const { now } = Date;
+  vi.spyOn(Date, 'now').mockImplementation(() => now() + 31_000);
+  expect(await stalled.status).toBe(409);
+});
+
+test('a claim whose request was dropped lapses', async () => {
+  claims.add({ caller: 'gone', bytes: 96 * MIB, expected: 0, renewedAt: Date.now() - 7900 });
+  const next = upload('a', 1, true);
+  next.finish();
+  expect(await next.status).toBe(200);
+});
+
+test('a reply holds its memory until it has been read or given up', async () => {
+  const request = { messages: [{ role: 'user', content: 'word '.repeat(100_000) }] };
+  for (const end of [(reply) => reply.text(), (reply) => reply.body.cancel()]) {
+    const reply = await post('/v1/compact', request);
+    expect(claimed()).toBeGreaterThan(0.4);
+    await end(reply);
+    expect(claimed()).toBe(0);
+  }
+});
