@@ -3,6 +3,7 @@ import { fold, type RequestPoint } from '../fold/fold.ts';
 import { createJob, type Job } from '../fold/job.ts';
 import { type PricedModel, withPrices } from '../models/prices.ts';
 import type { CompactOptions } from '../options.ts';
+import { recallReserve } from '../recall/reserve.ts';
 import { recallTool } from '../recall/tool.ts';
 import { closingInstruction } from '../summaries/prompt.ts';
 import { summaryReserve } from '../summaries/size.ts';
@@ -48,7 +49,7 @@ export const inputLimitOf = (model: PricedModel): number => (model.isWindowKnown
 function recallToolTokens({ transcript, options, head, context }: Job): number {
   const isAgent =
     transcript.tools || transcript.messages.some(({ parts }) => parts.some(({ kind }) => kind === 'call'));
-  if (options.recall === false || !isAgent || offersRecall(head.toolsText)) return 0;
+  if (options.recall === false || !isAgent || transcript.serverHeld || offersRecall(head.toolsText)) return 0;
   return context.counter.text(JSON.stringify(recallTool(transcript.format.name)));
 }
 
@@ -103,9 +104,8 @@ export function replay(request: unknown, replayOptions: ReplayOptions, onProgres
   const toolTokens = recallToolTokens(plain);
   const summaryTokens = summarise && budget ? summaryReserve(budget) : 0;
   const added = toolTokens + summaryTokens;
-  const job = added
-    ? createJob(o200k, request, options, { offersRecall: toolTokens > 0, reserve: () => added })
-    : plain;
+  const reserve = (tokens: number): number => summaryTokens + (toolTokens ? recallReserve(tokens) : 0);
+  const job = added ? createJob(o200k, request, options, { offersRecall: toolTokens > 0, reserve }) : plain;
 
   const points = requestsOf(job, onProgress);
   const firstCut = points.findIndex((point) => point.cut);
