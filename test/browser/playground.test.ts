@@ -23,6 +23,7 @@ const sample = sampleConversation();
 
 it("explains its terms, and shows the library's figures for the sample, with several cuts", async () => {
   const page = await playground();
+  expect(await page.locator('.alert:visible').count()).toBe(0);
   await page.click('#glossary summary');
   expect(await page.locator('#glossary dt:visible').allTextContents()).toEqual(['Cut', 'Notes', 'Salience', 'Recall']);
   const { report } = compact(sample, { budget: await budgetOf(page) });
@@ -128,7 +129,7 @@ it('reads a budget as people type it, and says so when it cannot', async () => {
   for (const typed of ['0', '-5', '', '32.000', '1e3', '200%', 'lots']) {
     await setBudget(page, typed);
     expect(await page.textContent('#budget-error'), typed).toContain('still for the last valid one');
-    await page.press('#slider', 'End');
+    await page.press('#slider', 'ArrowLeft');
     expect(await page.isVisible('#budget-error')).toBe(false);
   }
 });

@@ -7,8 +7,8 @@ import { showAlert } from './alerts.ts';
 import { meterRow } from './meters.ts';
 import type { Result } from './protocol.ts';
 
-const tick = (options: Intl.NumberFormatOptions = {}): ((value: number) => string) =>
-  new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3, ...options }).format;
+const short = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 }).format;
+const shortDollars = (amount: number): string => (amount < 100 ? dollars(amount) : `$${short(amount)}`);
 
 export function showResult({ report, before, after }: Result): void {
   byId('after').textContent = whole(report.tokensAfter);
@@ -67,7 +67,7 @@ export function showReplay(replay: Replay): void {
       labels,
       series: series('tokens', 1),
       format: whole,
-      formatTick: tick(),
+      formatTick: short,
       limit: budget === undefined ? undefined : { name: 'budget', value: budget },
     }),
     lineChart({
@@ -75,7 +75,7 @@ export function showReplay(replay: Replay): void {
       labels,
       series: series('bill', unitPrice),
       format: money,
-      formatTick: tick(model.prices && { style: 'currency', currency: 'USD' }),
+      formatTick: model.prices ? shortDollars : short,
     }),
   );
 }

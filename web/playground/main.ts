@@ -57,7 +57,7 @@ async function refresh(): Promise<void> {
 }
 
 function change(some: Partial<Settings>): void {
-  if (!visit) return;
+  if (!visit || some.budget === settings.budget) return;
   settings = { ...settings, ...some };
   saveSettings(visit, settings);
   changed = Object.keys(some).join() === 'pins' && changed !== 'more' ? 'pins' : 'more';

@@ -50,7 +50,7 @@ export function reader(togglePin: (message: number) => void): Reader {
       unpin.addEventListener('click', () => togglePin(message));
       return element('span', 'chip', messageLink(message, jump), unpin);
     });
-    byId('pins').replaceChildren(...(chips.length > 0 ? chips : ['none. A pinned message is always sent whole.']));
+    byId('pins').replaceChildren(...(chips.length > 0 ? chips : ['none. Pin a message to keep it whole.']));
   }
 
   /** Where the recalled passages come from, and whether the request has those messages anyway. */
