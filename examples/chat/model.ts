@@ -15,7 +15,7 @@ export interface Endpoint {
   readonly apiKey: string;
 }
 
-/** Some servers insist that roles alternate, and a summary or an unanswered message puts two user messages in a row. */
+/** Some servers insist that roles alternate, and a message that got no reply puts two user messages in a row. */
 function alternating(messages: readonly Message[]): Message[] {
   const joined: { role: string; content: string }[] = [];
   for (const { role, content } of messages) {

@@ -3,10 +3,11 @@ import type { Message, Model } from './model.ts';
 
 const wordsOf = (text: string): Set<string> => new Set(text.toLowerCase().match(/[\p{L}\p{N}]{4,}/gu));
 
-/** The earlier line of a request that has the rarest words in common with its last line. */
+/** The line of a request that has the rarest words in common with what the user has just said. */
 function closestLine(messages: readonly Message[]): string | undefined {
   const lines = messages.filter(({ role }) => role === 'user').flatMap(({ content }) => content.trim().split('\n'));
-  const question = lines.pop() ?? '';
+  // Recalled turns follow the user's own words, in the same message.
+  const [question] = (messages.at(-1)?.content ?? '').trim().split('\n');
   const candidates = lines
     .filter((line) => line !== question)
     .map((line) => ({ line, words: wordsOf(line), score: 0 }));
@@ -39,16 +40,31 @@ const STOPS = [
   ['Turin', 'the Egyptian Museum'],
   ['Genoa', 'the old harbour'],
   ['Lucca', 'the town walls'],
+  ['Siena', 'the Piazza del Campo'],
+  ['Perugia', 'the Etruscan arch'],
+  ['Ravenna', 'the mosaics'],
+  ['Padua', 'the botanical garden'],
+  ['Trieste', 'the coffee houses'],
+  ['Graz', 'the castle hill'],
+  ['Linz', 'the main square'],
+  ['Passau', 'the meeting of the three rivers'],
+  ['Bamberg', 'the old town hall'],
+  ['Trier', 'the Porta Nigra'],
 ];
+
+const ASIDES: Record<number, string> = {
+  1: ' I am allergic to walnuts, so never suggest a dish with them.',
+  4: ' Our booking for the whole trip is TRIP-4128.',
+};
 
 /** An invented message and its reply, to fill the conversation without typing. */
 export function sampleTurn(turn: number): Message[] {
   const [town, sight] = STOPS[turn % STOPS.length];
-  const aside = turn === 1 ? ' I am allergic to walnuts, so never suggest a dish with them.' : '';
+  const aside = ASIDES[turn] ?? '';
   return [
     {
       role: 'user',
-      content: `On day ${turn + 1} we reach ${town} at ${9 + (turn % 8)}:30, with two bicycles. Our booking is TRIP-${4100 + turn * 7}.${aside} What is worth seeing there?`,
+      content: `On day ${turn + 1} we reach ${town} at ${9 + (turn % 8)}:30, with two bicycles.${aside} What is worth seeing there?`,
     },
     {
       role: 'assistant',

@@ -143,27 +143,59 @@ describe('what the model was sent', () => {
   it('labels each message as the request that the server got has it', async () => {
     const { page, server } = await connected();
     await addTwentyTurns(page);
-    await say(page, 'What is our booking in Reims?');
+    await say(page, 'When do we reach Reims?');
     const call = await server.next();
     call.finish('Let me see.');
     await count(page).toBe(42);
 
     const request = call.body.messages.map(({ content }) => content).join('\n');
     const labelled = (await rows(page)).slice(0, -1);
-    // The sample's replies come round again after ten turns, so only a text that occurs once can be looked for.
-    const unique = labelled.filter(({ text }) => labelled.filter((other) => other.text === text).length === 1);
-    for (const { fate, text } of unique) {
+    for (const { fate, text } of labelled) {
       if (fate === 'whole' || fate === 'recalled') expect(request).toContain(text);
       else expect(request).not.toContain(text);
     }
     const ofFate = (fate) => labelled.filter((row) => row.fate === fate);
     expect(ofFate('left-out').length).toBeGreaterThan(5);
-    const replies = call.body.messages.filter(({ role }) => role === 'assistant').map(({ content }) => content);
-    const cutShort = replies.filter((reply) => !labelled.some(({ text }) => text === reply));
-    expect(ofFate('shortened')).toHaveLength(cutShort.length);
+    expect(ofFate('recalled')).toContainEqual({ fate: 'recalled', text: expect.stringContaining('reach Reims at') });
+    // Each sample message opens with a sentence of its own.
+    const isOpened = ({ text }) => request.includes(text.slice(0, text.indexOf('.')));
+    expect(ofFate('left-out').filter(isOpened)).toEqual([]);
     expect(request).toContain('allergic to walnuts');
     expect(labelled.find(({ text }) => text.includes('walnuts')).fate).not.toBe('left-out');
     expect(await page.textContent('#status')).toMatch(/about \d{3} tokens, within the budget of 800/);
+  });
+
+  it('tells a shortened reply from a whole one, and a rule that is quoted in full from one that has left', async () => {
+    const { page, server } = await connected();
+    const rule = 'Never use emoji.';
+    const long = (turn) => `Here is answer ${turn}.\n\n${'It goes on at some length about the matter. '.repeat(25)}`;
+    const seen = new Set();
+    for (let turn = 0; turn < 14 && seen.size < 2; turn++) {
+      await say(
+        page,
+        turn === 1 ? rule : `Always tell me about topic ${turn}, and take care to explain all of its history.`,
+      );
+      const call = await server.next();
+      call.finish(long(turn));
+      await count(page).toBe(2 * turn + 2);
+      const sent = call.body.messages.map(({ content }) => content);
+      for (const { fate, text } of (await rows(page)).slice(0, -1)) {
+        const isCutShort = sent.some((content) => content.length < text.length && text.startsWith(content.trim()));
+        if (!fate.endsWith('recalled')) expect(fate === 'shortened', text).toBe(isCutShort);
+        if (text === rule) expect(['whole', 'quoted', 'recalled'].includes(fate)).toBe(sent.join().includes(rule));
+        if (fate === 'shortened' || fate === 'quoted') seen.add(fate);
+      }
+    }
+    expect([...seen].sort()).toEqual(['quoted', 'shortened']);
+  });
+
+  it('follows its own welcome: the stand-in finds a turn that had left', async () => {
+    const page = await open(url);
+    const question = await page.textContent('#welcome i');
+    await addTwentyTurns(page);
+    await say(page, question);
+    await count(page).toBe(42);
+    expect((await rows(page)).at(-1).text).toContain('we reach Reims at 11:30');
   });
 
   it('says so when a request is over the budget', async () => {
