@@ -5,7 +5,7 @@ process.env.WRANGLER_SEND_METRICS = 'false';
 process.env.CLOUDFLARE_CF_FETCH_ENABLED = 'false';
 
 // These have commands of their own.
-const exclude = ['test/{browser,package,load,bench}/**'];
+const exclude = ['test/{browser,package,load,bench,clients}/**'];
 const testTimeout = 60_000;
 
 const bindings = {
