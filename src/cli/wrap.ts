@@ -4,6 +4,7 @@ import { PROXY_FLAGS, STATE_FLAG } from './server/flags.ts';
 
 const flags: Flags = {
   ...PROXY_FLAGS,
+  noSummarise: { help: 'Spend no tokens on summaries.' },
   ...STATE_FLAG,
   log: { value: 'FILE', help: "Append the proxy's line of JSON for each request to this file." },
 };

@@ -83,6 +83,7 @@ export const CLIENTS = {
       [join(home, '.gemini/.env')]: `GOOGLE_GEMINI_BASE_URL=${url}\n`,
       [join(home, '.gemini/settings.json')]: {
         security: { auth: { selectedType: 'gemini-api-key' } },
+        model: { disableLoopDetection: true },
         privacy: { usageStatisticsEnabled: false },
         general: { enableAutoUpdate: false, enableAutoUpdateNotification: false },
       },

@@ -1,6 +1,6 @@
 // Each real client, unmodified, through `contextfold wrap` and a scripted conversation. Start it with run.ts.
 import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { networkInterfaces, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
@@ -11,6 +11,9 @@ import { BURIED, MODULES, SKILL_RULES, writeFiles, writeProject } from './projec
 import { CLOSING, STEP_OUTPUT, SUMMARY, sharedStart, startModel } from './scripted-model.ts';
 
 if (Object.keys(networkInterfaces()).join() !== 'lo') throw new Error('Run this with `npm run test:clients`.');
+
+const vendor = join(INSTALLED, `node_modules/@openai/codex-linux-${process.arch}/vendor`);
+const codexTools = join(vendor, readdirSync(vendor)[0], 'codex-path');
 
 describe.each(Object.entries(CLIENTS))('%s', (name, client) => {
   let scratch: string;
@@ -32,11 +35,12 @@ describe.each(Object.entries(CLIENTS))('%s', (name, client) => {
     writeProject(project);
     mkdirSync(temporary);
 
-    const PATH = `${join(INSTALLED, 'node_modules/.bin')}:/usr/bin:/bin`;
+    // opencode would download ripgrep, which Codex happens to ship.
+    const PATH = [join(INSTALLED, 'node_modules/.bin'), codexTools, '/usr/bin', '/bin'].join(':');
     const env = { PATH, HOME: home, TMPDIR: temporary, ...client.env({ url }) };
     const flags = ['--budget', String(client.budget), '--log', logFile];
     const args = [resolve('dist/cli/main.js'), 'wrap', ...flags, name, ...client.args];
-    const running = promisify(execFile)(process.execPath, args, { cwd: project, env, timeout: 240_000 });
+    const running = promisify(execFile)(process.execPath, args, { cwd: project, env, timeout: 120_000 });
     running.child.stdin.end();
     printed = await running.finally(() => {
       model.close();

@@ -7,7 +7,7 @@ const { budget, modelInfo, counter, pinTools, notices, disable, recent, keep } =
 export const PROXY_FLAGS = {
   budget: { ...budget, help: 'Tokens for the whole input, a share of the window such as 60%, or auto (the default).' },
   observe: { help: 'Send requests unchanged, and only record what compaction would have saved.' },
-  summarise: booleanFlag("Whether the conversation's own model writes a summary at each cut."),
+  summarise: { help: "Have the conversation's own model write a summary at each cut." },
   recall: booleanFlag('Whether the model can look up what a cut removed. True by default.'),
   modelInfo,
   counter,

@@ -1,13 +1,11 @@
-import { plural, share, whole } from '../../replay/wording.ts';
+import { dollars, plural, share, whole } from '../../replay/wording.ts';
 import { comparisonOf, type Figures } from '../../worker/stats/figures.ts';
-
-const money = new Intl.NumberFormat('en', { style: 'currency', currency: 'USD' }).format;
 
 function billOf(figures: Figures, observed: boolean): string {
   if (figures.inputTokens === 0) return 'the provider reported no usage';
   const isPriced = figures.dollars > 0;
   const unit = isPriced ? 'dollars' : 'tokens';
-  const amount = isPriced ? money : (tokens: number): string => `${whole(tokens)} input tokens`;
+  const amount = isPriced ? dollars : (tokens: number): string => `${whole(tokens)} input tokens`;
   const sides = comparisonOf(figures, observed);
   const [compacted, plain] = [sides.with[unit], sides.without[unit]];
   const change = `${share(Math.abs(plain - compacted), plain)} ${compacted <= plain ? 'saved' : 'more'}`;

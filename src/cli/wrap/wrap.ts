@@ -32,10 +32,10 @@ function divertConsole(file: string | undefined): void {
   globalThis.console = new Console(new Writable({ write }));
 }
 
-function opening({ title }: Client, { observe, summarise }: ProxyOptions & { summarise?: boolean }): string {
+function opening({ title }: Client, { observe, summarise }: ProxyOptions): string {
   if (observe) return `observing ${title}. Its requests go out unchanged.`;
   return summarise
-    ? `compacting ${title}'s requests. Its own summaries stop, so summarise is on: your model writes one at each cut (--summarise false turns that off).`
+    ? `compacting ${title}'s requests. Its own summaries stop, so summarise is on: your model writes one at each cut (--no-summarise turns that off).`
     : `compacting ${title}'s requests, with no summaries.`;
 }
 
@@ -44,7 +44,7 @@ export async function wrap(command: string, args: readonly string[], values: Val
   const client = CLIENTS.get(parse(command).name);
   if (!client)
     throw usageError(`"${command}" is not a client that can be wrapped; use ${[...CLIENTS.keys()].join(', ')}`);
-  const settings = settingsFrom(values, {});
+  const settings = settingsFrom(values.noSummarise ? { ...values, summarise: false } : values, { summarise: true });
   const options = configuredOptions(settings);
   divertConsole(values.log as string | undefined);
 

@@ -1,0 +1,108 @@
+// The stats page, as `contextfold serve` and the Worker serve it.
+import { createHash } from 'node:crypto';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, inject, test } from 'vitest';
+import { statsIn } from '../../src/cli/server/stats-files.ts';
+import { dollars } from '../../src/replay/wording.ts';
+import { dayOf, sumOf } from '../../src/worker/stats/figures.ts';
+import { startProvider, upstreamsAt } from '../adapters/provider/server.ts';
+import { startServer } from '../cli/start-server.ts';
+import { answerWith, ask, statsAt } from '../worker/stats-traffic.ts';
+import { useBrowser } from './browser.ts';
+
+const open = useBrowser();
+const state = mkdtempSync(join(tmpdir(), 'contextfold-stats-'));
+const provider = await startProvider();
+provider.answer = answerWith();
+const server = await startServer(state, { vars: { ...upstreamsAt(provider.url), CONTEXTFOLD_KEYS: 'live,past' } });
+afterAll(async () => {
+  await server.stop();
+  provider.close();
+  rmSync(state, { recursive: true });
+});
+
+const past = [
+  [-20, 'claude-sonnet-5-5', { requests: 100, cuts: 4, inputTokens: 1e6, dollars: 3, estimatedDollars: 8 }],
+  [-2, 'gpt-5.5', { requests: 50, cuts: 2, inputTokens: 1e6, dollars: 2, estimatedDollars: 1.5 }],
+  [-1, '<img src=x>', { requests: 5, withoutPrice: 5, inputTokens: 4000, estimatedInputTokens: 10_000 }],
+  [0, 'gpt-5.5', { requests: 7, cuts: 1, inputTokens: 1e5, dollars: 4, estimatedDollars: 1 }, true],
+];
+for (const [days, model, figures, observed = false] of past) {
+  const caller = createHash('sha256').update('past').digest('hex');
+  const row = { day: dayOf(Date.now(), days), model, observed, ...sumOf([figures]) };
+  await statsIn(join(state, 'stats')).add(caller, row);
+}
+
+async function signIn(page, key) {
+  await page.getByLabel('Your Contextfold key').fill(key);
+  await page.getByRole('button', { name: 'Show stats' }).click();
+}
+
+async function openAs(key, options = {}) {
+  const page = await open(`${server.url}/stats`, options);
+  await signIn(page, key);
+  return page;
+}
+
+const totals = (page) => expect.poll(async () => (await page.locator('#totals :is(dt, b)').allInnerTexts()).join(' '));
+
+test('the Worker serves the page, and lets it ask for the figures', async () => {
+  const page = await open(`${inject('site')}/stats/`);
+  await page.getByText('No requests in this period').waitFor();
+});
+
+test('a wrong key is named, and the right one shows what the provider billed, also after a reload', async () => {
+  await ask(server.url, { key: 'live' });
+  const { compacted } = await statsAt(server.url, 'live');
+  const page = await openAs('wrong');
+  await expect.poll(() => page.getByRole('alert').innerText()).toContain('is not known');
+  await signIn(page, ' live ');
+  await totals(page).toContain(`Bill ${dollars(compacted.dollars)} Without compaction`);
+  await page.reload();
+  await totals(page).toContain('Requests 1 Cache hits 90%');
+  await ask(server.url, { key: 'live' });
+  await page.getByRole('button', { name: 'Refresh' }).click();
+  await totals(page).toContain('Requests 2');
+});
+
+test('the charts cover every day, and the table shows a name as text', async () => {
+  const page = await openAs('past');
+  await totals(page).toContain('Bill $5.00 Without compaction $9.50 Saved $4.50 Requests 155');
+  const bill = page.getByRole('slider', { name: 'Bill so far' });
+  expect(await bill.getAttribute('aria-valuemax')).toBe('20');
+  expect(await bill.getAttribute('aria-valuetext')).toMatch(/estimated \$9\.50; With compaction \$5\.00$/);
+  await bill.press('Home');
+  expect(await bill.getAttribute('aria-valuetext')).toMatch(/estimated \$8\.00; With compaction \$3\.00$/);
+  expect(await page.locator('td:nth-child(2)').allInnerTexts()).toEqual([
+    '<img src=x>',
+    'gpt-5.5',
+    'claude-sonnet-5-5',
+  ]);
+});
+
+test('a loss is called one, a model with no price is shown in tokens, and observed requests stand apart', async () => {
+  const page = await openAs('past');
+  await page.getByLabel('Model', { exact: true }).selectOption('<img src=x>');
+  await totals(page).toContain('Input tokens 4K Without compaction 10K Saved 6K');
+  await page.getByLabel('Model', { exact: true }).selectOption('');
+  await page.getByLabel('Period').selectOption('7');
+  await totals(page).toContain('Bill $2.00 Without compaction $1.50 Cost more $0.50');
+  await page.getByRole('combobox', { name: 'Requests' }).selectOption('observed');
+  await totals(page).toContain('Bill $4.00 With compaction $1.00 Would save $3.00 Requests 7');
+});
+
+test("another key takes the first one's figures off the page", async () => {
+  const page = await openAs('past');
+  await totals(page).toContain('Requests 155');
+  await page.getByRole('button', { name: 'Use a key' }).click();
+  await signIn(page, 'wrong');
+  await page.locator('#report').waitFor({ state: 'hidden' });
+});
+
+test('it fits a phone', async () => {
+  const page = await openAs('past', { viewport: { width: 360, height: 740 } });
+  await totals(page).toContain('Bill');
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
+});
