@@ -3,8 +3,8 @@
 /** Longer than any real name, a Bedrock ARN included. It bounds the work that a request's `model` field can cause. */
 const MAX_LENGTH = 256;
 
-/** Bedrock's region and maker, as in `us.anthropic.`, and the hosts that join their name with a hyphen. */
-const PREFIX = /^(?:[a-z-]+\.(?=[a-z]))*(?:(?:azure|databricks|anthropic|openai)-)?/;
+/** Anything before Claude's name, Bedrock's region and maker as in `us.openai.`, or a host's name and a hyphen. */
+const PREFIX = /^.*?(?=claude-)|^(?:[a-z-]+\.(?=[a-z]))*(?:(?:azure|databricks|openai)-)?/;
 /** Dates, Bedrock's revisions, and words for a release stage or a reasoning effort, none of which change the model. */
 const SUFFIX =
   /(?:-(?:\d{8}|\d{6}|\d{4}-\d\d-\d\d|\d\d-\d\d(?:\d\d)?|00\d|v\d$|latest|preview|exp|beta|high|low|(?<=^claude.*)thinking|$))+$/;

@@ -19,6 +19,7 @@ describe('one model under many names', () => {
     ['claude-sonnet-3-5', 'claude-3-5-sonnet-v2@20241022'],
     ['claude-opus-4', 'claude-opus-4-20250514'],
     ['claude-opus-4', 'claude-opus-4-0'],
+    ['claude-opus-5-5', 'team-1-claude-opus-5-5'],
     ['claude-opus-5-5', ' Claude-Opus-5.5 '],
     ['gpt-5-4', 'azure/gpt-5.4-2026-03-05'],
     ['gpt-4-1-mini', 'ft:gpt-4.1-mini-2025-04-14:acme::a1b2'],
