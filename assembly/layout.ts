@@ -3,6 +3,7 @@
 //   0           constants, RESULTS and small work arrays
 //   VOCABULARY  the vocabulary file (src/tokens/layout.ts); once its merges are indexed, the piece caches replace them
 //   BYTE_PAIRS, FILTER, PAIRS   the merges, indexed
+//   SHORT_TOKENS, LONG_TOKENS   the commoner tokens, by their bytes
 //   TEXT        the text as UTF-8, then SLACK bytes that may be read but mean nothing
 //   scratch     output and work space, grown on demand
 //
@@ -24,7 +25,9 @@ export const CACHES_END: usize = LONG_CACHE + (128 << 10);
 export const BYTE_PAIRS: usize = 18 << 16;
 export const FILTER: usize = BYTE_PAIRS + (4 << 16);
 export const PAIRS: usize = FILTER + (1 << 18);
-export const TEXT: usize = PAIRS + (8 << 18);
+export const SHORT_TOKENS: usize = PAIRS + (8 << 18);
+export const LONG_TOKENS: usize = SHORT_TOKENS + (32 << 15);
+export const TEXT: usize = LONG_TOKENS + (32 << 14);
 export const SLACK: usize = 128;
 
 /** What a kernel returns besides its return value. */

@@ -57,7 +57,9 @@ export function createApi(tokenizer: Tokenizer): Api {
           path: 'text',
         });
       }
-      return tokenizer.count(text, options && checkCompactOptions(options).engine);
+      // The schema costs more than counting a short text does, so it sees only options that may be wrong.
+      const isPlain = (options?.engine === 'wasm' || options?.engine === 'js') && Object.keys(options).length === 1;
+      return tokenizer.count(text, isPlain ? options.engine : options && checkCompactOptions(options).engine);
     },
   };
 }

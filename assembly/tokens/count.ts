@@ -9,6 +9,7 @@ import { pieceStarts } from './ascii-block';
 import { countMerged } from './merge';
 import { after, codePointAt, pieceEnd } from './pieces';
 import { hashPair, indexMerges } from './tables';
+import { indexWholeTokens, isWholeToken } from './whole-tokens';
 
 let scratch: usize = 0;
 
@@ -70,8 +71,8 @@ function cachedCount(start: usize, end: usize): u32 {
 
 function countMissed(start: usize, end: usize): u32 {
   if (end - start > 15) return countLongPiece(start, end);
-  const count = countUncached(start, end);
   const key = v128.andnot(v128.load(firstBytes(end - start)), v128.load(start));
+  const count = isWholeToken(key) ? 1 : countUncached(start, end);
   const entry = entryOf(i64x2.extract_lane(key, 0), i64x2.extract_lane(key, 1));
   v128.store(entry, i8x16.replace_lane(key, 15, <i8>count), SHORT_CACHE);
   return count;
@@ -101,5 +102,6 @@ export function countTokens(length: usize): u32 {
 /** Call once, with the vocabulary file in place. */
 export function loadVocabulary(): void {
   indexMerges();
+  indexWholeTokens();
   memory.fill(SHORT_CACHE, 0, CACHES_END - SHORT_CACHE);
 }

@@ -13,12 +13,22 @@ export function hashPair(left: u32, right: u32): u32 {
   return ((left * 0x9e3779b1) ^ right) * 0x85ebca6b;
 }
 
+/** The two tokens that a merge joins. The caches take their place once the vocabulary has been indexed. */
+@inline
+export function leftOf(merge: u32): u32 {
+  return <u32>load<u16>(LEFTS + 2 * merge) | ((<u32>load<u8>(HIGHS + merge) & 3) << 16);
+}
+
+@inline
+export function rightOf(merge: u32): u32 {
+  return <u32>load<u16>(RIGHTS + 2 * merge) | ((<u32>load<u8>(HIGHS + merge) >> 2) << 16);
+}
+
 export function indexMerges(): void {
   for (let at: usize = 0; at < 4 << 16; at += 16) v128.store(BYTE_PAIRS + at, i32x4.splat(NO_MERGE));
   for (let merge: u32 = 0; merge < MERGES; merge++) {
-    const highs = <u32>load<u8>(HIGHS + merge);
-    const left = <u32>load<u16>(LEFTS + 2 * merge) | ((highs & 3) << 16);
-    const right = <u32>load<u16>(RIGHTS + 2 * merge) | ((highs >> 2) << 16);
+    const left = leftOf(merge);
+    const right = rightOf(merge);
     if ((left | right) < 256) {
       store<u32>(BYTE_PAIRS + 4 * (left | (right << 8)), 256 + merge);
       continue;
