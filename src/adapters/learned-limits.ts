@@ -1,5 +1,6 @@
 // The limits that refusals have shown for each conversation, so that its later requests do not fail first. Requests
 // carry no conversation id, so limits are filed under a hash of the model's last turn, which later requests repeat.
+import { LRUCache } from 'lru-cache';
 import type { Message } from '../formats/format.ts';
 import { hash } from '../kernels/index.ts';
 
@@ -28,40 +29,30 @@ const shifted = ({ budget, thinkingEnd }: Limits, by: number): Limits => ({
 
 /** Holds hashes and numbers, and no text. The limits used least recently make way. */
 export class LearnedLimits {
-  readonly #limits = new Map<string, Limits>();
+  readonly #limits = new LRUCache<string, Limits>({ max: CAPACITY });
   /** The scopes whose host refused `drop_block`. */
-  readonly #strictHosts = new Set<string>();
+  readonly #strictHosts = new LRUCache<bigint, true>({ max: CAPACITY });
 
   find(scope: string, read: () => readonly Message[]): Limits {
     const messages = this.#limits.size ? read() : [];
     for (let index = messages.length - 1; index >= 0; index--) {
       if (messages[index].role !== 'model') continue;
-      const key = fingerprint(scope, messages, index);
-      const limits = this.#limits.get(key);
-      if (!limits) continue;
-      this.#touch(key, limits);
-      return shifted(limits, index);
+      const limits = this.#limits.get(fingerprint(scope, messages, index));
+      if (limits) return shifted(limits, index);
     }
     return {};
   }
 
   keep(scope: string, messages: readonly Message[], limits: Limits): void {
     const index = messages.findLastIndex((message) => message.role === 'model');
-    if (index >= 0) this.#touch(fingerprint(scope, messages, index), shifted(limits, -index));
+    if (index >= 0) this.#limits.set(fingerprint(scope, messages, index), shifted(limits, -index));
   }
 
   refusesDropBlock(scope: string): boolean {
-    return this.#strictHosts.has(String(hash(scope)));
+    return this.#strictHosts.has(hash(scope));
   }
 
   noteDropBlockRefused(scope: string): void {
-    if (this.#strictHosts.size >= CAPACITY) this.#strictHosts.clear();
-    this.#strictHosts.add(String(hash(scope)));
-  }
-
-  #touch(key: string, limits: Limits): void {
-    this.#limits.delete(key);
-    this.#limits.set(key, limits);
-    if (this.#limits.size > CAPACITY) this.#limits.delete(this.#limits.keys().next().value as string);
+    this.#strictHosts.set(hash(scope), true);
   }
 }

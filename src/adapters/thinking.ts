@@ -36,7 +36,8 @@ export const keepThinkingValid: Middleware = (given, next) => {
   const { thinkingEnd, options } = folded;
   const call = thinkingEnd ? { ...folded, ...stripThinking(folded, thinkingEnd, options) } : folded;
   // What a request means that says nothing about thinking.
-  const byDefault = modelFor(options.model, options.format).thinksByDefault ? { type: 'adaptive' } : undefined;
+  const byDefault =
+    options.model && modelFor(options.model, options.format).thinksByDefault ? { type: 'adaptive' } : undefined;
   const body =
     call.report.bindsThinking && !call.refusesDropBlock && DROP_BLOCK[options.format]?.(call.body, byDefault);
   return next(body ? { ...call, body, dropsBlocks: true } : call);

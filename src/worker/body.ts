@@ -1,5 +1,6 @@
 // Bodies on their way in and out, each accounted for in memory.ts.
 import type { Context } from 'hono';
+import { compressionOf, decompress } from '../adapters/decompress.ts';
 import { ContextfoldError } from '../errors.ts';
 import { type BodyLimits, JsonBody } from '../json/body.ts';
 import { encodeChunks } from '../json/encode.ts';
@@ -67,14 +68,16 @@ export interface ReadOptions {
   readonly engine?: EngineName;
 }
 
-/** The body, refused as soon as it is known to be over the limit, and with memory reserved for compacting it. */
-export async function readBody(c: Context<AppEnv>, { isHistory, engine }: ReadOptions = {}): Promise<JsonBody> {
-  const limit = isHistory ? MAX_BODY_BYTES : MAX_TEXT_BYTES;
-  const declared = declaredLength(c, limit);
-  const expected = declared ? Math.min(SHARE_BYTES, PEAK_PER_BYTE * declared) : MAX_BODY_BYTES + PAGE_BYTES;
+/** Reserves memory as the chunks come. */
+async function collect(
+  c: Context<AppEnv>,
+  chunks: AsyncIterable<Uint8Array> | [],
+  limit: number,
+  expected: number,
+): Promise<Pages> {
   const pages = new Pages();
   let reserved = 0;
-  for await (const chunk of c.req.raw.body ? arriving(c.req.raw.body) : []) {
+  for await (const chunk of chunks) {
     const size = pages.length + chunk.length;
     checkSize(size, limit);
     if (size > reserved) {
@@ -83,6 +86,22 @@ export async function readBody(c: Context<AppEnv>, { isHistory, engine }: ReadOp
     }
     pages.append(chunk);
   }
+  return pages;
+}
+
+/** The body, refused as soon as it is known to be over the limit, and with memory reserved for compacting it. */
+export async function readBody(c: Context<AppEnv>, { isHistory, engine }: ReadOptions = {}): Promise<JsonBody> {
+  const limit = isHistory ? MAX_BODY_BYTES : MAX_TEXT_BYTES;
+  const declared = declaredLength(c, limit);
+  const expected = declared ? Math.min(SHARE_BYTES, PEAK_PER_BYTE * declared) : MAX_BODY_BYTES + PAGE_BYTES;
+  const encoding = compressionOf(c.req.raw.headers);
+  const sent = await collect(
+    c,
+    c.req.raw.body ? arriving(c.req.raw.body) : [],
+    encoding ? MAX_TEXT_BYTES : limit,
+    expected,
+  );
+  const pages = encoding ? await collect(c, decompress(sent.bytes(), encoding, limit), limit, expected) : sent;
   c.var.log.bytes = pages.length;
   const body = new JsonBody(pages, { limits: LIMITS, engine });
   await reserve(c, isHistory ? body.peakBytes : Math.max(body.peakBytes, 4 * pages.length));

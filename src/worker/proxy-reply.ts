@@ -16,16 +16,24 @@ const BROKEN = {
 };
 /** The error event that SDKs know. After JSON or JSON Lines, it is text that no parser takes. */
 const NOTICE = `\n\nevent: error\ndata: ${JSON.stringify(BROKEN)}\n\n`;
+/** Gemini's SDKs skip that event, and fail on the bare JSON with which Gemini itself breaks off. */
+const GEMINI_NOTICE = JSON.stringify({ error: { code: 502, status: 'UNAVAILABLE', message: BROKEN.error.message } });
 
 /** Gives what was read ahead and then the rest. With a `length`, a client sees by itself that bytes are missing. */
-function relayed(reader: Reader, ahead: Uint8Array[], length: number | undefined, onEnd: () => void): ReadableStream {
+function relayed(
+  reader: Reader,
+  ahead: Uint8Array[],
+  length: number | undefined,
+  notice: string,
+  onEnd: () => void,
+): ReadableStream {
   let isAnnounced = length !== undefined;
   let sent = 0;
   function announce(error: unknown): { value: Uint8Array } {
     onEnd();
     if (isAnnounced) throw error;
     isAnnounced = true;
-    return { value: new TextEncoder().encode(NOTICE) };
+    return { value: new TextEncoder().encode(notice) };
   }
   const source = {
     expectedLength: length,
@@ -75,5 +83,6 @@ export async function relayReply(c: Context<AppEnv>, { body, status }: Response,
   let length = headers.has('content-length') ? Number(headers.get('content-length')) : undefined;
   if (length === undefined && canWait(c, headers.get('content-type') ?? '')) length = await readAhead(c, reader, ahead);
   if (length !== undefined) headers.set('content-length', String(length));
-  return new Response(relayed(reader, ahead, length, holdUntilSent(c)), { status, headers });
+  const notice = /generateContent$/i.test(c.req.path) ? GEMINI_NOTICE : NOTICE;
+  return new Response(relayed(reader, ahead, length, notice, holdUntilSent(c)), { status, headers });
 }

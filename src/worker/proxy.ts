@@ -1,6 +1,7 @@
 // Forwards a provider's API, and compacts the requests that generate.
 import { type Context, Hono } from 'hono';
 import * as v from 'valibot';
+import { compressionOf } from '../adapters/decompress.ts';
 import { type Endpoint, endpointOf } from '../adapters/endpoints.ts';
 import { sendOverHttp } from '../adapters/http.ts';
 import { splitOptions } from '../adapters/options.ts';
@@ -60,13 +61,15 @@ async function compactAndForward(
   const body = await readBody(c, { isHistory: true }).catch((error) => refuseAsTooLong(c, endpoint, error));
   if (body instanceof Response) return body;
   const { signal } = c.req.raw;
+  const headers = headersForProvider(c.req.raw.headers);
+  if (compressionOf(headers)) headers.delete('content-encoding');
   let onReport: (report: AdapterReport | undefined) => void = () => {};
   const lastReport = new Promise<AdapterReport | undefined>((resolve) => {
     onReport = resolve;
   });
   const { response, report } = await sendOverHttp(pipeline, {
     endpoint,
-    headers: headersForProvider(c.req.raw.headers),
+    headers,
     settings: {
       summaryStore: boundSummaryStore(c.env),
       ...splitOptions({

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { afterAll, beforeEach, expect, test, vi } from 'vitest';
 import { compactingFetch } from '../../src/adapters/fetch.ts';
-import { anthropicAgent, chatAgent, geminiAgent, responsesAgent } from './agents.ts';
+import { anthropicAgent, chatAgent, geminiAgent, responsesAgent, run } from './agents.ts';
 import { adapterPromises } from './promises.ts';
 import { startProvider } from './provider/server.ts';
 
@@ -38,7 +39,7 @@ test.each([
   ['/v1/messages', { ...post, headers: { authorization: 'AWS4-HMAC-SHA256 Signature=abc' } }],
 ])('%s is passed on with the very same arguments', async (path, init) => {
   const fetch = vi.fn(async () => new Response());
-  await compactingFetch({ budget: 2000, fetch })(provider.url + path, init);
+  await compactingFetch({ budget: 2000, fetch, onSkip() {} })(provider.url + path, init);
   expect(fetch.mock.calls[0][0]).toBe(provider.url + path);
   expect(fetch.mock.calls[0][1]).toBe(init);
 });
@@ -119,4 +120,94 @@ test('an abort reaches the provider', async () => {
 test.each([{ budget: -1 }, { bugdet: 1 }, { fetch: 'yes' }, { onReport: true }])('%j is refused at once', (options) => {
   const path = Object.keys(options)[0];
   expect(() => compactingFetch(options)).toThrow(expect.objectContaining({ code: 'invalid_option', path }));
+});
+
+test.each([
+  ['an AWS signature', '/model/m/converse', { authorization: 'AWS4-HMAC-SHA256 Signature=abc' }, /AWS signature/],
+  ['a damaged compressed body', '/v1/messages', { 'content-encoding': 'zstd' }, /not valid zstd/],
+  ["an app's own chat route", '/api/chat', {}, /^model:/],
+])('with %s the request goes out as it came, and the caller is told', async (_, path, headers, message) => {
+  const onSkip = vi.fn();
+  const body = Buffer.from(JSON.stringify({ messages: JSON.parse(sample).messages }));
+  await compactingFetch({ budget: 2000, onSkip })(provider.url + path, { method: 'POST', headers, body });
+  expect([provider.seen[0].bytes, onSkip.mock.calls]).toEqual([
+    body,
+    [[expect.objectContaining({ message: expect.stringMatching(message) })]],
+  ]);
+});
+
+test('a compressed body is compacted, and stays compressed if there is nothing to do', async () => {
+  const { fetch } = connect({ budget: 2000 });
+  const small = '{"messages":[{"role":"user","content":"Hi"}]}';
+  for (const text of [sample, small]) {
+    await fetch(messagesUrl, { method: 'POST', body: gzipSync(text), headers: { 'content-encoding': 'gzip' } });
+  }
+  expect(provider.seen.map(({ headers }) => headers['content-encoding'])).toEqual([undefined, 'gzip']);
+  expect(provider.seen[0].refusal).toBeUndefined();
+  expect(provider.seen[0].text.length).toBeLessThan(sample.length / 2);
+  expect(String(gunzipSync(provider.seen[1].bytes))).toBe(small);
+});
+
+test('an observed request goes out unchanged, and the report says what would have been saved', async () => {
+  const { fetch, reports } = connect({ budget: 2000, observe: true });
+  await fetch(messagesUrl, post);
+  expect(provider.seen[0].text).toBe(sample);
+  expect(reports).toMatchObject([{ observed: true, fits: true, usage: { output: 9 } }]);
+  expect(reports[0].tokensAfter).toBeLessThan(reports[0].tokensBefore / 2);
+});
+
+const TOO_LONG = { code: 'context_length_exceeded', message: 'Your input exceeds the context window of this model.' };
+const event = (data) => `data: ${JSON.stringify(data)}\n\n`;
+
+test.each([
+  ['an event after a comment', chatAgent, true, [': PROCESSING\n\n', event({ error: TOO_LONG })]],
+  [
+    'a failed response',
+    responsesAgent,
+    true,
+    [
+      event({ type: 'response.created', response: {} }),
+      event({ type: 'response.failed', response: { error: TOO_LONG } }),
+    ],
+  ],
+  ['an event in two pieces', anthropicAgent, true, ['event: error\n', event({ type: 'error', error: TOO_LONG })]],
+  ['a whole body', chatAgent, false, [JSON.stringify({ error: TOO_LONG })]],
+])('an overflow that follows a status of 200 as %s is retried', async (_, newAgent, stream, pieces) => {
+  const [agent, route] = [newAgent({ stream }), connect({})];
+  await run(agent, route, 8);
+  provider.answer = async (response) => {
+    provider.answer = undefined;
+    response.writeHead(200, { 'content-type': stream ? 'text/event-stream' : 'application/json' });
+    for (const piece of pieces) await new Promise((resolve) => response.write(piece, () => setTimeout(resolve, 5)));
+    response.end();
+  };
+  expect((await agent(route)).names).toEqual(['read_file']);
+  expect(route.reports.at(-1)).toMatchObject({
+    recovered: 'overflow',
+    cuts: expect.arrayContaining([expect.any(Number)]),
+  });
+});
+
+test('a stream that has no recall to hide keeps its bytes, and is reported when it is cancelled', async () => {
+  const bytes = ': hi\r\n\r\nid: 1\r\ndata: { "type":"message_start", "message":{"usage":{"input_tokens":7}} }\r\n\r\n';
+  provider.answer = (response) => response.writeHead(200, { 'content-type': 'text/event-stream' }).write(bytes);
+  const { fetch, reports } = connect({});
+  const response = await fetch(messagesUrl, post);
+  const reader = response.body.getReader();
+  expect([response.url, String(Buffer.from((await reader.read()).value)), reports]).toEqual([messagesUrl, bytes, []]);
+  await reader.cancel();
+  expect(reports).toMatchObject([{ usage: { uncached: 7 } }]);
+});
+
+test("the caller's own cache markers stand", async () => {
+  const content = [{ type: 'text', text: 'Hi', cache_control: { type: 'ephemeral' } }];
+  const messages = [{ role: 'user', content: 'Hi' }];
+  for (const fields of [
+    { messages: [{ role: 'user', content }] },
+    { messages, cache_control: { type: 'ephemeral' } },
+  ]) {
+    const body = JSON.stringify({ model: 'claude-haiku-4-5', system: 'Be brief.', ...fields });
+    await connect({ cacheMarkers: '1h' }).fetch(messagesUrl, { method: 'POST', body });
+    expect(provider.seen.at(-1).text).toBe(body);
+  }
 });

@@ -62,6 +62,16 @@ export function adapterPromises(provider, connect, { claude, ...others }) {
       expect(provider.seen[0].thinkingDropped).toBeGreaterThan(0);
     });
 
+    test('drop_block is also sent when thinking is left to the model, if it thinks by default', async () => {
+      const route = connect({});
+      for (const model of ['claude-opus-5-5', 'claude-haiku-4-5']) await claude({ model, thinking: null })(route);
+      expect(provider.refusals()).toEqual([]);
+      expect(provider.seen.map(({ body }) => body.thinking)).toEqual([
+        { type: 'adaptive', block_binding: { prefix_mismatch_behavior: 'drop_block' } },
+        undefined,
+      ]);
+    });
+
     test.each([
       ['a kind of thinking that rules out drop_block', { thinking: NO_DROP_BLOCK }],
       ['the same, streaming', { thinking: NO_DROP_BLOCK, stream: true }],
@@ -101,6 +111,16 @@ export function adapterPromises(provider, connect, { claude, ...others }) {
       await run(claude({ thinking: NO_DROP_BLOCK }), connect({}), 20);
       expect(provider.refusals()).toEqual([expect.stringContaining('too long')]);
     });
+  });
+
+  test('on request, the system text and the ends of this request and the last get cache markers', async () => {
+    await run(claude({ system: () => 'Be brief.' }), connect({ cacheMarkers: '1h' }), 4);
+    const { system, messages } = provider.seen.at(-1).body;
+    const lifetimes = [system, ...messages.map(({ content }) => content)].map(
+      (blocks) => blocks.at(-1).cache_control?.ttl ?? '',
+    );
+    expect(lifetimes).toEqual(['1h', '', '', '', '', '1h', '', '1h']);
+    expect([provider.refusals(), provider.seen.at(-1).thinkingKept]).toEqual([[], 3]);
   });
 
   test("one conversation's overflow does not shrink another", async () => {

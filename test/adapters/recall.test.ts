@@ -191,3 +191,26 @@ test('look-ups come back only for the same key and the same history, with the ar
   expect(provider.seen[3].text).toContain('edited');
   expect(provider.refusals()).toEqual([]);
 });
+
+test('a request that goes on from a stored response gets the last round, and the answers that it waits for', async () => {
+  const { fetch } = connect({ budget });
+  const send = (fields) =>
+    fetch(`${provider.url}/v1/responses`, {
+      method: 'POST',
+      body: JSON.stringify({ model: 'gpt-5', tools: [{ type: 'function', name: 'read_file' }], ...fields }),
+    });
+  const input = long.messages
+    .filter(({ content }) => content)
+    .map(({ content }, i) => ({ role: i % 2 ? 'assistant' : 'user', content }));
+  provider.script.push({ calls: [lookUp('m1')] }, { calls: [{ ...lookUp('m3'), id: 'ours' }, readsModule(901)] });
+  const ids = [...new Set((await (await send({ input, stream: true })).text()).match(/resp_\d+/g))];
+  expect(ids).toHaveLength(2);
+  const result = { type: 'function_call_output', call_id: 'theirs', output: 'ok' };
+  for (const previous_response_id of ids) {
+    await send({ previous_response_id, input: [result] });
+    expect(provider.seen.at(-1).body).toMatchObject({
+      previous_response_id: ids[1],
+      input: [{ call_id: 'call_ours' }, result],
+    });
+  }
+});

@@ -1,7 +1,7 @@
 // The proxy as `npm start` serves it: real sockets, through workerd.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { gzipSync } from 'node:zlib';
+import { brotliCompressSync, constants, gzipSync } from 'node:zlib';
 import { Hono } from 'hono';
 import { afterAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { serve } from '../../scripts/serve.ts';
@@ -9,6 +9,7 @@ import { createApp } from '../../src/worker/app.ts';
 import { anthropicAgent, chatAgent, geminiAgent, responsesAgent } from '../adapters/agents.ts';
 import { adapterPromises } from '../adapters/promises.ts';
 import { startProvider, upstreamsAt } from '../adapters/provider/server.ts';
+import { recallPromises } from '../adapters/recall-promises.ts';
 
 const provider = await startProvider();
 const vars = {
@@ -36,10 +37,17 @@ function connect(options) {
     reports.push({ tokensBefore, tokensAfter, recovered: read('recovered') });
     return response;
   }
-  return { baseUrl: (name) => `${server.url}/${name}`, fetch: watch, headers, reports };
+  return { baseUrl: (name) => `${server.url}/${name}`, fetch: watch, headers, reports, needsPings: true };
 }
 
 adapterPromises(provider, connect, {
+  claude: anthropicAgent,
+  chat: chatAgent,
+  responses: responsesAgent,
+  gemini: geminiAgent,
+});
+
+recallPromises(provider, connect, {
   claude: anthropicAgent,
   chat: chatAgent,
   responses: responsesAgent,
@@ -78,8 +86,21 @@ describe('on the way to the provider', () => {
 
   test('a body that cannot be read is left for the provider to judge', async () => {
     const body = gzipSync(sample);
-    const response = await post(MESSAGES, { body, headers: { 'content-encoding': 'gzip' } });
+    const response = await post(MESSAGES, { body, headers: { 'content-encoding': 'compress' } });
     expect([response.headers.get('x-contextfold-skipped'), provider.seen[0].bytes]).toEqual(['invalid_json', body]);
+  });
+
+  test.each([
+    ['gzip', gzipSync],
+    ['br', (text) => brotliCompressSync(text, { params: { [constants.BROTLI_PARAM_QUALITY]: 4 } })],
+  ])('a body in %s is compacted, unless it is damaged', async (encoding, compress) => {
+    const send = (body) => post(`${MESSAGES}?budget=2000`, { body, headers: { 'content-encoding': encoding } });
+    expect([(await send(compress(sample))).status, (await send(compress(sample).subarray(0, 99))).status]).toEqual([
+      200, 400,
+    ]);
+    expect(
+      provider.seen.map(({ headers, text }) => [headers['content-encoding'], text.length < sample.length / 2]),
+    ).toEqual([[undefined, true]]);
   });
 
   test('a body past a limit, or a bad option, goes no further', async () => {

@@ -15,6 +15,7 @@ import type { Edit } from '../../report.ts';
 import { RECALL_TOOL } from '../../text/markers.ts';
 import type { CompactedCall } from '../compacting.ts';
 import { type HiddenTurns, type Placed, type Restored, turnKey } from './hidden-turns.ts';
+import type { StoredResponses } from './stored-responses.ts';
 
 /** The rounds that are answered. One more is turned down, and the request after that goes without the tool. */
 const MAX_ROUNDS = 4;
@@ -29,10 +30,18 @@ const NO_MORE = '[No more look-ups are possible before your next step. Go on wit
 
 const isLookUp = ({ name }: ToolCall): boolean => name === RECALL_TOOL;
 
+/** What an adapter remembers of look-ups from one request to the next. */
+interface Memory {
+  readonly turns: HiddenTurns;
+  readonly responses: StoredResponses;
+}
+
 export class LookUps {
   readonly replies: ReplyFormat;
   readonly #call: CompactedCall;
-  readonly #memory: HiddenTurns;
+  readonly #memory: Memory;
+  /** The provider's ids for the replies so far. */
+  readonly #ids: unknown[] = [];
   readonly #history: bigint;
   readonly #count: number;
   /** The compacted request's messages, and the field that lists them. */
@@ -42,9 +51,9 @@ export class LookUps {
   #thinkingEnd: number;
   readonly #rounds: { readonly reply: readonly Json[]; answers: readonly Json[] }[] = [];
 
-  constructor(call: CompactedCall, replies: ReplyFormat, memory: HiddenTurns) {
+  constructor(call: CompactedCall, replies: ReplyFormat, memory: Memory) {
     const { messages, listKey } = readTranscript(call.body, call.options.format);
-    const found = memory.find(call, replies);
+    const found = memory.turns.find(call, replies);
     this.replies = replies;
     this.#call = call;
     this.#memory = memory;
@@ -120,6 +129,7 @@ export class LookUps {
     const { replies } = this;
     const reply = replies.turnOf(whole, this.#call.body);
     const calls = callsOf(replies, reply);
+    this.#ids.push(whole.id);
     const isAnswered = calls.some(isLookUp) && replies.isComplete(whole) && this.#rounds.length <= MAX_ROUNDS;
     const answers = isAnswered ? this.#answer(reply, calls.filter(isLookUp)) : [];
     if (isAnswered && calls.every(isLookUp)) {
@@ -139,7 +149,8 @@ export class LookUps {
       reply: last,
       answers: answers.map((message, at) => ({ position: positions[at], message })),
     };
-    this.#memory.keep(turnKey(this.#history, parts), { turn, thinkingEnd: this.#thinkingEnd });
+    this.#memory.responses.keep(this.#call, this.#ids, answers);
+    this.#memory.turns.keep(turnKey(this.#history, parts), { turn, thinkingEnd: this.#thinkingEnd });
     return false;
   }
 
@@ -170,7 +181,7 @@ export class LookUps {
     const leaving = older.length ? older : this.#restored;
     if (!leaving.length) return false;
     this.#thinkingEnd = Math.max(this.#thinkingEnd, thinkingEnd);
-    for (const { key } of leaving) this.#memory.keep(key, { thinkingEnd: this.#thinkingEnd });
+    for (const { key } of leaving) this.#memory.turns.keep(key, { thinkingEnd: this.#thinkingEnd });
     this.#restored = this.#restored.filter((each) => !leaving.includes(each));
     return true;
   }

@@ -9,6 +9,7 @@ import { type Call, type Middleware, reserving } from '../send.ts';
 import { HiddenTurns } from './hidden-turns.ts';
 import { LookUps } from './look-ups.ts';
 import { relayRounds } from './relay.ts';
+import { StoredResponses } from './stored-responses.ts';
 
 function mayOffer({ request, options, isReplyOpaque }: Call): boolean {
   if (options.recall === false || isReplyOpaque) return false;
@@ -26,10 +27,10 @@ export const offerRecall: Middleware = (call, next) =>
 
 /** Goes after compaction. */
 export function answerRecall(): Middleware {
-  const memory = new HiddenTurns();
+  const memory = { turns: new HiddenTurns(), responses: new StoredResponses() };
 
   return async (given, next) => {
-    const call = compacted(given);
+    const call = memory.responses.resumed(compacted(given));
     const replies = REPLY_FORMATS[call.options.format];
     if (!replies || !call.additions?.offersRecall || !call.report.cuts.length) return next(call);
 

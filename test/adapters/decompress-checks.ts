@@ -1,0 +1,66 @@
+// Runs in Node, workerd and a browser. A check throws when it fails.
+import { decompress } from '../../src/adapters/decompress.ts';
+
+const TEXT = JSON.stringify(
+  Array.from({ length: 3000 }, (_, i) => `The ledger has entry ${i % 7}, and the café has €${i % 3}`),
+);
+const LIMIT = 2 ** 20;
+const bytesOf = (base64) => Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+
+// TEXT by Node's Brotli encoder, by the zstd command from a pipe and with `--stream-size`, and 40 MiB of spaces.
+const BROTLI = bytesOf(
+  'Wzg+AszygDfnQ5WkXMpQzKU9+cDECzW5tjUZTgYPSl+CrClClVosXQ1CZianwsoapOxsGOLg9A5jijSSEBILGIKJHEFhu/w6evma85yTg1L66sHCL+giKaFIEdKkDEWWEEiRIiGkSGmKDCFLChSRkJBSFGlChpRNnj1GYAIq',
+);
+const ZSTD = bytesOf(
+  'KLUv/QRYfFAAClENHSGgJak0Bv/zCvUBICb2sc3NE9v/xD7A/a+7pZQJHW/1KxjhAb4BvgHWwUkOzzM0i9FrhUcpXuvgJIfnGZrF6LXCoxSvdXCSw/MMzWL0WuFRitc6OMnheYZmMXqt8CjFax2c5PA8Q7MYvVZ4lOK1Dk5yeJ6hWYxeKzxK8VoHJzk8z9AsRq8VHqV4rYOTHJ5naBaj1wqPUrzWwUkOzzM0i9FrhUcpXuvgJIfnGZrF6LXCoxSvdXCSw/MMzWL0WuFRitc6OMnheYZmMXqt8CjFax2c5PA8Q7MYvVZ4lOK1Dk5yeJ6hWYxeKzxK8VoHJzk8z9AsRq8VHqV4rYOTHJ5naBaj1wqPUrzWwUkOzzM0i9FrhUcpXuvgJIfnGZrF6LXCoxSvdXCSw/MMzWL0WuFRitc6OMnheYZmMXqt8CjFax2c5PA8Q7MYvVZ4lOK1Dk5yeJ6hWYxeKzxK8VoHJzk8z9AsRq8VHqV4rYOTHJ5naBaj1wqPUrzWwUkOzzM0i9FrhUcpXuvgJIfnGZrF6LXCoxSvdXCSw/MMzWL0WuFRitc6OMnheYZmMXqt8CjFax2c5PA8Q7MYvVZ4lOK1Dk5yeJ6hWYxeKzxK8VoHJzk8z9AsRq8VHqV4LUCgAxQgAQZAAAAMHGBwgGCBwYEEBgwKZEAABQsSHBgMwAACAwUHAThwIACDAwQFEDAg8VoHJzk8z9AsRq8VHqV4rYOTHJ5naBaj1wqPUrzWwUkOzzM0i9FrhUcpXuvgJIfnGZrF6LXCoxSvdXCSw/MMzWL0WuFRitc6OMnheYZmMXqt8CjFax2c5PA8Q7MYvVZ4lOK1Dk5yeJ6hWYxeKzxK8VoHJzk8z9AsRq8VHqV4rYOTHJ5naBaj1wqPUrzWwUkOzzM0i9FrhUcpXuvgJIfnGZrF6LXCoxSvdXCSw/MMzWL0WuFRitc6OMnheYZmMXqt8CjFax2c5PA8Q7MYvVZ4lOK1Dk5yeJ6hWYxeKzxK8VoHJzk8z9AsRq8VHqV4rYOTHJ5naBaj1wqPUrzWwUkOzzM0i9FrhUcpXuvgJIfnGZrF6LXCoxSvdXCSw/MMzWL0WuFRitc6OMnheYZmMXqt8CjFax2c5PA8Q7MYvVZ4lOK1Dk5yeJ6hWYxeKzxK8VoHJzk8z9AsRq8VHqV4rYOTHJ5naBaj1wqPUrzWwUkOzzM0i9FrhUcpXuvgJIfnGZrF6LXCoxSvdXCSw/MMzWL0WuFRitc6OMnheYZmMXqt8CjFax2c5PA8Q7MYvVZ4lOK1Dk5yeJ6hWYxeKzxK8QajFK91cJLD8wzNYvRa4VGK1zo4yeF5hmYxeq3wKMVrHZzk8DxDsxi9VniU4rUOTnJ4nqFZjF4rPErxWgcnOTzP0CxGrxUepXitg5McnmdoFqPXCo9SvNbBSQ7PMzSL0WuFRyle6+Akh+cZmsXotcKjFK91cJLD8wzNYvRa4VGK1zo4yeF5hmYxeq3wKMVrHZzk8DxDsxi9VniU4rUOTnJ4nqFZjF4rPErxWgcnOTzP0CxGrxUepXitg5McnmdoFqPXCo9SvNbBSQ7PMzSL0WuFRyle6+Akh+cZmsXotcKjFK91cJLD8wzNYvRa4VGK1zo4yeF5hmYxeq3wKMVrHZzk8DxDsxi9VniU4rUOTnJ4nqFZjF4rPErxWgcnOTzP0CxGrxUepXitg5McnmdoFqPXCo9SvNbBSQ7PMzSL0WuFRyle6+Akh+cZmsXotcKjFK91cJLD8wzNYvRa4VGK1zo4yeF5hmYxeq3wKMVrHZzk8DxDsxi9VniU4rUOTnJ4nqFZjF4rPErxWgcnOTzP0CxGrxUepXitg5McnmdoFqPXCo9SvNbBSQ7PMzSL0WuFRyle6+Akh+cZmsXotcKjFBUepXitg5McnmdoFqPXCo9SvNbBSQ7PMzSL0WuFRyle6+Akh+cZmsXotcKjFK91cJLD8wzNYvRa4VGK1zo4yeF5hmYxeq3wKMVrHZzk8DxDsxi9VniU4rUOTnJ4nqFZjF4rPErxWgcnOTzP0CxGrxUepXitg5McnmdoFqPXCo9SvNbBSQ7PMzSL0WuFRyle6+Akh+cZmsXotcKjFK91cJLD8wzNYvRa4VGK1zo4yeF5hmYxeq3wKMVrHZzk8DxDsxi9VniU4rUOTnJ4nqFZjF4rPErxWgcnOTzP0CxGrxUepXitg5McnmdoFqPXCo9SvNbBSQ7PMzSL0WuFRyle6+Akh+cZmsXotcKjFK91cJLD8wzNYvRa4VGK1zo4yeF5hmYxeq3wKMVrHZzk8DxDsxi9VniU4rUOTnJ4nqFZjF4rPErxWgcnOTzP0CxGrxUepXitg5McnmdoFqPXCo9SvNbBSQ7PMzSL0WuFRyle6+Akh+cZmsXotcKjFK91cJLD8wzNYvRa4VGK1zo4yeF5hmYxeq3wKMVrHZzk8DxDsxi9VniU4rUOTnJ4nqFZjF4rPErxWgcnOTzP0CxGrxUOlOWoFID/GvoX8y8BFCAAAf4HAMD/FgAAgAgiiAAAAIAIIqiLOlEXQQQR1EVd1EUQQUQBAAAggggiAAAAIIII6qIu6iKIQAR1URd1EUQQUQAAACKIIAIAAACIIIK6qIu6CCKIoC7SRV0EEUQUAACACCKIAAAAACGIoC7qoi6CCCKoi7qoi0AEEQUAACCCCCIAAAAgggiqhbqoiyCCCOqiLuoiiCCiAAAAiCCCCAAAAIgggrqoi7oQiCCCuqiLuggiiCgAAAARiCACAAAAIoigLuqiLoIIIlAr6qIugggiCgAAQAQRRAAAAIAIIqiLuqiLIIII6qIuyoUggogCAAAQQQQRAAAAEIEI6qIu6iKIIIK6qIu6CCIIUQAAAEQQQQQAAABEEEFd1Iq6CCKIoC7qoi6CCCIKAACACEQQAQAAABFEUBd1URdBCCKoi7qoiyCCiAIAABBBBCEAAABABBHURV3URRBBBHWhLuoiiCCiAAAARBBBBAAAAIhABHVRF3URRBBBXdRFXQQiiCgAAAARRBABAAAAEURQLspFXQQRRFAXdVEXQQQRBQAAQAQRRAAAAEAEEdRFXdSJIAQR1EVd1EUQQUQBAACIQAQRAAAAEEEEdVEXdRFEEIG6UBd1EUQQUQAAACKIIAIAAABEEEFd1EVdBBFEUBd1kS4CEUQUAACACCKIAAAAgAhEUBd1URdBBBHURV3URRBBiAIAACCCCCIAAAAgggjqolzURRBBBHVRF3URRBBRAAAARBCCCAAAAIgggrqoi7oIQhBBXdRFXQQRRBQAAIAIIggBAAAAIoigLuqiLoIIIqgLdVEXQQQRBQAAIIIIIgAAAEAEIaiLuqiLIIII6qIu6iIQQUQBAACIIIIIAAAAiCCCdFEX6iKIIIK6qIu6CCKIKAAAACKIIAIAAAAiiKAu6qJaBBhT2VN////v///9B+0HAGaUIwvQtQFADFrZm4CYAR8AHwAfAOV0oJwOlNOBcjpQTgfK6UA5HSinA+V0oJwOlNOBcjrTgXI6UE4HyulAOR0opwPldKCcDpTTgXI6UE4HyulAB8rpQDkdKKcD5XSgnA6U04FyOlBOB8rpQDkdKKcDZTEdKKcD5XSgnA6U04FyOlBOB8rpQDkdKKcD5XSgnAKBRqgh/AHhbwcS+P8RCAL//AFVVVVVVVVV1apqpaqqqqqqVlVVlapSVVW1qqqqqkpVValVVVVVVVWVqlZVqaqqqqqqmqqqqqpUVVXVqipVVVVVVapWVVWVqqqqqlpVqqqqKlVV1arQV2KZVkArC2R3',
+);
+const ZSTD_SIZED = bytesOf(
+  'KLUv/aQ5PgIAfFAAClENHSGgJak0Bv/zCvUBICb2sc3NE9v/xD7A/a+7pZQJHW/1KxjhAb4BvgHWwUkOzzM0i9FrhUcpXuvgJIfnGZrF6LXCoxSvdXCSw/MMzWL0WuFRitc6OMnheYZmMXqt8CjFax2c5PA8Q7MYvVZ4lOK1Dk5yeJ6hWYxeKzxK8VoHJzk8z9AsRq8VHqV4rYOTHJ5naBaj1wqPUrzWwUkOzzM0i9FrhUcpXuvgJIfnGZrF6LXCoxSvdXCSw/MMzWL0WuFRitc6OMnheYZmMXqt8CjFax2c5PA8Q7MYvVZ4lOK1Dk5yeJ6hWYxeKzxK8VoHJzk8z9AsRq8VHqV4rYOTHJ5naBaj1wqPUrzWwUkOzzM0i9FrhUcpXuvgJIfnGZrF6LXCoxSvdXCSw/MMzWL0WuFRitc6OMnheYZmMXqt8CjFax2c5PA8Q7MYvVZ4lOK1Dk5yeJ6hWYxeKzxK8VoHJzk8z9AsRq8VHqV4rYOTHJ5naBaj1wqPUrzWwUkOzzM0i9FrhUcpXuvgJIfnGZrF6LXCoxSvdXCSw/MMzWL0WuFRitc6OMnheYZmMXqt8CjFax2c5PA8Q7MYvVZ4lOK1Dk5yeJ6hWYxeKzxK8VoHJzk8z9AsRq8VHqV4LUCgAxQgAQZAAAAMHGBwgGCBwYEEBgwKZEAABQsSHBgMwAACAwUHAThwIACDAwQFEDAg8VoHJzk8z9AsRq8VHqV4rYOTHJ5naBaj1wqPUrzWwUkOzzM0i9FrhUcpXuvgJIfnGZrF6LXCoxSvdXCSw/MMzWL0WuFRitc6OMnheYZmMXqt8CjFax2c5PA8Q7MYvVZ4lOK1Dk5yeJ6hWYxeKzxK8VoHJzk8z9AsRq8VHqV4rYOTHJ5naBaj1wqPUrzWwUkOzzM0i9FrhUcpXuvgJIfnGZrF6LXCoxSvdXCSw/MMzWL0WuFRitc6OMnheYZmMXqt8CjFax2c5PA8Q7MYvVZ4lOK1Dk5yeJ6hWYxeKzxK8VoHJzk8z9AsRq8VHqV4rYOTHJ5naBaj1wqPUrzWwUkOzzM0i9FrhUcpXuvgJIfnGZrF6LXCoxSvdXCSw/MMzWL0WuFRitc6OMnheYZmMXqt8CjFax2c5PA8Q7MYvVZ4lOK1Dk5yeJ6hWYxeKzxK8VoHJzk8z9AsRq8VHqV4rYOTHJ5naBaj1wqPUrzWwUkOzzM0i9FrhUcpXuvgJIfnGZrF6LXCoxSvdXCSw/MMzWL0WuFRitc6OMnheYZmMXqt8CjFax2c5PA8Q7MYvVZ4lOK1Dk5yeJ6hWYxeKzxK8QajFK91cJLD8wzNYvRa4VGK1zo4yeF5hmYxeq3wKMVrHZzk8DxDsxi9VniU4rUOTnJ4nqFZjF4rPErxWgcnOTzP0CxGrxUepXitg5McnmdoFqPXCo9SvNbBSQ7PMzSL0WuFRyle6+Akh+cZmsXotcKjFK91cJLD8wzNYvRa4VGK1zo4yeF5hmYxeq3wKMVrHZzk8DxDsxi9VniU4rUOTnJ4nqFZjF4rPErxWgcnOTzP0CxGrxUepXitg5McnmdoFqPXCo9SvNbBSQ7PMzSL0WuFRyle6+Akh+cZmsXotcKjFK91cJLD8wzNYvRa4VGK1zo4yeF5hmYxeq3wKMVrHZzk8DxDsxi9VniU4rUOTnJ4nqFZjF4rPErxWgcnOTzP0CxGrxUepXitg5McnmdoFqPXCo9SvNbBSQ7PMzSL0WuFRyle6+Akh+cZmsXotcKjFK91cJLD8wzNYvRa4VGK1zo4yeF5hmYxeq3wKMVrHZzk8DxDsxi9VniU4rUOTnJ4nqFZjF4rPErxWgcnOTzP0CxGrxUepXitg5McnmdoFqPXCo9SvNbBSQ7PMzSL0WuFRyle6+Akh+cZmsXotcKjFBUepXitg5McnmdoFqPXCo9SvNbBSQ7PMzSL0WuFRyle6+Akh+cZmsXotcKjFK91cJLD8wzNYvRa4VGK1zo4yeF5hmYxeq3wKMVrHZzk8DxDsxi9VniU4rUOTnJ4nqFZjF4rPErxWgcnOTzP0CxGrxUepXitg5McnmdoFqPXCo9SvNbBSQ7PMzSL0WuFRyle6+Akh+cZmsXotcKjFK91cJLD8wzNYvRa4VGK1zo4yeF5hmYxeq3wKMVrHZzk8DxDsxi9VniU4rUOTnJ4nqFZjF4rPErxWgcnOTzP0CxGrxUepXitg5McnmdoFqPXCo9SvNbBSQ7PMzSL0WuFRyle6+Akh+cZmsXotcKjFK91cJLD8wzNYvRa4VGK1zo4yeF5hmYxeq3wKMVrHZzk8DxDsxi9VniU4rUOTnJ4nqFZjF4rPErxWgcnOTzP0CxGrxUepXitg5McnmdoFqPXCo9SvNbBSQ7PMzSL0WuFRyle6+Akh+cZmsXotcKjFK91cJLD8wzNYvRa4VGK1zo4yeF5hmYxeq3wKMVrHZzk8DxDsxi9VniU4rUOTnJ4nqFZjF4rPErxWgcnOTzP0CxGrxUOlOWoFID/GvoX8y8BFCAAAf4HAMD/FgAAgAgiiAAAAIAIIqiLOlEXQQQR1EVd1EUQQUQBAAAggggiAAAAIIII6qIu6iKIQAR1URd1EUQQUQAAACKIIAIAAACIIIK6qIu6CCKIoC7SRV0EEUQUAACACCKIAAAAACGIoC7qoi6CCCKoi7qoi0AEEQUAACCCCCIAAAAgggiqhbqoiyCCCOqiLuoiiCCiAAAAiCCCCAAAAIgggrqoi7oQiCCCuqiLuggiiCgAAAARiCACAAAAIoigLuqiLoIIIlAr6qIugggiCgAAQAQRRAAAAIAIIqiLuqiLIIII6qIuyoUggogCAAAQQQQRAAAAEIEI6qIu6iKIIIK6qIu6CCIIUQAAAEQQQQQAAABEEEFd1Iq6CCKIoC7qoi6CCCIKAACACEQQAQAAABFEUBd1URdBCCKoi7qoiyCCiAIAABBBBCEAAABABBHURV3URRBBBHWhLuoiiCCiAAAARBBBBAAAAIhABHVRF3URRBBBXdRFXQQiiCgAAAARRBABAAAAEURQLspFXQQRRFAXdVEXQQQRBQAAQAQRRAAAAEAEEdRFXdSJIAQR1EVd1EUQQUQBAACIQAQRAAAAEEEEdVEXdRFEEIG6UBd1EUQQUQAAACKIIAIAAABEEEFd1EVdBBFEUBd1kS4CEUQUAACACCKIAAAAgAhEUBd1URdBBBHURV3URRBBiAIAACCCCCIAAAAgggjqolzURRBBBHVRF3URRBBRAAAARBCCCAAAAIgggrqoi7oIQhBBXdRFXQQRRBQAAIAIIggBAAAAIoigLuqiLoIIIqgLdVEXQQQRBQAAIIIIIgAAAEAEIaiLuqiLIIII6qIu6iIQQUQBAACIIIIIAAAAiCCCdFEX6iKIIIK6qIu6CCKIKAAAACKIIAIAAAAiiKAu6qJaBBhT2VN////v///9B+0HAGaUIwvQtQFADFrZm4CYAR8AHwAfAOV0oJwOlNOBcjpQTgfK6UA5HSinA+V0oJwOlNOBcjrTgXI6UE4HyulAOR0opwPldKCcDpTTgXI6UE4HyulAB8rpQDkdKKcD5XSgnA6U04FyOlBOB8rpQDkdKKcDZTEdKKcD5XSgnA6U04FyOlBOB8rpQDkdKKcD5XSgnAKBRqgh/AHhbwcS+P8RCAL//AFVVVVVVVVV1apqpaqqqqqqVlVVlapSVVW1qqqqqkpVValVVVVVVVWVqlZVqaqqqqqqmqqqqqpUVVXVqipVVVVVVapWVVWVqqqqqlpVqqqqKlVV1arQV2KZVkArC2R3',
+);
+const BROTLI_SPACES = bytesOf(
+  'y///PwAkQOKxQHLv//j//weABEAcFoDu/R////8AkACIwwLQvf/j//8fABIAcVgAuvd/+f//B0ACIA4LQPf+Dw==',
+);
+
+const zstdFrame = (windowDescriptor, ...blocks) =>
+  Uint8Array.of(0x28, 0xb5, 0x2f, 0xfd, 0, windowDescriptor, ...blocks);
+/** A block that is one space, 128 KiB times over. */
+const zstdRun = (isLast) => [2 + isLast, 0, 0x10, 0x20];
+
+async function compressed(text, format) {
+  const stream = new Blob([text]).stream().pipeThrough(new CompressionStream(format));
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}
+
+async function expectOutcome(bytes, encoding, expected) {
+  const chunks = [];
+  const read = async () => {
+    for await (const chunk of decompress(bytes, encoding, LIMIT)) chunks.push(chunk);
+    return new Blob(chunks).text();
+  };
+  const outcome = await read().catch((error) => error.code);
+  if (outcome !== expected) throw new Error(`${encoding} gave ${String(outcome).slice(0, 40)}`);
+}
+
+export const decompressChecks = {
+  async 'reads each encoding'() {
+    for (const format of ['gzip', 'deflate']) await expectOutcome(await compressed(TEXT, format), format, TEXT);
+    await expectOutcome(BROTLI, 'br', TEXT);
+    await expectOutcome(ZSTD, 'zstd', TEXT);
+    await expectOutcome(Uint8Array.of(...ZSTD_SIZED, ...ZSTD), 'zstd', TEXT + TEXT);
+  },
+  async 'stops at the limit'() {
+    await expectOutcome(await compressed(' '.repeat(LIMIT + 1), 'gzip'), 'gzip', 'too_large');
+    await expectOutcome(BROTLI_SPACES, 'br', 'too_large');
+    await expectOutcome(zstdFrame(0x58, ...Array(400).fill(zstdRun(0)).flat(), ...zstdRun(1)), 'zstd', 'too_large');
+  },
+  async 'refuses a zstd window of a gigabyte, in any frame'() {
+    await expectOutcome(Uint8Array.of(...ZSTD, ...zstdFrame(0xa0, ...zstdRun(1))), 'zstd', 'too_large');
+  },
+  async 'names a body that is cut off or not compressed'() {
+    const whole = { gzip: await compressed(TEXT, 'gzip'), br: BROTLI, zstd: ZSTD };
+    for (const [encoding, bytes] of Object.entries(whole)) {
+      await expectOutcome(bytes.slice(0, bytes.length >> 1), encoding, 'invalid_json');
+      await expectOutcome(new TextEncoder().encode('{"model":"gpt-5","messages":[]}'), encoding, 'invalid_json');
+    }
+  },
+};
