@@ -5,7 +5,7 @@ import { isQuestion, sentencesOf } from './sentences.ts';
 export interface LastingSentence {
   /** Exactly as it was written. */
   readonly text: string;
-  /** From `WORTH_KEEPING` to 1. */
+  /** Up to 1. */
   readonly strength: number;
 }
 
@@ -18,7 +18,9 @@ export const STRONG = 0.6;
 const LONGEST_SENTENCE = 600;
 /** In a long message, what lies further than this many sentences from both ends is taken to be pasted. */
 const OWN_SENTENCES = 8;
-const FENCED_OR_QUOTED = /^ {0,3}```[\s\S]*?(?:^ {0,3}```|$(?![\s\S]))|^>.*/gm;
+const FENCE = /^ {0,3}```/;
+/** A sentence with a code that is shorter than this seldom says what the code is for. */
+const BARE_CODE = 48;
 /** Capitals with digits, a long or grouped number, or a mail address. */
 const CODE = /[A-Z][A-Z-]?\d[\dA-Z-]{2}|\d[A-Z]{1,4}\d|\d{5}|\d{3}[ -]\d{3}|\w@\w+\.\w/;
 /** A name after a comma is mostly someone being addressed, and does not count. */
@@ -80,6 +82,38 @@ export function lastingStrength(whole: string): number {
   return Math.round(100 * (rule + fact - rule * fact) * doubt) / 100;
 }
 
+/** A line's sentences. A bare code stays with the sentence before it: "We go to Lyon. Our booking is LY-204." */
+function rateLine(line: string): LastingSentence[] {
+  const rated: LastingSentence[] = [];
+  let start = 0;
+  let end = 0;
+  for (const text of sentencesOf(line)) {
+    const at = line.indexOf(text, end);
+    const before = rated.at(-1);
+    const strength = lastingStrength(text);
+    const isBare = strength >= WORTH_KEEPING && text.length < BARE_CODE && CODE.test(text);
+    const joins = isBare && before && NAME_OR_NUMBER.test(before.text) && !CODE.test(before.text);
+    if (joins) rated.pop();
+    else start = at;
+    end = at + text.length;
+    rated.push({ text: line.slice(start, end), strength: Math.max(strength, joins ? before.strength : 0) });
+  }
+  return rated;
+}
+
+/** Every sentence of a person's message. Small talk, and what is quoted or fenced, has the strength 0. */
+export function rateSentences(message: string): LastingSentence[] {
+  let isFenced = false;
+  const sentences = message.split(/[\r\n]+/).flatMap((line) => {
+    if (FENCE.test(line)) isFenced = !isFenced;
+    return isFenced || line.startsWith('>') ? sentencesOf(line).map((text) => ({ text, strength: 0 })) : rateLine(line);
+  });
+  return sentences.map(({ text, strength: own }, at) => {
+    const strength = at >= OWN_SENTENCES && at < sentences.length - OWN_SENTENCES ? own / 2 : own;
+    return { text, strength: strength >= WORTH_KEEPING ? strength : 0 };
+  });
+}
+
 /**
  * The sentences of a person's message that are standing rules or lasting facts, in the order of the message.
  *
@@ -87,10 +121,5 @@ export function lastingStrength(whole: string): number {
  * lastingSentences('Nice weather! Always reply in Dutch.'); // [{ text: 'Always reply in Dutch.', strength: 1 }]
  */
 export function lastingSentences(message: string): LastingSentence[] {
-  const sentences = sentencesOf(message.replace(FENCED_OR_QUOTED, ''));
-  return sentences.flatMap((text, at) => {
-    const isPasted = at >= OWN_SENTENCES && at < sentences.length - OWN_SENTENCES;
-    const strength = lastingStrength(text) * (isPasted ? 0.5 : 1);
-    return strength >= WORTH_KEEPING ? [{ text, strength }] : [];
-  });
+  return rateSentences(message).filter(({ strength }) => strength > 0);
 }

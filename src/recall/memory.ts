@@ -2,7 +2,7 @@
 
 import { rarity } from './bm25.ts';
 import { ChatIndex, type Matches, type Quote } from './chat-index.ts';
-import { isAsking, isChange, lastingSentences, WORTH_KEEPING } from './lasting.ts';
+import { isAsking, isChange, rateSentences, WORTH_KEEPING } from './lasting.ts';
 import { type Candidate, pickSentences } from './pick-sentences.ts';
 import { sentencesOf } from './sentences.ts';
 import { termsOf } from './terms.ts';
@@ -44,9 +44,7 @@ export class ChatMemory {
   add(message: Quote): void {
     this.#index.add(message);
     if (message.speaker !== 'user') return;
-    const lasting = new Map(lastingSentences(message.text).map(({ text, strength }) => [text, strength]));
-    for (const text of sentencesOf(message.text)) {
-      const strength = lasting.get(text) ?? 0;
+    for (const { text, strength } of rateSentences(message.text)) {
       if (strength || isChange(text)) this.#candidates.push({ ...message, text, strength, isPart: false });
     }
     if (this.#candidates.length > 2 * MOST_CANDIDATES) {

@@ -1,7 +1,7 @@
 // A summary made only of quotations. A line is carried into the next summary as it is or dropped whole, never
 // reworded, so repeated compaction cannot wear an exact value down.
 import { HEADINGS, OTHER_NAMES, OUTCOME } from '../ledger/write.ts';
-import { isPleasantry, isProse, lastingSentences } from '../recall/lasting.ts';
+import { isPleasantry, isProse, lastingSentences, rateSentences } from '../recall/lasting.ts';
 import { type Candidate, pickSentences } from '../recall/pick-sentences.ts';
 import { isQuestion, sentencesOf } from '../recall/sentences.ts';
 import { clipLine } from '../text/clip.ts';
@@ -38,10 +38,11 @@ function sentencesIn({ index, parts, score, opening = '' }: RangeMessage): Candi
   const standing = Math.min(Math.max(score, 0), 2) / 20 + (parts.some(({ kind }) => kind === 'call') ? 0 : 0.03);
   return parts.flatMap(({ kind: speaker, text }) => {
     if (speaker !== 'user' && speaker !== 'assistant') return [];
-    const lasting = new Map(lastingSentences(speaker === 'user' ? text : '').map((each) => [each.text, each.strength]));
-    const sentences = sentencesOf(text).filter((sentence) => /\p{L}/u.test(sentence) && !opening.includes(sentence));
-    return sentences.map((sentence, position) => {
-      const strength = strengthOf(speaker, sentence, lasting.get(sentence) ?? 0) + standing + (position ? 0 : 0.03);
+    const rated =
+      speaker === 'user' ? rateSentences(text) : sentencesOf(text).map((each) => ({ text: each, strength: 0 }));
+    const sentences = rated.filter((each) => /\p{L}/u.test(each.text) && !opening.includes(each.text));
+    return sentences.map(({ text: sentence, strength: lasting }, position) => {
+      const strength = strengthOf(speaker, sentence, lasting) + standing + (position ? 0 : 0.03);
       return { index, speaker, text: clipLine(sentence, SENTENCE_LENGTH), strength };
     });
   });

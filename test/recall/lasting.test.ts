@@ -61,6 +61,11 @@ describe('lasting sentences', () => {
     expect(lastingSentences('Varaukseni tunnus on ZK-77120.')).toHaveLength(1);
   });
 
+  it('keeps a bare code with the sentence that says what it is for', () => {
+    const [found] = lastingSentences('Hello. We go to Lyon.  Our booking is LY-2041. Any tips?');
+    expect(found.text).toBe('We go to Lyon.  Our booking is LY-2041.');
+  });
+
   it('ranks a question about a condition below having it', () => {
     expect(lastingStrength('What causes asthma?')).toBeLessThan(STRONG);
   });
