@@ -15,6 +15,11 @@ const settings = {
   ANTHROPIC_BASE_URL: `${provider.url}/v1`,
   OPENAI_BASE_URL: `${provider.url}/v1`,
   GOOGLE_GEMINI_BASE_URL: provider.url,
+  ANTHROPIC_API_URL: provider.url,
+  AWS_BEARER_TOKEN_BEDROCK: 'provider-key',
+  AWS_ENDPOINT_URL: provider.url,
+  AWS_REGION: 'us-east-1',
+  OLLAMA_HOST: provider.url,
   CONTEXTFOLD_URL: WORKER,
   CONTEXTFOLD_KEY: 'worker-key',
 };
