@@ -1,4 +1,4 @@
-// Compiles assembly/ and packs the vocabulary into dist/kernels/load/, where `#wasm` and `#vocabulary` point.
+// Compiles assembly/ and packs the vocabulary into dist/kernels/load/, where the package's `#` imports point.
 // The estimator's sketch goes to src/tokens/generated/, for tsc to compile with the rest.
 import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
@@ -35,9 +35,9 @@ async function writeAsset(
   await write(`${OUT}/${name}.default.d.ts`, `declare const asset: string | ${imported};\nexport default asset;\n`);
 }
 
-async function compile(): Promise<Uint8Array> {
+async function compile(entry: string): Promise<Uint8Array> {
   let binary: Uint8Array = new Uint8Array();
-  const { error } = await asc.main(['--config', 'asconfig.json', '--baseDir', ROOT, '--pedantic'], {
+  const { error } = await asc.main([entry, '--config', 'asconfig.json', '--baseDir', ROOT, '--pedantic'], {
     stderr: process.stderr,
     writeFile: (_name, contents) => {
       binary = contents as Uint8Array;
@@ -54,7 +54,7 @@ async function packVocabulary(tokens: string[]): Promise<Buffer> {
   return file;
 }
 
-const wasm = await compile();
+const [wasm, core] = [await compile('assembly/index.ts'), await compile('assembly/core.ts')];
 const tokens = readTokens();
 const vocabulary = await packVocabulary(tokens);
 await write(
@@ -64,4 +64,5 @@ await write(
 await writeAsset('vocabulary', 'o200k.bin', vocabulary, vocabulary.toString('base64'), 'ArrayBuffer');
 // Hex keeps repeated code aligned for gzip, and so comes out a fifth smaller than base64.
 await writeAsset('wasm', 'kernels.wasm', wasm, Buffer.from(wasm).toString('hex'), 'WebAssembly.Module');
+await writeAsset('wasm-core', 'core.wasm', core, Buffer.from(core).toString('hex'), 'WebAssembly.Module');
 console.log(`kernels: ${wasm.length} bytes of WASM, ${vocabulary.length} bytes of vocabulary`);

@@ -1,5 +1,5 @@
 import { ContextfoldError } from '../errors.ts';
-import { outlinerFor } from '../kernels/engines.ts';
+import { outlinerFor } from '../kernels/outliners.ts';
 import type { EngineName } from '../tokens/tokenizer.ts';
 import { ByteRange } from './byte-range.ts';
 import { decodeBody } from './decode.ts';

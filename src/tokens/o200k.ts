@@ -1,10 +1,11 @@
-import { instance, wasmLoads } from '../kernels/wasm/instance.ts';
+import { fullInstance } from '../kernels/wasm/full.ts';
+import { wasmLoads } from '../kernels/wasm/instance.ts';
 import { countInJs } from './js/count.ts';
 import type { Tokenizer } from './tokenizer.ts';
 import { loadVocabulary } from './vocabulary.ts';
 
 function countInWasm(text: string): number {
-  const wasm = instance();
+  const wasm = fullInstance();
   if (!wasm.hasVocabulary) loadVocabulary(wasm);
   const count = wasm.exports.countTokens(wasm.write(text));
   wasm.settle();

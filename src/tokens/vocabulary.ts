@@ -1,6 +1,6 @@
 import vocabulary from '#vocabulary';
 import { decodeBase64 } from '../kernels/decode.ts';
-import type { Instance } from '../kernels/wasm/instance.ts';
+import type { FullInstance } from '../kernels/wasm/full.ts';
 
 /** Small enough that decoding touches little memory besides its output. */
 const SLICE = 65_536;
@@ -11,7 +11,7 @@ export function readVocabulary(target: Uint8Array<ArrayBuffer>): void {
   else target.set(new Uint8Array(vocabulary));
 }
 
-export function loadVocabulary(wasm: Instance): void {
+export function loadVocabulary(wasm: FullInstance): void {
   const start: number = wasm.exports.VOCABULARY.value;
   if (typeof vocabulary === 'string') {
     for (let at = 0; at < vocabulary.length; at += SLICE) {

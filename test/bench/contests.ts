@@ -3,8 +3,9 @@ import * as gpt from 'gpt-tokenizer/encoding/o200k_base';
 import xxhash from 'xxhash-wasm';
 import { countTokens } from '../../src/index.ts';
 import { Pages } from '../../src/json/pages.ts';
-import { kernelsFor, outlinerFor } from '../../src/kernels/engines.ts';
+import { kernelsFor } from '../../src/kernels/engines.ts';
 import { dedupLines, hash, jaccard, minhash } from '../../src/kernels/index.ts';
+import { outlinerFor } from '../../src/kernels/outliners.ts';
 import type { Corpus } from './corpus.ts';
 import { BUDGET, compact, compactBytes, forgetEverything, forgetPieces, roundTripBytes } from './library.ts';
 

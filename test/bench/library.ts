@@ -5,7 +5,7 @@ import { JsonBody } from '../../src/json/body.ts';
 import { encodeChunks } from '../../src/json/encode.ts';
 import { clearItemCache } from '../../src/json/item-cache.ts';
 import { jsonPieces } from '../../src/json/stringify.ts';
-import { instance } from '../../src/kernels/wasm/instance.ts';
+import { fullInstance } from '../../src/kernels/wasm/full.ts';
 import { LEFTS } from '../../src/tokens/layout.ts';
 
 export { readTranscript } from '../../src/formats/read.ts';
@@ -16,7 +16,7 @@ export const BUDGET = 32_000;
 const WASM_PIECE_CACHE_BYTES = (16 << 15) + (128 << 10);
 
 export function forgetPieces(engine) {
-  const { exports } = instance();
+  const { exports } = fullInstance();
   const inWasm = new Uint8Array(exports.memory.buffer, exports.VOCABULARY.value + LEFTS, WASM_PIECE_CACHE_BYTES);
   for (const cache of engine === 'wasm' ? [inWasm] : globalThis.jsPieceCaches) cache.fill(0);
 }

@@ -7,7 +7,7 @@ import { PAGE_BYTES, Pages } from '../../src/json/pages.ts';
 import { parseJson } from '../../src/json/parse.ts';
 import { jsonPieces, stringifyJson } from '../../src/json/stringify.ts';
 import { undecodedAt } from '../../src/json/undecoded.ts';
-import { outlinerFor } from '../../src/kernels/engines.ts';
+import { outlinerFor } from '../../src/kernels/outliners.ts';
 import { copyAll, failure, jsonTexts, key, scalar, space } from './arbitraries.ts';
 
 const seeded = { seed: 20_261_231, numRuns: 200 };

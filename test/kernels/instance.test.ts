@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
 import xxhash from 'xxhash-wasm';
 import { dedupLines, hash, jaccard, minhash, sharedRuns } from '../../src/kernels/index.ts';
+import { fullInstance } from '../../src/kernels/wasm/full.ts';
 import { instance } from '../../src/kernels/wasm/instance.ts';
 import { o200k } from '../../src/tokens/o200k.ts';
 import { trickyText } from './generators.ts';
@@ -16,7 +17,7 @@ test('hash equals xxhash-wasm on both engines', async () => {
 });
 
 test('memory stays flat over 10,000 calls', () => {
-  const [first, before] = [instance(), memorySize()];
+  const [first, before] = [fullInstance(), memorySize()];
   for (let call = 0; call < 10_000; call++) {
     const text = `\x1b[1mcall ${call} of many, with 日本語 in it\n`.repeat(20);
     o200k.count(text);

@@ -1,12 +1,11 @@
 // Loads the WASM module on first use and moves text into its memory (drawn in assembly/layout.ts).
-import wasm from '#wasm';
+import core from '#wasm-core';
 import { decodeHex } from '../decode.ts';
 
-interface Exports {
+export interface CoreExports {
   readonly memory: WebAssembly.Memory;
   readonly RESULTS: WebAssembly.Global;
   readonly TEXT: WebAssembly.Global;
-  readonly VOCABULARY: WebAssembly.Global;
   hash(length: number): bigint;
   minhash(length: number): void;
   scan(length: number, isAscii: boolean): number;
@@ -14,11 +13,6 @@ interface Exports {
   dedupLines(length: number, strip: boolean, fold: boolean): number;
   sharedRuns(texts: number, longest: number, minLines: number): number;
   isUtf8(length: number): number;
-  startOutline(): void;
-  outlinePage(length: number, base: number): number;
-  decodeBase64(length: number, target: number): void;
-  loadVocabulary(): void;
-  countTokens(length: number): number;
 }
 
 const PAGE = 65_536;
@@ -28,7 +22,7 @@ const MOST_KEPT = 16 << 20;
 const encoder = new TextEncoder();
 
 export class Instance {
-  readonly exports: Exports;
+  readonly exports: CoreExports;
   readonly resultsAt: number;
   readonly textAt: number;
   hasVocabulary = false;
@@ -39,7 +33,7 @@ export class Instance {
   #length = 0;
 
   constructor(module: WebAssembly.Module) {
-    this.exports = new WebAssembly.Instance(module).exports as unknown as Exports;
+    this.exports = new WebAssembly.Instance(module).exports as unknown as CoreExports;
     this.resultsAt = this.exports.RESULTS.value;
     this.textAt = this.exports.TEXT.value;
   }
@@ -92,12 +86,20 @@ export class Instance {
   }
 }
 
+/** A compiled module, or its bytes in hexadecimal. */
+let source = core;
 let compiled: WebAssembly.Module | undefined;
 let current: Instance | undefined;
 let loads: boolean | undefined;
 
+export function switchTo(module: typeof source): void {
+  if (module === source) return;
+  source = module;
+  compiled = current = undefined;
+}
+
 export function instance(): Instance {
-  compiled ??= typeof wasm === 'string' ? new WebAssembly.Module(decodeHex(wasm)) : wasm;
+  compiled ??= typeof source === 'string' ? new WebAssembly.Module(decodeHex(source)) : source;
   current ??= new Instance(compiled);
   return current;
 }

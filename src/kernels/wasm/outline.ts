@@ -1,8 +1,8 @@
 import { emptyOutline, type Outliner } from '../outline.ts';
-import { instance } from './instance.ts';
+import { fullInstance } from './full.ts';
 
 export const outlineInWasm: Outliner = (pages, check) => {
-  const wasm = instance();
+  const wasm = fullInstance();
   const outline = emptyOutline();
   const results = wasm.resultsAt / 4;
   let base = 0;
