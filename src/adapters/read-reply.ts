@@ -1,9 +1,9 @@
 // For middleware that asks the model something of its own, and passes nothing of the reply on.
-import type { FormatName, Json } from '../formats/format.ts';
+import type { FormatName, Json, Part } from '../formats/format.ts';
 import { FORMATS } from '../formats/read.ts';
 import { langchainReplies } from '../formats/replies/langchain.ts';
 import { REPLY_FORMATS } from '../formats/replies/replies.ts';
-import type { ReplyFormat } from '../formats/replies/reply-format.ts';
+import { listOf, type ReplyFormat } from '../formats/replies/reply-format.ts';
 import { isObject } from '../formats/shape.ts';
 import type { Reply } from './send.ts';
 
@@ -12,20 +12,22 @@ type Reader = Pick<ReplyFormat, 'turnOf' | 'isComplete'> & Partial<Pick<ReplyFor
 const READERS: Partial<Record<FormatName, Reader>> = { ...REPLY_FORMATS, langchain: langchainReplies };
 
 /** The whole reply, streamed or not. Gives nothing if the request failed, or if the model was stopped short. */
-export async function readWhole({ call, whole, stream }: Reply): Promise<Json | undefined> {
+export async function readWhole({ call, source, whole, stream }: Reply): Promise<Json | undefined> {
   const replies = READERS[call.options.format];
   const events: Json[] = [];
   for (let chunk = await stream?.read(); chunk; chunk = await stream?.read()) {
     events.push(...chunk.events.filter(isObject));
   }
-  const reply = stream ? replies?.assemble?.(events) : whole;
+  // The one reply that is not read on its way is Gemini's stream as a JSON array.
+  const isArray = call.isReplyOpaque && source instanceof Response && source.ok;
+  if (isArray) events.push(...listOf(await source.json()));
+  const reply = stream || isArray ? replies?.assemble?.(events) : whole;
   return reply && replies?.isComplete(reply) ? reply : undefined;
 }
 
-/** What the model said in a whole reply, without its thinking. */
-export function replyText(format: FormatName, whole: Json): string {
-  return (READERS[format]?.turnOf(whole, {}) ?? [])
-    .flatMap((message) => FORMATS[format].readMessage(message, 'reply').parts)
-    .flatMap(({ kind, text }) => (kind === 'assistant' ? text : []))
-    .join('');
+/** The parts of a whole reply: its text, its thinking and its calls. */
+export function replyParts(format: FormatName, whole: Json): Part[] {
+  return (READERS[format]?.turnOf(whole, {}) ?? []).flatMap(
+    (message) => FORMATS[format].readMessage(message, 'reply').parts,
+  );
 }

@@ -8,23 +8,32 @@ import {
   aiSdkAnthropicAgent,
   aiSdkOpenAiAgent,
   anthropicAgent,
+  bedrockAgent,
   chatAgent,
   geminiAgent,
+  ollamaAgent,
   responsesAgent,
   run,
 } from './agents.ts';
-import { upstreamsAt } from './provider/server.ts';
+import { readsModule, upstreamsAt } from './provider/server.ts';
 import { asksForSummary, startSummaryProvider, summaryNumber } from './summary-provider.ts';
 
 const budget = 7000;
 const provider = await startSummaryProvider();
-beforeEach(() => provider.reset());
+beforeEach(() => provider.restart());
 afterAll(() => provider.close());
 
 function route(adapter, options) {
   const reports = [];
   const all = { budget, summarise: true, onReport: (report) => reports.push(report), ...options };
-  const through = adapter === 'fetch' ? { fetch: compactingFetch(all) } : { middleware: compactionMiddleware(all) };
+  const compacting = compactingFetch(all);
+  // A report comes when its reply has been read to the end, which not every SDK does.
+  const fetch = async (...request) => {
+    const response = await compacting(...request);
+    await response.clone().arrayBuffer();
+    return response;
+  };
+  const through = adapter === 'fetch' ? { fetch } : { middleware: compactionMiddleware(all) };
   return { baseUrl: () => provider.url, reports, ...through };
 }
 
@@ -38,7 +47,7 @@ function expectExtends(later, earlier) {
 
 /** Nothing was refused, no thinking was lost, and each request extends the one before it unless it is a cut. */
 function expectSound({ reports }) {
-  expect(provider.judge.refusals()).toEqual([]);
+  expect(provider.refusals()).toEqual([]);
   const replies = provider.replies();
   expect(replies).toHaveLength(reports.length);
   for (const [i, seen] of replies.entries()) {
@@ -49,7 +58,7 @@ function expectSound({ reports }) {
 
 /** Each summary was asked for by extending the request before it, and is in every request until the next. */
 function expectSummarised() {
-  const { seen } = provider.judge;
+  const { seen } = provider;
   let written = 0;
   for (const [i, request] of seen.entries()) {
     expect(summariesIn(request)).toEqual(written ? [written] : []);
@@ -58,7 +67,7 @@ function expectSummarised() {
     expectExtends(request, seen[i - 1]);
     const settingsOf = ({ body, headers, url }) => {
       const { messages, input, contents, max_tokens, max_output_tokens, ...rest } = body;
-      return [rest, url, { ...headers, 'content-length': undefined }];
+      return [rest, url, { ...headers, 'content-length': undefined, 'amz-sdk-invocation-id': undefined }];
     };
     expect([settingsOf(request), request.thinkingDropped]).toEqual([settingsOf(seen[i - 1]), 0]);
   }
@@ -70,6 +79,8 @@ describe.each([
   ['fetch', 'Chat Completions', chatAgent],
   ['fetch', 'Responses', responsesAgent],
   ['fetch', 'Gemini', geminiAgent],
+  ['fetch', 'Converse', bedrockAgent],
+  ['fetch', 'Ollama', ollamaAgent],
   ['middleware', 'Claude', aiSdkAnthropicAgent],
   ['middleware', 'Responses', aiSdkOpenAiAgent],
 ])('through the %s, for %s', (adapter, _, agent) => {
@@ -83,14 +94,17 @@ describe.each([
     expect(purposes).toEqual(['summary', 'reply']);
   });
 
-  test.each([{ isWhole: false }, { callsTool: true }])('a reply of %j is not taken for a summary', async (answer) => {
-    provider.onSummary = () => answer;
-    const through = route(adapter);
-    await run(agent({ stream: true }), through, 13);
-    expectSound(through);
-    expect(provider.replies().flatMap(summariesIn)).toEqual([]);
-    expect(through.reports.find(({ cut }) => cut)).toMatchObject({ summaries: 0, summaryError: expect.any(String) });
-  });
+  test.each([{ isCutOff: true }, { calls: [readsModule(1)] }])(
+    'a reply of %j is not taken for a summary',
+    async (answer) => {
+      provider.onSummary = () => answer;
+      const through = route(adapter);
+      await run(agent({ stream: true }), through, 13);
+      expectSound(through);
+      expect(provider.replies().flatMap(summariesIn)).toEqual([]);
+      expect(through.reports.find(({ cut }) => cut)).toMatchObject({ summaries: 0, summaryError: expect.any(String) });
+    },
+  );
 });
 
 test.each([
@@ -138,6 +152,20 @@ test('the extractive summariser will do', async () => {
   await run(chatAgent(), through, 13);
   expectSound(through);
   expect(provider.replies().at(-1).text).toMatch(/<summary-\w+>.*module-\d+\.ts/);
+});
+
+test("Gemini's stream without events, which is one long array, gives a summary too", async () => {
+  const piece = (text, finishReason) => ({
+    candidates: [{ content: { role: 'model', parts: [{ text }] }, finishReason }],
+  });
+  const array = JSON.stringify([piece(summaryNumber(1)), piece(' That is all.', 'STOP')]);
+  provider.answer = (response) => response.writeHead(200, { 'content-type': 'application/json' }).end(array);
+  const body = JSON.stringify({ contents: agentTurns('gemini', 1, 30).slice(0, -1) });
+  await route('fetch').fetch(`${provider.url}/v1beta/models/gemini-3-pro:streamGenerateContent`, {
+    method: 'POST',
+    body,
+  });
+  expect(provider.replies()[0].text).toContain(`${summaryNumber(1)} That is all.`);
 });
 
 test('it is off by default, and takes only a flag or a function', async () => {
@@ -235,9 +263,9 @@ describe('one history that is cut at its last message', async () => {
     expect(provider.replies().flatMap(summariesIn)).toEqual([1, 1, 1, 2]);
 
     for (const agent of [anthropicAgent({ stream: true }), responsesAgent()]) {
-      provider.reset();
+      provider.restart();
       await run(agent, { baseUrl: (name) => `${server.url}/${name}`, headers: { 'x-contextfold-key': 'a' } }, 20);
-      expect(provider.judge.refusals()).toEqual([]);
+      expect(provider.refusals()).toEqual([]);
       expectSummarised();
     }
   }, 120_000);

@@ -2,12 +2,11 @@
 import { ContextfoldError } from '../../errors.ts';
 import type { Json } from '../../formats/format.ts';
 import { readTranscript } from '../../formats/read.ts';
-import { callsOf, REPLY_FORMATS } from '../../formats/replies/replies.ts';
 import { closingInstruction } from '../../summaries/prompt.ts';
 import { forProse, withInstruction } from '../../summaries/request.ts';
 import type { Summary } from '../../summaries/summariser.ts';
 import type { CompactedCall } from '../compacting.ts';
-import { readWhole, replyText } from '../read-reply.ts';
+import { readWhole, replyParts } from '../read-reply.ts';
 import type { Send } from '../send.ts';
 
 export interface Question {
@@ -34,10 +33,9 @@ export async function askOwnModel(before: CompactedCall, question: Question, sen
     if (reply.source instanceof Response) reply.source.body?.cancel().catch(() => {});
     throw new ContextfoldError('summary', 'the provider refused the request for a summary, or cut its reply short');
   }
-  const { format } = before.options;
-  const replies = REPLY_FORMATS[format];
-  if (replies && callsOf(replies, replies.turnOf(whole, {})).length) {
+  const parts = replyParts(before.options.format, whole);
+  if (parts.some(({ kind }) => kind === 'call')) {
     throw new ContextfoldError('summary', 'the model called a tool and wrote no summary');
   }
-  return replyText(format, whole);
+  return parts.flatMap(({ kind, text }) => (kind === 'assistant' ? text : [])).join('');
 }

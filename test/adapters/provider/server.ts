@@ -54,9 +54,9 @@ export const readsModule = (turn) => ({ name: 'read_file', input: { path: `src/m
  * `text`, `calls`, `isCutOff` and `midway`, or a `status` and a `message` with which to fail, or be a function of the
  * request that gives one of those.
  */
-function nextMove({ script }, seen, turn) {
-  const entry = script.shift() ?? { calls: [readsModule(turn)] };
-  const said = typeof entry === 'function' ? entry(seen) : entry;
+async function nextMove({ script }, seen, turn, response) {
+  const entry = script.shift();
+  const said = (typeof entry === 'function' ? await entry(seen, response) : entry) ?? { calls: [readsModule(turn)] };
   return { ...said, calls: (said.calls ?? []).map((call, i) => ({ id: i ? `${turn}_${i}` : turn, ...call })) };
 }
 
@@ -87,9 +87,10 @@ export async function startProvider() {
     if (!api) return sendJson(response, 200, { input_tokens: 1, totalTokens: 1, data: [] });
     try {
       seen.body = JSON.parse(seen.text);
-      const said = nextMove(provider, seen, ++turn);
+      const thisTurn = ++turn;
+      const said = await nextMove(provider, seen, thisTurn, response);
       if (said.status) return sendError(response, said.status, said.message);
-      const answer = api(seen, provider, turn, said);
+      const answer = api(seen, provider, thisTurn, said);
       if (answer.streams ?? (seen.body.stream || url.includes('alt=sse'))) await sendEvents(response, answer, said);
       else sendJson(response, 200, answer.reply);
     } catch (error) {
