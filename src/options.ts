@@ -49,12 +49,17 @@ export const dataOptions = {
     }),
     'What you know of the model. Each field overrides the model table.',
   ),
+  maxBytes: described(whole(1000), 'The most bytes of media and text in the messages. Old media leaves first.'),
   since: described(whole(0), 'How many messages had been sent uncompacted before compaction began.'),
   everyRequest: described(v.boolean(), 'Every request of this conversation was compacted with these options.'),
   recall: described(v.boolean(), 'Whether what a cut removed comes back automatically. On by default.'),
   goal: described(v.string(), 'What relevance is measured against. Taken from the conversation by default.'),
   pins: described(v.array(whole(0)), 'Indices of messages that stay as they are.'),
   pinTools: described(v.array(v.string()), 'Names of tools whose calls and results stay as they are.'),
+  pinFiles: described(
+    v.array(v.pipe(v.string(), v.nonEmpty())),
+    'Paths of files whose reads and edits stay as they are. The end of a path is enough.',
+  ),
   notices: described(
     v.array(v.pipe(v.string(), v.nonEmpty())),
     'Openings of host notices. Of the user-role blocks that start with one, only the latest must stay.',

@@ -13,6 +13,8 @@ export const PASS_NAMES = [
   'whitespace',
   'old-media',
   'whole-exchanges',
+  'host-text',
+  'long-requests',
   'old-turns',
   'ledger',
 ] as const;
@@ -24,8 +26,9 @@ export interface Edit {
   readonly message: number;
   /** The place in the input, such as `messages[4].content[0]`. */
   readonly path: string;
-  readonly action: 'shortened' | 'removed' | 'added';
-  readonly pass: PassName | 'bound-thinking' | 'last-resort' | 'note' | 'recall';
+  /** Two user messages are `joined` into one where roles would otherwise stop alternating. Each has such an edit. */
+  readonly action: 'shortened' | 'removed' | 'added' | 'joined';
+  readonly pass: PassName | 'bound-thinking' | 'last-resort' | 'note' | 'recall' | 'alternation';
   readonly reason: string;
   /** Negative for something added. Over all edits it sums to `tokensBefore - tokensAfter`. */
   readonly tokensSaved: number;
@@ -58,7 +61,7 @@ export interface Report {
   readonly edits: readonly Edit[];
   /** The message counts at which the history was cut. This request breaks the cache if its own count is the last. */
   readonly cuts: readonly number[];
-  /** For each message of the result, its index in the input, or -1 for the note that marks what left. */
+  /** For each message of the result, its index in the input, or -1 for one that an adapter added. */
   readonly sources: readonly number[];
   /** Whether the model is taken to bind its thinking to the prefix. */
   readonly bindsThinking: boolean;

@@ -76,6 +76,8 @@ export const COMPACT_FLAGS: Record<keyof typeof dataOptions, Flag> = {
     read: (uses) => items(uses).map((item) => wholeNumber(item.replace(/^m/, ''))),
   },
   pinTools: { value: 'NAME,…', help: 'Tools whose calls and results stay as they are.', read: items },
+  pinFiles: { value: 'PATH', help: 'A file whose reads and edits stay as they are. Repeatable.', read: (uses) => uses },
+  maxBytes: wholeFlag('The most bytes of media and text in the messages. Old media leaves first.'),
   goal: { value: 'TEXT', help: 'What relevance is measured against. Taken from the conversation by default.' },
   notices: {
     value: 'TEXT',

@@ -1,13 +1,15 @@
+import { tellingTerms } from './asked-for.ts';
 import { excerptJson, isJson } from './json.ts';
 import { excerptLines } from './lines.ts';
 import { isFailure, isGrave, isVerdict, statesFailure } from './rank-lines.ts';
 import { shapeOf } from './shape.ts';
 
-/** The part of a result that says most, within about `room` characters. */
-export function excerpt(text: string, room: number, failed = false): string {
-  if (isJson(text)) return excerptJson(text, room);
+/** The part of a result that says most, within about `room` characters. What `question` names comes first. */
+export function excerpt(text: string, room: number, failed = false, question = ''): string {
+  const terms = tellingTerms(question, text);
+  if (isJson(text)) return excerptJson(text, room, terms);
   const lines = text.split('\n');
-  return excerptLines(lines, failed ? 'log' : shapeOf(lines), room);
+  return excerptLines(lines, failed ? 'log' : shapeOf(lines), room, '\n', terms);
 }
 
 /** How many lines at each end of a result are searched for how it ended. */

@@ -1,5 +1,6 @@
 import { boundary, plural } from '../text/clip.ts';
 import { gap, isRunCount } from '../text/markers.ts';
+import { holdersOf } from './asked-for.ts';
 import { rankLines } from './rank-lines.ts';
 import type { Shape } from './shape.ts';
 
@@ -17,12 +18,18 @@ export function excerptCharacters(text: string, room: number, separator: string)
 }
 
 /** Whole lines, exactly as they were and in their order, within about `room` characters. Each gap is marked. */
-export function excerptLines(lines: readonly string[], shape: Shape, room: number, separator = '\n'): string {
+export function excerptLines(
+  lines: readonly string[],
+  shape: Shape,
+  room: number,
+  separator = '\n',
+  terms: readonly string[] = [],
+): string {
   const kept = new Uint8Array(lines.length);
   let left = room;
   let misses = 0;
   let longest = -1;
-  for (const i of rankLines(lines, shape)) {
+  for (const i of rankLines(lines, shape, holdersOf(lines, terms, room / 2))) {
     if (kept[i] !== 0 || (kept[i - 1] === 0 && isRunCount(lines[i]))) continue;
     const cost = lines[i].length + 1 + (kept[i - 1] === 1 || kept[i + 1] === 1 ? 0 : GAP_COST);
     if (cost <= left) {

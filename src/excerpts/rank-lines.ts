@@ -76,7 +76,9 @@ function* pageOrder(lines: readonly string[]): Generator<number> {
 
 const ORDERS = { log: logOrder, diff: diffOrder, hits: hitOrder, source: sourceOrder, page: pageOrder };
 
-export function* rankLines(lines: readonly string[], shape: Shape): Generator<number> {
+export function* rankLines(lines: readonly string[], shape: Shape, askedFor: readonly number[]): Generator<number> {
+  yield* askedFor;
+  for (const i of askedFor) yield* [i - 1, i + 1].filter((near) => near >= 0 && near < lines.length);
   yield* ORDERS[shape](lines);
   yield* shape === 'log' ? ends([...lines.keys()]) : lines.keys();
 }

@@ -1,152 +1,139 @@
 // Arrival: new messages join the window, shrunk only in ways that lose nothing.
 import { FRAME_TOKENS } from '../counting/counter.ts';
 import type { Part } from '../formats/format.ts';
-import {
-  type Block,
-  isEditableResult,
-  isModelTurn,
-  isRequest,
-  isResult,
-  type Span,
-  type View,
-  WHOLE,
-} from '../history/block.ts';
-import type { Context } from '../history/context.ts';
+import { type Block, type Form, isModelTurn, type Span, WHOLE } from '../history/block.ts';
+import { withoutPassages } from '../history/passages.ts';
 import { Text } from '../history/text.ts';
 import type { Unit } from '../history/units.ts';
-import { tokensOf, type Window } from '../history/window.ts';
-import { carryLedger, splitLedger } from '../ledger/read.ts';
+import { HOST_REPEATS, templateOf } from '../history/voices.ts';
+import { tokensOf } from '../history/window.ts';
+import { carryLedger } from '../ledger/read.ts';
 import { levelOfMarker } from '../passes/ageing.ts';
-import { removeBoundThinking } from '../passes/bound-thinking.ts';
-import { detachCalls, opensWithReasoning } from '../passes/detached-calls.ts';
-import { Repeats } from '../passes/exact-repeats.ts';
-import { HostStubs } from '../passes/host-stubs.ts';
-import { isSupersededMarker } from '../passes/superseded-lines.ts';
-import { cleanTerminalOutput } from '../passes/terminal-noise.ts';
-import { Usage } from '../salience/usage.ts';
+import { bytesOf } from '../passes/heavy-media.ts';
+import { ON_ARRIVAL, runPasses } from '../passes/lists.ts';
 import { citedReference, unseal } from '../text/markers.ts';
+import { parseReference } from '../text/references.ts';
 import type { Job } from './job.ts';
-import { readNote } from './note.ts';
+import { type Unwrapped, unwrap } from './note-text.ts';
+import { emptyState, type FoldState } from './state.ts';
 
 /** Stands in for the parts of a message that has none, so that the message is counted and kept. */
 export const NO_PART: Part = { kind: 'other', text: '', slot: -1, anchors: true };
 /** What a request is reckoned to need beside its own text: its frame and the opening of its answer. */
 const ANSWER_TOKENS = 40;
 
-export function emptyWindow(): Window {
-  return {
-    spans: [],
-    tokens: 0,
-    tokensIn: 0,
-    stuckAt: 0,
-    ledger: undefined,
-    note: undefined,
-    omittedFrom: undefined,
-    removed: [],
-    cuts: [],
-    unseenFrom: 0,
-    lostReasoning: false,
-    leadingSystemTokens: 0,
-    hasRequest: false,
-    firstReply: undefined,
-    protectedTokens: 0,
-    protectedTokensSent: 0,
-    callCounts: new Map(),
-    repeats: new Repeats(),
-    stubs: new HostStubs(),
-    usage: new Usage(),
-  };
+/** Takes in what the note of an earlier compaction says. */
+function readEarlierNote({ ledger, reference }: Unwrapped, carrier: Block, state: FoldState): void {
+  const message = reference && parseReference(reference)?.first.message;
+  if (reference && typeof message === 'number') state.earlierOmission ??= { message, reference };
+  if (ledger) carryLedger(ledger, carrier, state.record, state.usage);
 }
 
-function createBlock(job: Job, window: Window, message: number, index: number, call: Block | undefined): Block {
+function createBlock(job: Job, state: FoldState, message: number, index: number, call: Block | undefined): Block {
   const { context } = job;
-  const { role, parts } = job.transcript.messages[message];
-  const part = parts[index] ?? NO_PART;
-  const carried = part.kind === 'result' && !window.ledger ? splitLedger(part, context.kernels) : undefined;
+  const source = job.transcript.messages[message];
+  const part = source.parts[index] ?? NO_PART;
+  const earlier = unwrap(part, context.kernels);
   const whole = new Text(part.text, context);
-  const text = carried ? whole.with(carried.rest) : whole;
-  const marker = part.kind === 'result' ? unseal(text.value, part.id ?? '', context.kernels)?.says : undefined;
+  const text = earlier ? whole.with(earlier.own) : whole;
+  const isMarkable = part.kind === 'result' || part.kind === 'user';
+  const marker = isMarkable ? unseal(text.value, part.id ?? '', context.kernels)?.says : undefined;
   const inherited = marker === undefined ? undefined : citedReference(marker);
   const extra = context.counter.extra(part);
   const mediaTokens = context.counter.media(part.media);
   const level = marker !== undefined && inherited ? levelOfMarker(marker) : WHOLE;
-  const arrived: View = { text, level, hasMedia: Boolean(part.media), tokens: text.tokens + mediaTokens, steps: [] };
+  const arrived: Form = { text, level, hasMedia: Boolean(part.media), tokens: text.tokens + mediaTokens, steps: [] };
+  const hasVoice = source.role === 'user' && part.kind !== 'result';
   const block: Block = {
     message,
     index,
-    fromModel: role === 'model',
+    fromModel: source.role === 'model',
+    voice: hasVoice ? (job.voiceOf.get(part) ?? 'person') : undefined,
+    // System text before the first request is part of the head, and nothing replaces it.
+    template: part.kind === 'system' && !state.hasRequest ? undefined : templateOf(part, source),
     part,
     arrived,
     extra,
-    carried: whole.tokens - text.tokens,
+    earlierNote: earlier && { before: earlier.before, after: earlier.after },
+    noteTokens: whole.tokens - text.tokens,
     tokensIn: whole.tokens + mediaTokens + extra,
     call,
+    reasoning: part.stored ? state.reasoning : undefined,
     pinned: job.pinned.has(part) || Boolean(call?.pinned),
+    hasLeft: false,
     own: arrived,
     full: undefined,
     shown: arrived,
     inherited,
+    marker,
     restored: undefined,
-    leansOnLater: marker !== undefined && isSupersededMarker(marker),
     isTidy: false,
     detached: false,
-    topics: undefined,
-    edit: undefined,
-    scans: undefined,
-    similarity: undefined,
   };
-  if (part.kind === 'result') window.repeats.adopt(block, marker);
-  if (carried) {
-    const written = { text: carried.ledger, tokens: block.carried };
-    window.ledger = { host: block, tokens: block.carried, visible: [], written };
-    window.tokens += window.ledger.tokens;
-    carryLedger(carried.ledger, window.usage, message, context);
-  }
+  if (earlier) readEarlierNote(earlier, block, state);
   return block;
 }
 
-function admitResult(window: Window, block: Block, context: Context): void {
-  const isSealed = block.inherited !== undefined || block.restored !== undefined;
-  const mayEdit = isEditableResult(block) && !isSealed && !context.bindsThinking && block.message >= context.since;
-  if (mayEdit && context.runs('terminal-noise')) block.own = block.shown = cleanTerminalOutput(block, context);
-  window.stubs.add(block);
-  if (window.cuts.length && !context.serverHeld) window.stubs.fill(block, window.repeats, context);
-  window.repeats.add(block, mayEdit || block.restored !== undefined, context);
+/** Counts a block into the tallies that cuts go by. */
+function tally(block: Block, state: FoldState): void {
+  const { part, template, message, voice, tokensIn } = block;
+  if (part.tool) state.callCounts.set(part.tool, (state.callCounts.get(part.tool) ?? 0) + 1);
+  const count = template === undefined ? 0 : (state.repetitions.get(template)?.count ?? 0) + 1;
+  if (template !== undefined) state.repetitions.set(template, { count, latest: message });
+  const isLeading = part.kind === 'system' && !state.hasRequest;
+  if (isLeading) state.leadingSystemTokens += tokensIn;
+  state.tokensIn += tokensIn + (block.index ? 0 : FRAME_TOKENS);
+  if (part.kind === 'system' ? count >= HOST_REPEATS : !voice || part.relayed) return;
+  const answer = part.kind === 'user' ? ANSWER_TOKENS : 0;
+  const ownWords = voice === 'person' ? withoutPassages(part.text) : undefined;
+  const share = ownWords === undefined ? Number(isLeading || voice === 'person') : ownWords.length / part.text.length;
+  const { all, personal } = state.spoken;
+  state.spoken = { all: all + tokensIn + answer, personal: personal + (share && share * tokensIn + answer) };
 }
 
-export function arrive(job: Job, window: Window, unit: Unit): void {
+export function arrive(job: Job, state: FoldState, unit: Unit): void {
   const { context, transcript } = job;
-  const isNote = unit.kind === 'user' && readNote(transcript.messages[unit.start], context) !== undefined;
-  const span: Span = { unit, blocks: [], isNote };
-  const calls = unit.kind === 'user' ? undefined : new Map<Part | undefined, Block>();
+  const span: Span = { unit, blocks: [] };
+  const calls = new Map<Part | undefined, Block>();
+  let lastSaid: Block | undefined;
+  if (unit.kind !== 'exchange' || transcript.messages[unit.start].parts[0]?.kind === 'thinking')
+    state.reasoning = undefined;
   for (let message = unit.start; message < unit.end; message++) {
-    const { role, parts } = transcript.messages[message];
-    if (role === 'model' && window.hasRequest) window.firstReply ??= message;
+    const { role, parts, raw } = transcript.messages[message];
+    if (role === 'model' && state.hasRequest) state.firstReply ??= message;
+    if (raw.role === 'user' && transcript.messages[message - 1]?.role === 'user') state.alternates = false;
     for (let index = 0; index < Math.max(1, parts.length); index++) {
-      const block = createBlock(job, window, message, index, calls?.get(job.callOf.get(parts[index])));
-      const { kind, tool } = block.part;
-      if (kind === 'call') calls?.set(block.part, block);
-      if (tool) window.callCounts.set(tool, (window.callCounts.get(tool) ?? 0) + 1);
-      if (isResult(block)) admitResult(window, block, context);
-      if (kind === 'system' && !window.hasRequest) window.leadingSystemTokens += block.tokensIn;
-      if (kind === 'system') window.protectedTokens += block.tokensIn;
-      else if (isRequest(block, span)) window.protectedTokens += block.tokensIn + (kind === 'user' ? ANSWER_TOKENS : 0);
-      window.tokensIn += block.tokensIn + (index ? 0 : FRAME_TOKENS);
+      const part = parts[index];
+      const isTextOutput = job.voiceOf.get(part) === 'tool' && !part.relayed;
+      const block = createBlock(job, state, message, index, isTextOutput ? lastSaid : calls.get(job.callOf.get(part)));
+      if (block.part.kind === 'call') calls.set(block.part, block);
+      if (block.part.kind === 'assistant') lastSaid = block;
+      tally(block, state);
       span.blocks.push(block);
+      state.blocks.push(block);
     }
   }
-  // Unless every request went through here, nobody can say which prefix this thinking was produced behind.
-  if (context.bindsThinking && !context.everyRequest && window.cuts.length) removeBoundThinking(window, span);
-  detachCalls(window, span, opensWithReasoning(span));
-  window.hasRequest ||= unit.kind === 'user';
-  window.spans.push(span);
-  window.tokens += tokensOf(span.blocks);
+  if (span.blocks[0].part.kind === 'thinking') state.reasoning = span.blocks[0];
+  runPasses(ON_ARRIVAL, [span], {
+    window: state,
+    context,
+    repeats: state.repeats,
+    stubs: state.stubs,
+    isCut: false,
+    wasCut: state.cuts.length > 0,
+    editsFrom: context.bindsThinking ? Number.POSITIVE_INFINITY : context.since,
+    recentFrom: 0,
+  });
+  state.hasRequest ||= unit.kind === 'user';
+  state.spans.push(span);
+  state.tokens += tokensOf(span.blocks);
+  state.bytes += bytesOf(span.blocks);
 }
 
-/** A window with the whole history in it, and no cut. */
-export function arriveAll(job: Job): Window {
-  const window = emptyWindow();
-  for (const unit of job.units) arrive(job, window, unit);
-  window.unseenFrom = window.spans.findLast(isModelTurn)?.unit.start ?? 0;
-  return window;
+/** The state with the whole history in its window, and no cut. */
+export function arriveAll(job: Job): FoldState {
+  const state = emptyState();
+  for (const unit of job.units) arrive(job, state, unit);
+  state.unseenFrom = state.spans.findLast(isModelTurn)?.unit.start ?? 0;
+  return state;
 }

@@ -1,9 +1,9 @@
 // The fold's state after a request, kept so that the next request of that conversation only has to walk its new
 // messages. A state is reused only if its settings and every part of its history are equal, so it cannot change output.
 import type { Message, Part } from '../formats/format.ts';
-import { blocksOf, type Window } from '../history/window.ts';
-import { emptyWindow, NO_PART } from './arrive.ts';
+import { NO_PART } from './arrive.ts';
 import type { Job } from './job.ts';
+import { emptyState, type FoldState } from './state.ts';
 
 const MAX_ENTRIES = 32;
 const MAX_CHARACTERS = 4_000_000;
@@ -13,7 +13,8 @@ const PART_CHARACTERS = 200;
 interface Seen {
   readonly role: Message['role'];
   readonly parts: readonly Part[];
-  readonly pins: string;
+  /** All else about the message that steers the fold. */
+  readonly traits: string;
 }
 
 interface Entry {
@@ -22,7 +23,9 @@ interface Entry {
   readonly history: readonly Seen[];
   readonly units: number;
   readonly characters: number;
-  readonly window: Window;
+  /** What the request said of the tools that had been called. */
+  readonly descriptions: string;
+  readonly state: FoldState;
 }
 
 /** Oldest first. */
@@ -49,8 +52,13 @@ function keyOf({ context, options, transcript, headTokens, units }: Job): string
   ]);
 }
 
-const pinsOf = ({ pinned }: Job, { parts }: Message): string =>
-  pinned.size ? parts.flatMap((part, i) => (pinned.has(part) ? i : [])).join() : '';
+function traitsOf({ pinned }: Job, { parts, settings, expires, raw }: Message): string {
+  const pins = pinned.size ? parts.flatMap((part, i) => (pinned.has(part) ? i : [])).join() : '';
+  return pins || settings || expires ? `${pins} ${settings} ${expires} ${raw.role}` : String(raw.role);
+}
+
+const descriptionsOf = ({ context }: Job, { callCounts }: FoldState): string =>
+  [...callCounts.keys()].map(context.describe).join('\n');
 
 function isSamePart(a: Part, b: Part): boolean {
   return (
@@ -65,36 +73,38 @@ function isSamePart(a: Part, b: Part): boolean {
     a.signed === b.signed &&
     a.stored === b.stored &&
     a.anchors === b.anchors &&
+    a.relayed === b.relayed &&
     a.hiddenTokens === b.hiddenTokens &&
     (a.media === b.media || JSON.stringify(a.media) === JSON.stringify(b.media))
   );
 }
 
-function leadsTo({ history }: Entry, job: Job): boolean {
+function leadsTo({ history, state, descriptions }: Entry, job: Job): boolean {
   const { messages } = job.transcript;
   // The state is that of a request point, and it is one in this history only if the model spoke next.
   if (messages.length !== history.length && messages[history.length]?.role !== 'model') return false;
   // Conversations differ most at their ends.
-  return !history.findLast(({ role, parts, pins }, index) => {
+  const differs = history.findLast(({ role, parts, traits }, index) => {
     const message = messages[index];
-    const isSame = role === message.role && parts.length === message.parts.length && pins === pinsOf(job, message);
+    const isSame = role === message.role && parts.length === message.parts.length && traits === traitsOf(job, message);
     return !isSame || parts.some((part, i) => !isSamePart(part, message.parts[i]));
   });
+  return !differs && descriptions === descriptionsOf(job, state);
 }
 
 /** The state to start from, and the first unit that it has not seen. A state that is taken leaves the cache. */
-export function resume(job: Job, mayReuse: boolean): { window: Window; next: number } {
+export function resume(job: Job, mayReuse: boolean): { state: FoldState; next: number } {
   const key = mayReuse ? keyOf(job) : undefined;
   const entry = entries.findLast((each) => each.key === key && each.tokenizer === job.tokenizer && leadsTo(each, job));
-  if (!entry) return { window: emptyWindow(), next: 0 };
+  if (!entry) return { state: emptyState(), next: 0 };
   entries = entries.filter((each) => each !== entry);
   // The caller may since have changed the objects that the old parts point into.
-  for (const block of blocksOf(entry.window))
+  for (const block of entry.state.blocks)
     block.part = job.transcript.messages[block.message].parts[block.index] ?? NO_PART;
-  return { window: entry.window, next: entry.units };
+  return { state: entry.state, next: entry.units };
 }
 
-export function remember(job: Job, window: Window): void {
+export function remember(job: Job, state: FoldState): void {
   const { messages } = job.transcript;
   const key = keyOf(job);
   if (key === undefined || !messages.length || messages.at(-1)?.role === 'model') return;
@@ -102,10 +112,18 @@ export function remember(job: Job, window: Window): void {
   const history = messages.map((message) => {
     for (const { text, media } of message.parts)
       characters += text.length + (media?.[0].text?.length ?? 0) + PART_CHARACTERS;
-    return { role: message.role, parts: message.parts, pins: pinsOf(job, message) };
+    return { role: message.role, parts: message.parts, traits: traitsOf(job, message) };
   });
   if (characters > MAX_CHARACTERS) return;
-  entries.push({ tokenizer: job.tokenizer, key, history, units: job.units.length, characters, window });
+  entries.push({
+    tokenizer: job.tokenizer,
+    key,
+    history,
+    units: job.units.length,
+    characters,
+    descriptions: descriptionsOf(job, state),
+    state,
+  });
   let total = entries.reduce((sum, entry) => sum + entry.characters, 0);
   while (entries.length > MAX_ENTRIES || total > MAX_CHARACTERS) total -= entries.shift()?.characters ?? 0;
 }

@@ -1,39 +1,96 @@
-import type { Window } from '../history/window.ts';
-import { bookLedger } from '../ledger/host.ts';
-import { removeBoundThinking } from '../passes/bound-thinking.ts';
-import { removeRepeatedMessages } from '../passes/repeated-messages.ts';
-import { applyPlan } from './apply.ts';
+import { isModelTurn } from '../history/block.ts';
+import { Pressure } from '../history/protections.ts';
+import { liveTurn, recentFrom, spokenText, taskOf, turnsOf } from '../history/turns.ts';
+import { blocksOf, measure } from '../history/window.ts';
+import { bytesOf } from '../passes/heavy-media.ts';
+import { lastResort } from '../passes/last-resort.ts';
+import { AFTER_PLANNING, BEFORE_PLANNING, FOR_BYTES, runPasses } from '../passes/lists.ts';
+import { LEAST_OPENING } from '../passes/old-narration.ts';
 import type { Job } from './job.ts';
-import { cutUnseen } from './last-resort.ts';
-import { planCut, planFloor } from './plan-cut.ts';
+import { joinedMessages } from './join.ts';
+import { placeNote, planLedger } from './note.ts';
+import type { Plan } from './plan.ts';
+import { planCut } from './plan-cut.ts';
+import { Protection, protectionFor } from './protect.ts';
+import { cutInput, type FoldState, updateRecord } from './state.ts';
 
+/** If protected turns took the tokens that were meant for the ledger, it still gets this share of them. */
 const LEAST_OF_ITS_SHARE = 0.65;
-/** The ledger never takes the last of the room, or the next request would be cut again. */
+/** The ledger never takes the last of the tokens, or the next request would be cut again. */
 const MOST_OF_THE_REST = 0.65;
+/** A plan's size is an estimate, so a floor that is this little too large may still turn out to fit. */
+const FLOOR_MARGIN = { share: 1.1, tokens: 150 };
+const QUESTION_LENGTH = 1000;
 
-/** The edits that every cut begins with, whatever it goes on to keep. */
-export function beginCut({ context }: Job, window: Window): void {
-  window.ledger = undefined;
-  // A cut rewrites the history from near its start, so none of the thinking that exists by then stays valid.
-  if (context.bindsThinking) for (const span of window.spans) removeBoundThinking(window, span);
-  if (context.runs('repeated-messages')) removeRepeatedMessages(window, context);
-  window.spans = window.spans.filter((span) => span.blocks.length);
+/** What the person asked for the task in progress, and last. */
+function questionOf(state: FoldState): string {
+  const turns = turnsOf(state);
+  return [taskOf(turns)[0], liveTurn(turns)].map((turn) => spokenText(turn).slice(-QUESTION_LENGTH)).join('\n');
 }
 
-/** Brings the window to well under `room`, or else as low as it goes. `head` is what the budget holds besides. */
-export function cut(job: Job, window: Window, room: number, head: number): void {
+/** The edits that every cut begins with, whatever it goes on to keep. */
+export function beginCut({ context }: Job, state: FoldState): void {
+  updateRecord(state, context);
+  state.note = undefined;
+  state.appendices = [];
+  state.addedTokens = 0;
+  runPasses(BEFORE_PLANNING, state.spans, cutInput(state, context, state.unseenFrom));
+  measure(state);
+}
+
+/** Makes the window what the plan says, and places the note. */
+export function applyPlan(job: Job, state: FoldState, plan: Plan): void {
+  const { context } = job;
+  const input = cutInput(state, context, recentFrom(state, context.recent));
+  runPasses(AFTER_PLANNING, state.spans, { ...input, plan, question: questionOf(state) });
+  placeNote(job, state, plan.trustsGuesses);
+  measure(state);
+  state.joined = joinedMessages(job, state);
+}
+
+function cutUnseen({ context }: Job, state: FoldState, available: number, spare: number): void {
+  if (state.tokens <= available) return;
+  const input = cutInput(state, context, state.unseenFrom);
+  runPasses([[lastResort]], state.spans, { ...input, available, spare, question: questionOf(state) });
+  measure(state);
+}
+
+/** Brings the window to well under `available` tokens, or else as low as it goes. `head` is the rest of the budget. */
+export function cut(job: Job, state: FoldState, available: number, head: number): void {
   const { context } = job;
   if (context.serverHeld) {
-    cutUnseen(window, room, 0, context);
+    cutUnseen(job, state, available, 0);
     return;
   }
-  const spare = (room + head) / 2 - job.headTokens;
-  beginCut(job, window);
-  const { plan, target, ledgerTokens } = planCut(window, room, spare, context);
-  applyPlan(job, window, plan);
-  if (window.tokens > room) applyPlan(job, window, planFloor(window, room, spare, context));
-  if (window.tokens > room) cutUnseen(window, room, ledgerTokens, context);
-  // The ledger has what the plan left for it. If protected turns took that, it still gets most of its share.
-  const wanted = Math.min(ledgerTokens, Math.max(LEAST_OF_ITS_SHARE * ledgerTokens, target - window.tokens));
-  bookLedger(window, Math.min(wanted, MOST_OF_THE_REST * (room - window.tokens)), context);
+  beginCut(job, state);
+  const spare = (available + head) / 2 - job.headTokens;
+  const moment = state.usage.momentOf(state, context);
+  const protection = protectionFor(state, available, spare, context);
+  const { plan, target, ledgerTokens } = planCut(state, protection, moment, available, context);
+  applyPlan(job, state, plan);
+  // The plan went by estimates. If it was not enough, only what is protected stays, under more and more pressure.
+  for (let pressure = protection.pressure; state.tokens > available && pressure <= Pressure.utmost; pressure++) {
+    const least = new Protection(state, pressure, available, context);
+    if (pressure > protection.pressure && !least.fitting(available * FLOOR_MARGIN.share + FLOOR_MARGIN.tokens)) break;
+    applyPlan(job, state, least.keepUnseen(least.plan(LEAST_OPENING)));
+    cutUnseen(job, state, available, ledgerTokens);
+  }
+  const wanted = Math.min(ledgerTokens, Math.max(LEAST_OF_ITS_SHARE * ledgerTokens, target - state.tokens));
+  planLedger(state, Math.min(wanted, MOST_OF_THE_REST * (available - state.tokens)), moment);
+}
+
+/** Brings the window's bytes to well under the limit. Media that cannot be taken out leaves with its exchange. */
+export function cutBytes(job: Job, state: FoldState, head: number): void {
+  const { context } = job;
+  const { maxBytes = Number.POSITIVE_INFINITY } = context;
+  runPasses(FOR_BYTES, state.spans, cutInput(state, context, state.unseenFrom));
+  measure(state);
+  const canCutMore = (): boolean => state.spans.some((span) => isModelTurn(span) && span.unit.end <= state.unseenFrom);
+  for (
+    let before = Number.POSITIVE_INFINITY;
+    bytesOf(blocksOf(state)) > maxBytes && state.tokens < before && canCutMore();
+  ) {
+    before = state.tokens;
+    cut(job, state, state.tokens - 1, head);
+  }
 }

@@ -1,9 +1,15 @@
+// The report's list of edits.
 import { FRAME_TOKENS } from '../counting/counter.ts';
-import type { Block } from '../history/block.ts';
-import type { Removal, Window } from '../history/window.ts';
+import type { Block, Cause } from '../history/block.ts';
+import type { Removal } from '../history/window.ts';
 import type { Edit } from '../report.ts';
 import type { Job } from './job.ts';
-import { blocksByMessage, isChanged } from './render.ts';
+import type { Rendering } from './render.ts';
+import type { FoldState } from './state.ts';
+
+const JOINED: Cause = { pass: 'alternation', reason: 'sent as the end of the user message before it', lossless: true };
+const RECEIVES: Cause = { ...JOINED, reason: 'sent with the next user message as its end' };
+const UNWRAPPED: Cause = { pass: 'note', reason: 'an earlier note is replaced', lossless: false };
 
 function pathOf({ transcript }: Job, message: number, index?: number): string {
   const slot = index === undefined ? -1 : transcript.messages[message].parts[index].slot;
@@ -11,46 +17,40 @@ function pathOf({ transcript }: Job, message: number, index?: number): string {
   return `${transcript.listKey}[${message}]${slot < 0 ? '' : `.${field}[${slot}]`}`;
 }
 
-function blockEdits(job: Job, window: Window, block: Block, into: Edit[]): void {
+function blockEdits(job: Job, block: Block, into: Edit[]): void {
   const place = { message: block.message, path: pathOf(job, block.message, block.index) };
   let tokens = block.arrived.tokens;
   for (const { tokens: after, ...cause } of block.shown.steps) {
     into.push({ ...place, action: after > tokens ? 'added' : 'shortened', ...cause, tokensSaved: tokens - after });
     tokens = after;
   }
-  const { carried } = block;
-  const unsigned = block.tokensIn - carried - block.arrived.tokens - block.extra;
+  const unsigned = block.tokensIn - block.noteTokens - block.arrived.tokens - block.extra;
   if (block.detached && (unsigned || !block.shown.steps.length)) {
-    const reason = 'loses the id or signature that tied it to its reasoning';
     into.push({
       ...place,
       action: 'shortened',
       pass: block.part.kind === 'call' ? 'whole-exchanges' : 'old-narration',
-      reason,
+      reason: 'loses the id or signature that tied it to its reasoning',
       tokensSaved: unsigned,
       lossless: true,
     });
   }
-  if (window.ledger?.host === block && window.ledger.written?.text) {
-    const tokensSaved = carried - window.ledger.written.tokens;
-    into.push({ ...place, action: 'added', pass: 'ledger', reason: 'notes on what left', tokensSaved, lossless: true });
-  } else if (carried) {
-    const reason = 'earlier notes moved on';
-    into.push({ ...place, action: 'shortened', pass: 'ledger', reason, tokensSaved: carried, lossless: false });
-  }
+  if (block.noteTokens && !block.earlierNote)
+    into.push({ ...place, action: 'shortened', ...UNWRAPPED, tokensSaved: block.noteTokens });
 }
 
-/** A message that left is one edit, under the cause of the last of its parts to go. */
+/** A message that left is one edit, under the cause of its last part. */
 function removalEdits(job: Job, removals: readonly Removal[], isWhole: boolean, into: Edit[]): void {
-  const total = removals.reduce((sum, { tokens }) => sum + tokens, FRAME_TOKENS);
-  for (const { message, index, tokens, cause } of isWhole ? removals.slice(-1) : removals) {
+  const total = removals.reduce((sum, { block }) => sum + block.tokensIn, FRAME_TOKENS);
+  for (const { block, cause } of isWhole ? removals.slice(-1) : removals) {
+    const { message, index } = block;
     into.push({
       message,
       path: pathOf(job, message, isWhole ? undefined : index),
       action: 'removed',
       pass: cause.pass,
       reason: cause.reason,
-      tokensSaved: isWhole ? total : tokens,
+      tokensSaved: isWhole ? total : block.tokensIn,
       lossless: cause.lossless,
       reference: isWhole ? `m${message}` : `m${message}.${index}`,
     });
@@ -58,32 +58,36 @@ function removalEdits(job: Job, removals: readonly Removal[], isWhole: boolean, 
 }
 
 /** Every difference between the input and the window, in the order of the messages. */
-export function listEdits(job: Job, window: Window): Edit[] {
-  const kept = blocksByMessage(window);
+export function listEdits(job: Job, state: FoldState, rendering: Rendering): Edit[] {
   const removed = new Array<Removal[] | undefined>(job.transcript.messages.length);
-  for (const removal of window.removed) {
-    removed[removal.message] ??= [];
-    removed[removal.message]?.push(removal);
+  for (const removal of state.removed) {
+    removed[removal.block.message] ??= [];
+    removed[removal.block.message]?.push(removal);
   }
   const edits: Edit[] = [];
+  const joining = (message: number, cause: Cause, tokensSaved: number): Edit => ({
+    message,
+    path: pathOf(job, message),
+    action: 'joined',
+    ...cause,
+    tokensSaved,
+  });
+  let previous = -1;
   for (let message = 0; message < job.transcript.messages.length; message++) {
-    if (window.note?.before === message) {
-      const reason = 'says that turns were removed or shortened';
-      const path = pathOf(job, message);
-      edits.push({
-        message,
-        path,
-        action: 'added',
-        pass: 'note',
-        reason,
-        tokensSaved: -window.note.tokens,
-        lossless: true,
-      });
-    }
-    const blocks = kept.get(message);
+    const blocks = rendering.byMessage.get(message);
     const removals = removed[message];
     if (removals) removalEdits(job, removals, !blocks, edits);
-    for (const block of blocks ?? []) if (isChanged(window, block)) blockEdits(job, window, block, edits);
+    if (!blocks) continue;
+    for (const block of blocks) if (rendering.isChanged(block)) blockEdits(job, block, edits);
+    for (const { message: at, index, cause, tokens } of rendering.additions) {
+      if (at === message)
+        edits.push({ message, path: pathOf(job, message, index), action: 'added', ...cause, tokensSaved: -tokens });
+    }
+    if (state.joined.has(message)) {
+      if (!state.joined.has(previous)) edits.push(joining(previous, RECEIVES, 0));
+      edits.push(joining(message, JOINED, FRAME_TOKENS));
+    }
+    previous = message;
   }
-  return edits;
+  return state.joined.size ? edits.sort((a, b) => a.message - b.message) : edits;
 }

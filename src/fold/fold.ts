@@ -1,16 +1,21 @@
 // The walk through each point at which a request was sent. What it decides at a point depends only on what existed
 // then, so each request extends the one before it, except at a cut.
-
-import type { Window } from '../history/window.ts';
-import { writeLedger } from '../ledger/host.ts';
+import { FRAME_TOKENS } from '../counting/counter.ts';
+import { blocksOf, tokensOf } from '../history/window.ts';
+import { bytesOf } from '../passes/heavy-media.ts';
 import { arrive } from './arrive.ts';
 import { remember, resume } from './cache.ts';
-import { cut } from './cut.ts';
+import { cut, cutBytes } from './cut.ts';
 import type { Job } from './job.ts';
+import { PASSING_SHARE, passingBlocks, without } from './passing.ts';
+import { Rendering } from './render.ts';
+import type { FoldState } from './state.ts';
 
 /** A window of more spans than this that cannot be brought to fit is cut again only once it has grown by a quarter. */
 const LARGE_WINDOW = 256;
 const RETRY_GROWTH = 1.25;
+/** Where a cut leaves more than this share of the available tokens filled, none are kept free for a passing block. */
+const TIGHT = 0.8;
 
 /** What `compact` would report of the request that ended after so many messages. */
 export interface RequestPoint {
@@ -23,52 +28,83 @@ export interface RequestPoint {
 
 /** The head, rounded up to about a hundredth of the budget, so that a timestamp in it seldom moves a cut. */
 function roundedHead({ headTokens }: Job, system: number, budget: number): number {
+  if (!Number.isFinite(budget)) return headTokens;
   const step = 2 ** Math.max(0, Math.min(8, Math.floor(Math.log2(budget / 100))));
   return Math.ceil((headTokens + system) / step) * step - system;
 }
 
-function pointOf({ context, headTokens }: Job, window: Window, messages: number): RequestPoint {
-  const tokensBefore = window.tokensIn + headTokens;
-  const tokensAfter = Math.min(tokensBefore, writeLedger(window, context) + headTokens);
-  const fits = tokensAfter <= (context.budget ?? tokensAfter);
-  return { messages, tokensBefore, tokensAfter, cut: window.cuts.at(-1) === messages, fits };
+function pointOf(job: Job, state: FoldState, messages: number): RequestPoint {
+  const tokensBefore = state.tokensIn + job.headTokens;
+  const isPlain = !state.note && !state.appendices.length && !state.joined.size;
+  const tokensAfter = Math.min(tokensBefore, (isPlain ? state : new Rendering(job, state)).tokens + job.headTokens);
+  const fits = tokensAfter <= (job.context.budget ?? tokensAfter);
+  return { messages, tokensBefore, tokensAfter, cut: state.cuts.at(-1) === messages, fits };
 }
 
-export function fold(job: Job, observe?: (point: RequestPoint) => void): Window {
-  const { units, context, headTokens } = job;
+/** The cut that the window needs at this point, if it needs one. */
+function neededCut(job: Job, state: FoldState): (() => void) | undefined {
+  const { context, headTokens } = job;
+  const { budget = Number.POSITIVE_INFINITY, maxBytes = Number.POSITIVE_INFINITY } = context;
+  const head = roundedHead(job, state.leadingSystemTokens, budget) + context.reserve;
+  const available = budget - head;
+  const isFirst = !state.cuts.length;
+  // Until the first cut the true size decides, so that a request that fits is never touched.
+  const isOver = state.tokens > (isFirst ? budget - headTokens : available);
+  const isRoomy = !context.serverHeld && Number.isFinite(budget) && state.tokensAfterCut <= TIGHT * available;
+  const slack = isRoomy ? PASSING_SHARE * budget : 0;
+  const isNear = !isFirst && state.tokens + slack > available;
+  const isHeavy = state.bytes > maxBytes && !context.serverHeld;
+  if (!isOver && !isNear && !isHeavy) return undefined;
+  const passing = passingBlocks(state, slack);
+  const passingTokens =
+    tokensOf(passing.map(({ block }) => block)) -
+    (passing.length && passing[passing.length - 1].block.index ? FRAME_TOKENS : 0);
+  const isLong = isOver || (isNear && state.tokens - passingTokens + slack > available);
+  if (!isLong && !isHeavy) return undefined;
+  return () => {
+    if (isLong) without(passing, state, () => cut(job, state, available, head));
+    if (passing.length && state.tokens > available) cut(job, state, available, head);
+    if (isHeavy && bytesOf(blocksOf(state)) > maxBytes) cutBytes(job, state, head);
+    state.bytes = bytesOf(blocksOf(state));
+    state.tokensAfterCut = state.tokens - passingTokens;
+    state.isStuck = state.tokens > available;
+  };
+}
+
+export function fold(job: Job, observe?: (point: RequestPoint) => void): FoldState {
+  const { units, context } = job;
   const { messages } = job.transcript;
-  const { budget = Number.POSITIVE_INFINITY, since } = context;
-  const { window, next } = resume(job, !observe);
+  const { state, next } = resume(job, !observe);
   let isFinalOnly = false;
 
   for (let at = next; at < units.length; at++) {
     const unit = units[at];
-    arrive(job, window, unit);
+    arrive(job, state, unit);
     const isLast = at === units.length - 1;
     const isPoint = messages[unit.end - 1].role !== 'model' && messages[unit.end]?.role === 'model';
     if (!isPoint && !isLast) continue;
 
-    const head = Number.isFinite(budget)
-      ? roundedHead(job, window.leadingSystemTokens, budget) + context.reserve
-      : headTokens;
-    // Until the first cut the true size decides, so that a request that fits is never touched.
-    const isOver = window.tokens + (window.cuts.length ? head : headTokens) > budget;
-    const waits = window.spans.length > LARGE_WINDOW && window.tokens < window.stuckAt * RETRY_GROWTH;
-    const isDue = unit.end > since && !waits;
-    const before = window.tokens;
+    const makeCut = neededCut(job, state);
+    const waits =
+      state.isStuck && state.spans.length > LARGE_WINDOW && state.tokens < state.tokensAfterCut * RETRY_GROWTH;
+    const isDue = unit.end > context.since && !waits;
     // A request for the provider's own summary replays earlier edits and adds none.
     const isExempt = isLast && job.transcript.asksForSummary === true;
-    if (isLast) isFinalOnly = isExempt || (isOver && !isDue);
-    if (isOver && !isExempt && (isDue || isLast)) {
-      const removed = window.removed.length;
-      cut(job, window, budget - head, head);
-      if (window.tokens !== before || window.removed.length !== removed) window.cuts.push(unit.end);
-      window.stuckAt = window.tokens + head > budget ? window.tokens : 0;
+    if (isLast) isFinalOnly = isExempt || (makeCut !== undefined && !isDue);
+    if (makeCut && !isExempt && (isDue || isLast)) {
+      const {
+        tokens,
+        bytes,
+        removed: { length },
+      } = state;
+      makeCut();
+      if (state.tokens !== tokens || state.bytes !== bytes || state.removed.length !== length)
+        state.cuts.push(unit.end);
     }
-    observe?.(pointOf(job, window, unit.end));
-    window.unseenFrom = unit.end;
-    window.protectedTokensSent = window.protectedTokens;
+    observe?.(pointOf(job, state, unit.end));
+    state.unseenFrom = unit.end;
+    state.spokenSent = state.spoken;
   }
-  if (!isFinalOnly) remember(job, window);
-  return window;
+  if (!isFinalOnly) remember(job, state);
+  return state;
 }

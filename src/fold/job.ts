@@ -39,7 +39,7 @@ export function createJob(tokenizer: Tokenizer, request: unknown, rawOptions: un
   const options = optionsForPieces(transcript, given);
   const instruments = instrumentsFor(tokenizer, transcript, options);
   const head = countHead(transcript, instruments.counter);
-  const grouping = groupMessages(transcript.messages, firstRead(transcript));
+  const grouping = groupMessages(transcript.messages, firstRead(transcript), options.notices);
   const settings = settingsFor(
     transcript,
     options,
@@ -53,7 +53,7 @@ export function createJob(tokenizer: Tokenizer, request: unknown, rawOptions: un
     tokenizer,
     options,
     transcript,
-    context: createContext(instruments, { ...settings, reserve }),
+    context: createContext(instruments, { ...settings, reserve }, transcript),
     pinned: pinnedParts(transcript.messages, grouping, options),
     head,
     summary: additions.summary,

@@ -1,62 +1,96 @@
-// The one user-role message that says that turns were removed or shortened. It quotes nothing.
+// Where the note goes. It never has a message of its own, since some providers demand that roles alternate. Its ledger
+// quotes tools, so it must keep a tool's level of trust: it rides in a result that stays, and never in the person's text.
 import { FRAME_TOKENS } from '../counting/counter.ts';
-import type { Message } from '../formats/format.ts';
-import { type Cause, isResult, type Span } from '../history/block.ts';
+import { type Block, isEditable, isOutput, isResult } from '../history/block.ts';
 import { messageCheck } from '../history/message-check.ts';
-import type { Instruments } from '../history/text.ts';
-import { omit, removeFrom, type Window } from '../history/window.ts';
-import { citation, citedReference, seal, unseal } from '../text/markers.ts';
+import { type Turn, turnsOf } from '../history/turns.ts';
+import { blocksOf } from '../history/window.ts';
+import { writeLedger } from '../ledger/write.ts';
+import type { Moment } from '../salience/salience.ts';
 import { placeName } from '../text/references.ts';
 import type { Job } from './job.ts';
+import { noteText } from './note-text.ts';
+import type { FoldState, Note } from './state.ts';
 
-const OWNER = 'note';
-const SAYS = 'To save room, some turns from here on were removed and some replies cut short. They did take place';
-const REPLACED: Cause = { pass: 'note', reason: 'replaced by a newer note', lossless: true };
+/** About what the note costs in o200k tokens without a ledger, for planning. */
+export const NOTE_TOKENS = 85;
+/** Below this, the ledger's own frame would be most of it. */
+const LEAST_LEDGER = 110;
+/** Noting everything takes about this share of the tokens that it had. */
+const LEDGER_DEMAND = 0.6;
 
-/** About what the note costs in o200k tokens, for planning. */
-export const NOTE_TOKENS = 60;
+/** Output that is only guessed to be a tool's may be the person's, so it is left alone until such text has to leave. */
+export const canCarry = (block: Block, trustsGuesses: boolean): boolean =>
+  isEditable(block) && block.call !== undefined && (isResult(block) || (trustsGuesses && isOutput(block)));
 
-/** The reference of a note that an earlier compaction wrote. */
-export function readNote({ parts }: Message, { kernels }: Instruments): string | undefined {
-  const sealed = parts.length === 1 ? unseal(parts[0].text, OWNER, kernels) : undefined;
-  return sealed && citedReference(sealed.says);
+/** About the most that a ledger could use, so that a conversation with little to note keeps the room for its turns. */
+export function ledgerDemand({ record, spans }: FoldState, trustsGuesses: boolean): number {
+  const hasCarrier = spans.some(({ blocks }) => blocks.some((block) => canCarry(block, trustsGuesses)));
+  return hasCarrier ? LEAST_LEDGER + LEDGER_DEMAND * record.tokens : 0;
 }
 
-/** A user message may not come between a call and its result, nor after a system message that needs a model turn. */
-function fitsBefore(spans: readonly Span[], at: number): boolean {
-  const previous = spans[at - 1]?.unit;
-  const needsModel = previous?.kind === 'system' && previous.anchored;
-  return !previous?.open && !needsModel && !isResult(spans[at].blocks[0]);
+/** The range has no end, so that it is the same for every cut. */
+function referenceOf({ transcript, context }: Job, { omittedFrom, earlierOmission }: FoldState): string | undefined {
+  if (omittedFrom === undefined || (earlierOmission && earlierOmission.message <= omittedFrom))
+    return earlierOmission?.reference;
+  const check = messageCheck(transcript.messages[omittedFrom], context.kernels);
+  return `${placeName({ message: omittedFrom, check })}..end`;
 }
 
-/** Puts the note where the first omission is, in the place of any earlier note. */
-export function placeNote({ transcript: { messages }, context }: Job, window: Window): void {
-  if (window.omittedFrom === undefined) return;
-  for (const span of window.spans) {
-    if (!span.isNote) continue;
-    omit(window, span);
-    removeFrom(window, span, () => REPLACED);
+/** A user's message to append the note to. One after the first omission leaves the cached prefix before it whole. */
+function userCarrier({ transcript: { messages, format } }: Job, state: FoldState): Block | undefined {
+  const takesText = ({ message }: Block): boolean =>
+    format.appendText(messages[message].raw, '.') !== messages[message].raw;
+  const turns = turnsOf(state);
+  const blocksIn = (some: readonly Turn[]): Block[] => some.flatMap(({ request }) => request);
+  const all = blocksIn(turns);
+  const later = blocksIn(turns.filter(({ held }) => !held)).filter(
+    ({ message }) => message >= (state.omittedFrom ?? 0),
+  );
+  const isOpen = new Set(state.spans.flatMap(({ unit, blocks }) => (unit.open ? blocks : [])));
+  return [...later, ...all.filter(({ pinned }) => !pinned), ...all].find(
+    (block) => !isOpen.has(block) && takesText(block),
+  );
+}
+
+/** Chooses the note's carrier, and counts the note into the window. It has no ledger yet. */
+export function placeNote(job: Job, state: FoldState, trustsGuesses: boolean): void {
+  const { context } = job;
+  const outputs = blocksOf(state).filter((block) => canCarry(block, trustsGuesses));
+  // A skill or the person's answer should not open with a warning that what follows is no instruction.
+  const output = outputs.find((block) => !state.record.stepOf(block)?.role) ?? outputs[0];
+  const carrier = output ?? userCarrier(job, state);
+  const reference = referenceOf(job, state);
+  const text = carrier ? noteText({ reference }, carrier.part, Boolean(output), context) : '';
+  state.note = carrier && { carrier, isOutput: Boolean(output), reference, ledger: undefined };
+  state.addedTokens = text ? context.counter.text(text) + FRAME_TOKENS : 0;
+}
+
+/** Sets up to `tokens` aside for the ledger. */
+export function planLedger(state: FoldState, tokens: number, moment: Moment): void {
+  const { note } = state;
+  if (!note?.isOutput || tokens < LEAST_LEDGER) return;
+  const visible = new Map(blocksOf(state).map((block) => [block, block.own]));
+  const ledger = { tokens: Math.floor(tokens), moment, visible, text: undefined };
+  state.note = { ...note, ledger };
+  state.addedTokens += ledger.tokens;
+  state.tokens += ledger.tokens;
+}
+
+/** What a note before a tool's output adds to that block's tokens. */
+export const tokensBefore = (note: string, { shown }: Block, { context }: Job): number =>
+  note ? context.counter.text(note + shown.text.value) - shown.text.tokens : 0;
+
+/** The note's text for the request that is sent. The ledger is written now if that is still to do. */
+export function writeNote(job: Job, { record, usage }: FoldState, note: Note): string {
+  const { context, summary } = job;
+  const { carrier, isOutput, reference, ledger } = note;
+  const textWith = (content: { ledger?: string; summary?: string }): string =>
+    noteText({ reference, ...content }, carrier.part, isOutput, context);
+  if (ledger && ledger.text === undefined) {
+    const plain = context.counter.text(textWith({}));
+    const sizeOf = (text: string): number => context.counter.text(textWith({ ledger: text })) - plain + FRAME_TOKENS;
+    ledger.text = writeLedger({ record, usage, context, ...ledger }, ledger.tokens, sizeOf);
   }
-  window.spans = window.spans.filter((span) => span.blocks.length);
-
-  const { spans, omittedFrom: first } = window;
-  // The range has no end, so that later cuts leave the note, and a cached prefix that holds it, as they are.
-  const range = `${placeName({ message: first, check: messageCheck(messages[first], context.kernels) })}..end`;
-  const says = `${SAYS}; ${citation(readNote(messages[first], context) ?? range, context.canRecall)}`;
-  const text = seal({ body: '', says }, OWNER, context.kernels);
-  const wanted = spans.findIndex((span) => span.blocks[0].message >= first);
-  const before = spans.findLastIndex((_, at) => at <= wanted && at > 0 && fitsBefore(spans, at));
-  const at = before >= 0 ? before : spans.findIndex((_, i) => i >= wanted && fitsBefore(spans, i));
-  window.note =
-    at < 0
-      ? undefined
-      : { before: spans[at].blocks[0].message, text, tokens: context.counter.text(text) + FRAME_TOKENS };
-}
-
-/** A copy of the window whose note carries the adapter's summary. The window itself may be cached, so it stays as it is. */
-export function withSummary({ summary, context }: Job, window: Window): Window {
-  if (!summary || !window.note) return window;
-  const text = `${window.note.text}\n${summary}`;
-  const tokens = context.counter.text(text) + FRAME_TOKENS;
-  return { ...window, note: { ...window.note, text, tokens }, tokens: window.tokens - window.note.tokens + tokens };
+  return textWith({ ledger: ledger?.text, summary });
 }

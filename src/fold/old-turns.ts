@@ -1,31 +1,54 @@
 import type { Span } from '../history/block.ts';
-import type { Context } from '../history/context.ts';
-import type { Turn } from '../history/turns.ts';
+import { spokenText, type Turn } from '../history/turns.ts';
+import { lastingSentences, STRONG } from '../recall/lasting.ts';
 import type { Plan } from './plan.ts';
-import { keepTurn, turnPrice } from './protect.ts';
+import type { Protection } from './protect.ts';
 
-/** The turns that may leave once user text crowds the budget. They are taken back newest first, so the oldest go. */
+/** The turns that may leave. A cut takes some of them back, and the rest go. */
 export class OldTurns {
-  /** The spans of the turns that have not been taken back. */
-  readonly spans: Set<Span>;
-  readonly #turns: Turn[];
+  /** Oldest first. */
+  readonly #turns: Set<Turn>;
+  readonly #turnOf = new Map<Span, Turn>();
   readonly #plan: Plan;
-  readonly #context: Context;
+  readonly #protection: Protection;
 
-  constructor(turns: Turn[], plan: Plan, context: Context) {
-    this.spans = new Set(turns.flatMap((turn) => turn.spans));
-    this.#turns = turns;
+  constructor(protection: Protection, plan: Plan) {
+    this.#turns = new Set(protection.turns.filter((turn) => protection.mayLeave(turn)));
+    for (const turn of this.#turns) for (const span of turn.spans) this.#turnOf.set(span, turn);
     this.#plan = plan;
-    this.#context = context;
+    this.#protection = protection;
   }
 
-  /** Takes turns back while the plan stays within `limit`, or until it has the turn of `until`. */
-  takeBack(limit: number, until?: Span): void {
-    for (let turn = this.#turns.at(-1); turn && (!until || this.spans.has(until)); turn = this.#turns.at(-1)) {
-      if (this.#plan.tokens + turnPrice(this.#plan, turn, this.#context) > limit) return;
-      keepTurn(this.#plan, turn, this.#context);
-      for (const span of turn.spans) this.spans.delete(span);
-      this.#turns.pop();
+  /** Whether a span is in a turn that has not been taken back. */
+  isLeaving(span: Span): boolean {
+    return this.#turns.has(this.#turnOf.get(span) as Turn);
+  }
+
+  #take(turn: Turn, limit: number): boolean {
+    if (this.#plan.tokens + this.#protection.turnPrice(this.#plan, turn) > limit) return false;
+    this.#protection.keepTurn(this.#plan, turn);
+    return this.#turns.delete(turn);
+  }
+
+  /** Takes back a span's turn if the plan then stays within `limit`. Returns whether the turn now stays. */
+  takeTurnOf(span: Span, limit: number): boolean {
+    return !this.isLeaving(span) || this.#take(this.#turnOf.get(span) as Turn, limit);
+  }
+
+  /** Takes back the person's turns, newest first, until one would take the plan past `limit`. */
+  takeLatest(limit: number): void {
+    for (const turn of [...this.#turns].reverse()) if (turn.isPersonal && !this.#take(turn, limit)) return;
+  }
+
+  /** Takes back the turns in which the person laid down a rule or gave a lasting fact, the surest first. */
+  takeLasting(limit: number): void {
+    const strengthOf = (turn: Turn): number =>
+      Math.max(0, ...lastingSentences(spokenText(turn)).map(({ strength }) => strength));
+    const ranked = [...this.#turns]
+      .reverse()
+      .map((turn) => ({ turn, strength: turn.isPersonal ? strengthOf(turn) : 0 }));
+    for (const { turn, strength } of ranked.sort((a, b) => b.strength - a.strength)) {
+      if (strength >= STRONG) this.#take(turn, limit);
     }
   }
 }

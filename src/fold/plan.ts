@@ -2,32 +2,42 @@ import { FRAME_TOKENS } from '../counting/counter.ts';
 import {
   type Block,
   EXCERPT,
+  type Form,
   isAttachment,
+  isEditable,
   isEditableResult,
+  isOutput,
   isRequest,
-  isResult,
   type Level,
   LINE,
   type Span,
   WHOLE,
 } from '../history/block.ts';
 import type { Context } from '../history/context.ts';
+import { holdsGuess } from '../history/protections.ts';
 import { excerptTokens, LINE_TOKENS } from '../passes/ageing.ts';
 import { MIN_REPEAT } from '../passes/exact-repeats.ts';
 import { narrationOf, narrationSaving } from '../passes/old-narration.ts';
+import type { Decisions } from '../passes/pass.ts';
+
+/** The blocks of a request that stay, each with its shorter form if it is to take one. */
+export type RequestForms = Map<Block, Form | undefined>;
 
 /** What a cut keeps. It starts empty and grows, and prices each addition by estimate. What it lacks, leaves. */
-export class Plan {
+export class Plan implements Decisions {
   tokens = 0;
   /** The spans that stay, each at its least unless raised. */
   readonly spans = new Set<Span>();
   readonly requests = new Set<Block>();
+  readonly shortRequests = new Map<Block, Form>();
   /** The spans whose narration stays whole. */
   readonly narrated = new Set<Span>();
   /** The results that yield because their tool is called over and over. */
   repetitive: ReadonlySet<Block> = new Set();
   /** How many characters the opening of shortened narration may have. */
   readonly opening: number;
+  /** Whether user text that seems to be a tool's output ages like a result. */
+  readonly trustsGuesses: boolean;
   readonly #narrationPrices = new Map<Span, number>();
   readonly #spanPrices = new Map<Span, number>();
   readonly #levels = new Map<Block, Level>();
@@ -35,7 +45,8 @@ export class Plan {
   readonly #whole = new Set<bigint>();
   readonly #context: Context;
 
-  constructor(context: Context, opening: number) {
+  constructor(context: Context, opening: number, trustsGuesses: boolean) {
+    this.trustsGuesses = trustsGuesses;
     this.#context = context;
     this.opening = opening;
   }
@@ -56,8 +67,9 @@ export class Plan {
   }
 
   #least(block: Block): Level {
-    const canShrink = isResult(block)
-      ? isEditableResult(block) && this.#context.runs('ageing')
+    const isSure = !block.voice || this.trustsGuesses || Boolean(block.part.relayed);
+    const canShrink = isOutput(block)
+      ? isEditable(block) && isSure && this.#context.runs('ageing')
       : isAttachment(block) && !block.pinned && this.#context.runs('old-media');
     return canShrink && this.priceAt(block, LINE) < block.own.tokens ? LINE : block.own.level;
   }
@@ -68,34 +80,43 @@ export class Plan {
 
   /** What keeping a span's narration whole would add. */
   narrationPrice(span: Span): number {
-    if (this.narrated.has(span) || !this.#context.runs('old-narration')) return 0;
+    if (this.narrated.has(span) || this.#needsNarration(span) || !this.#context.runs('old-narration')) return 0;
     const price = this.#narrationPrices.get(span) ?? narrationSaving(narrationOf(span), this.opening);
     this.#narrationPrices.set(span, price);
     return price;
   }
 
-  /** Given their span, the blocks of its request are left out. */
-  #leastPrice(blocks: readonly Block[], span?: Span): number {
+  #leastPrice(blocks: Iterable<Block>, forms?: RequestForms): number {
     let tokens = 0;
     let message = -1;
     for (const block of blocks) {
-      if (span && isRequest(block, span)) continue;
-      tokens += this.priceAt(block, this.levelOf(block)) + block.extra + (block.message === message ? 0 : FRAME_TOKENS);
+      tokens += (forms?.get(block)?.tokens ?? this.priceAt(block, this.levelOf(block))) + block.extra;
+      if (block.message !== message) tokens += FRAME_TOKENS;
       message = block.message;
     }
     return tokens;
   }
 
-  /** What keeping a span at its least would add. */
+  /** A call that is written in a reply would be cut off with the rest of that text, so such a text stays whole. */
+  #needsNarration(span: Span): boolean {
+    return this.trustsGuesses && holdsGuess(span);
+  }
+
+  /** What keeping a span at its least would add. Its blocks that stay by themselves are priced with their request. */
   spanPrice(span: Span): number {
     if (this.spans.has(span)) return 0;
-    const price = this.#spanPrices.get(span) ?? this.#leastPrice(span.blocks, span) - this.narrationPrice(span);
-    this.#spanPrices.set(span, price);
+    let price = this.#spanPrices.get(span);
+    if (price === undefined) {
+      const isOwn = (block: Block): boolean =>
+        !isRequest(block, span) && (this.trustsGuesses || block.voice !== 'host');
+      price = this.#leastPrice(span.blocks.filter(isOwn)) - this.narrationPrice(span);
+      this.#spanPrices.set(span, price);
+    }
     return price;
   }
 
-  requestPrice(blocks: readonly Block[]): number {
-    return this.#leastPrice(blocks);
+  requestPrice(forms: RequestForms): number {
+    return this.#leastPrice(forms.keys(), forms);
   }
 
   raisePrice(block: Block, level: Level): number {
@@ -105,18 +126,22 @@ export class Plan {
 
   /** What keeping a span untouched would add. */
   wholePrice(span: Span): number {
-    const results = span.blocks.reduce((sum, block) => sum + (isResult(block) ? this.raisePrice(block, WHOLE) : 0), 0);
+    const results = span.blocks.reduce((sum, block) => sum + (isOutput(block) ? this.raisePrice(block, WHOLE) : 0), 0);
     return this.spanPrice(span) + this.narrationPrice(span) + results;
   }
 
   keepSpan(span: Span): void {
     this.tokens += this.spanPrice(span);
     this.spans.add(span);
+    if (this.#needsNarration(span)) this.narrated.add(span);
   }
 
-  keepRequest(blocks: readonly Block[]): void {
-    this.tokens += this.requestPrice(blocks);
-    for (const block of blocks) this.requests.add(block);
+  keepRequest(forms: RequestForms): void {
+    this.tokens += this.requestPrice(forms);
+    for (const [block, form] of forms) {
+      this.requests.add(block);
+      if (form) this.shortRequests.set(block, form);
+    }
   }
 
   keepNarration(span: Span): void {
@@ -134,6 +159,6 @@ export class Plan {
 
   keepWhole(span: Span): void {
     this.keepNarration(span);
-    for (const block of span.blocks) if (isResult(block)) this.raise(block, WHOLE);
+    for (const block of span.blocks) if (isOutput(block)) this.raise(block, WHOLE);
   }
 }

@@ -1,50 +1,168 @@
-// What a cut keeps whatever its salience.
-import { isAttachment, isModelTurn, isResult, type Span, WHOLE } from '../history/block.ts';
+// The least that a cut keeps under a given pressure, and the pressure that a cut is under.
+import { type Block, isAttachment, isModelTurn, isOutput, isResult, type Span, WHOLE } from '../history/block.ts';
 import type { Context } from '../history/context.ts';
-import type { Turn } from '../history/turns.ts';
-import type { Window } from '../history/window.ts';
-import type { Plan } from './plan.ts';
+import { holdsGuess, neighboursOf, Pressure, staysWithTurn, systemSpans } from '../history/protections.ts';
+import { hostAsidesOf, liveTurn, type Turn, turnsOf } from '../history/turns.ts';
+import { shortRequest } from '../passes/long-requests.ts';
+import { LEAST_OPENING } from '../passes/old-narration.ts';
+import { NOTE_TOKENS } from './note.ts';
+import { Plan, type RequestForms } from './plan.ts';
+import type { FoldState } from './state.ts';
 
-/** Keeps a request with the opening of each answer, and with the exchanges that cannot leave. */
-export function keepTurn(plan: Plan, turn: Turn, context: Context): void {
-  plan.keepRequest(turn.request);
-  for (const span of turn.spans) if (mustStay(span, context)) plan.keepSpan(span);
-}
+/** What is protected softly may fill this share of the tokens. Beyond it, the next request would only be cut again. */
+export const SOFT_LIMIT = 0.7;
+/** The excerpt of a long message takes this share of the available tokens, and under the utmost pressure this many. */
+const PASTE_SHARE = 0.15;
+const LEAST_PASTE = 60;
+/** A host adds no more blocks than this after the person's text in one message. */
+const OWN_REMINDERS = 3;
 
-export function turnPrice(plan: Plan, turn: Turn, context: Context): number {
-  const spans = turn.spans.reduce((sum, span) => sum + (mustStay(span, context) ? plan.spanPrice(span) : 0), 0);
-  return plan.requestPrice(turn.request) + spans;
-}
+export class Protection {
+  readonly turns: Turn[];
+  readonly live: Turn;
+  readonly pressure: Pressure;
+  /** Whether text in the user and system roles that is not the person's may leave. */
+  readonly trustsGuesses: boolean;
+  readonly #state: FoldState;
+  readonly #context: Context;
+  readonly #available: number;
+  readonly #system: Span[];
+  readonly #neighbours: Set<Span>;
+  readonly #forms = new Map<Turn, RequestForms>();
 
-function mustStay({ unit, blocks }: Span, context: Context): boolean {
-  return (
-    unit.kind === 'reply' || unit.anchored || !context.runs('whole-exchanges') || blocks.some((block) => block.pinned)
-  );
-}
+  constructor(state: FoldState, pressure: Pressure, available: number, context: Context, turns = turnsOf(state)) {
+    this.turns = turns;
+    this.live = liveTurn(turns);
+    this.pressure = pressure;
+    this.trustsGuesses = pressure >= Pressure.guesses && context.runs('host-text');
+    this.#state = state;
+    this.#context = context;
+    this.#available = available;
+    this.#system = systemSpans(state, this.trustsGuesses);
+    this.#neighbours = neighboursOf(this.#system, state);
+  }
 
-export function keepSystem(plan: Plan, window: Window): void {
-  for (const span of window.spans) if (!isModelTurn(span) && !span.isNote) plan.keepSpan(span);
-}
+  /** The same window under more pressure. */
+  raised(): Protection {
+    return new Protection(this.#state, this.pressure + 1, this.#available, this.#context, this.turns);
+  }
 
-/** Keeps all that the model has not been sent yet. Its own latest words it has seen, so they may still be shortened. */
-export function keepUnseen(plan: Plan, window: Window): void {
-  for (const span of window.spans) {
-    if (span.unit.end <= window.unseenFrom) continue;
-    if (span.unit.kind === 'exchange' || span === window.spans.at(-1)) plan.keepSpan(span);
-    if (span === window.spans.at(-1) && window.spans.at(-1)?.blocks.at(-1)?.fromModel) plan.keepNarration(span);
-    for (const block of span.blocks) if (isResult(block) || isAttachment(block)) plan.raise(block, WHOLE);
+  mayLeave(turn: Turn): boolean {
+    if (turn.held || turn.spans.some((span) => this.#neighbours.has(span)) || !this.#context.runs('old-turns'))
+      return false;
+    return this.pressure >= Pressure.oldTurns || (this.trustsGuesses && !turn.isPersonal);
+  }
+
+  #mustStay(span: Span): boolean {
+    const isGuess = !this.trustsGuesses && holdsGuess(span);
+    return staysWithTurn(span) || isGuess || this.#neighbours.has(span) || !this.#context.runs('whole-exchanges');
+  }
+
+  /** The blocks of a turn's request that stay with it, each with its shorter form if it is to take one. */
+  #requestOf(turn: Turn): RequestForms {
+    const { pressure, trustsGuesses, live } = this;
+    const { unseenFrom, earlierOmission } = this.#state;
+    const isIntact = pressure === Pressure.none || (turn.held && pressure < Pressure.pastes);
+    const paste = pressure === Pressure.pastes ? Math.max(LEAST_PASTE, PASTE_SHARE * this.#available) : LEAST_PASTE;
+    const most = pressure < Pressure.pastes ? Number.POSITIVE_INFINITY : paste;
+    const hasOwnWords = turn.request.some(({ voice, part }) => voice === 'person' && part.kind === 'user');
+    const forms: RequestForms = new Map();
+    let spokenAt = Number.POSITIVE_INFINITY;
+    for (const block of trustsGuesses ? turn.request : [...turn.request, ...hostAsidesOf(turn)]) {
+      // In output that was fed back, reminders from later steps may have been joined to the request.
+      const mayBeLater =
+        earlierOmission && trustsGuesses && block.voice === 'host' && block.index > spokenAt + OWN_REMINDERS;
+      if (block.voice === 'person') spokenAt = block.index;
+      const isFree = (!isIntact || mayBeLater) && block.message < unseenFrom && !block.pinned && !block.part.anchors;
+      if (isFree && trustsGuesses && hasOwnWords && block.voice === 'host') continue;
+      const isLive = turn === live && block.voice === 'person';
+      forms.set(block, isFree && !isLive ? shortRequest(block, most, this.#context) : undefined);
+    }
+    return forms;
+  }
+
+  #formsOf(turn: Turn): RequestForms {
+    const forms = this.#forms.get(turn) ?? this.#requestOf(turn);
+    this.#forms.set(turn, forms);
+    return forms;
+  }
+
+  /** Keeps a request with the opening of each answer, and with the exchanges that cannot leave. */
+  keepTurn(plan: Plan, turn: Turn): void {
+    plan.keepRequest(this.#formsOf(turn));
+    for (const span of turn.spans) if (this.#mustStay(span)) plan.keepSpan(span);
+  }
+
+  turnPrice(plan: Plan, turn: Turn): number {
+    const spans = turn.spans.reduce((sum, span) => sum + (this.#mustStay(span) ? plan.spanPrice(span) : 0), 0);
+    return plan.requestPrice(this.#formsOf(turn)) + spans;
+  }
+
+  /** A plan with only what is protected, in which replies keep `opening` characters. */
+  plan(opening: number): Plan {
+    const plan = new Plan(this.#context, opening, this.trustsGuesses);
+    plan.tokens += NOTE_TOKENS * this.#context.counter.scale;
+    for (const span of this.#system) plan.keepSpan(span);
+    // A result whose call is not in the request stands in a user's message of its own.
+    for (const span of this.#state.spans)
+      if (span.unit.kind === 'user' && span.blocks.some(isResult)) plan.keepSpan(span);
+    for (const turn of this.turns) if (!this.mayLeave(turn)) this.keepTurn(plan, turn);
+    return plan;
+  }
+
+  /**
+   * Keeps all that the model has not been sent yet. Its own latest words it has seen, so they may still be shortened.
+   * Without `isWhole`, new results are priced as the last resort would leave them.
+   */
+  keepUnseen(plan: Plan, isWhole = true): Plan {
+    const { spans, unseenFrom } = this.#state;
+    for (const span of spans) {
+      if (span.unit.end <= unseenFrom) continue;
+      if (span.unit.kind === 'exchange' || (isModelTurn(span) && span === spans.at(-1))) plan.keepSpan(span);
+      if (span === spans.at(-1) && span.blocks.at(-1)?.fromModel) plan.keepNarration(span);
+      for (const block of span.blocks)
+        if (isAttachment(block) || (isWhole && isOutput(block))) plan.raise(block, WHOLE);
+    }
+    return plan;
+  }
+
+  /** About the fewest tokens that a cut under this pressure can leave. */
+  get floor(): number {
+    return this.keepUnseen(this.plan(LEAST_OPENING), false).tokens;
+  }
+
+  /** Whether the requests that have been answered, with the shortest openings, leave too little for anything else. */
+  get isCrowded(): boolean {
+    const plan = new Plan(this.#context, LEAST_OPENING, this.trustsGuesses);
+    const isSeen = ({ message }: Block): boolean => message < this.#state.unseenFrom;
+    for (const turn of this.turns.filter((each) => !this.mayLeave(each))) {
+      plan.keepRequest(new Map([...this.#formsOf(turn)].filter(([block]) => isSeen(block))));
+      for (const span of turn.spans) {
+        const isHeldByText =
+          span.unit.kind === 'reply' || this.#neighbours.has(span) || (!this.trustsGuesses && holdsGuess(span));
+        if (isHeldByText && !span.blocks[0].pinned && span.blocks.every((block) => block.fromModel || isSeen(block)))
+          plan.keepSpan(span);
+      }
+    }
+    return plan.tokens > this.#available * SOFT_LIMIT;
+  }
+
+  /** The protection under the least further pressure whose floor is within `tokens`, if there is one. */
+  fitting(tokens: number): Protection | undefined {
+    if (this.floor <= tokens) return this;
+    return this.pressure < Pressure.utmost ? this.raised().fitting(tokens) : undefined;
   }
 }
 
 /**
- * Providers expect the open tool round to start with a signed step. Unless every step is signed, only keeping the first
- * makes sure of that.
+ * Text in the user and system roles begins to leave once it takes more than `spare` tokens, which is what half the
+ * budget leaves after the head, or once nothing else would fit. Nothing leaves for a request that cannot fit anyway.
  */
-export function openingStep({ spans }: Turn): Span | undefined {
-  const signed = spans.filter(({ blocks }) => blocks.some(({ part }) => part.signed));
-  return (signed.length === 1 || signed.length < spans.length) &&
-    signed[0] === spans[0] &&
-    spans[0].unit.kind === 'exchange'
-    ? spans[0]
-    : undefined;
+export function protectionFor(state: FoldState, available: number, spare: number, context: Context): Protection {
+  let protection = new Protection(state, Pressure.none, available, context);
+  for (const spoken of [state.spokenSent.all, state.spokenSent.personal]) {
+    if (spoken <= spare && !protection.isCrowded) break;
+    protection = protection.raised();
+  }
+  return protection.fitting(available) ?? protection;
 }

@@ -1,22 +1,24 @@
 import { isExact } from '../counting/counter.ts';
-import type { Window } from '../history/window.ts';
-import { writeLedger } from '../ledger/host.ts';
+import { describeFloor, floorShares } from '../history/floor.ts';
 import type { Compacted } from '../report.ts';
 import { listEdits } from './edits.ts';
-import { floorOf } from './floor.ts';
 import type { Job } from './job.ts';
-import { withSummary } from './note.ts';
-import { render } from './render.ts';
+import { NOTE_TOKENS } from './note.ts';
+import { Rendering } from './render.ts';
+import type { FoldState } from './state.ts';
 
-export function resultOf(job: Job, folded: Window): Compacted<unknown> {
+export function resultOf(job: Job, state: FoldState): Compacted<unknown> {
   const { context, transcript, headTokens } = job;
   const budget = context.budget ?? Number.POSITIVE_INFINITY;
-  const tokensBefore = folded.tokensIn + headTokens;
-  const window = withSummary(job, folded);
-  const tokens = writeLedger(window, context);
+  const tokensBefore = state.tokensIn + headTokens;
+  const rendering = new Rendering(job, state);
+  const { tokens } = rendering;
   // Cutting that saves nothing would only lose text and break the cache.
-  const edits = tokens < window.tokensIn ? listEdits(job, window) : [];
-  const rendered = edits.length ? render(job, window) : undefined;
+  const found = tokens < state.tokensIn ? listEdits(job, state, rendering) : [];
+  const onlyMovesNote =
+    tokens + headTokens > budget && state.tokensIn - tokens < NOTE_TOKENS && found.every(({ pass }) => pass === 'note');
+  const edits = onlyMovesNote ? [] : found;
+  const rendered = edits.length ? rendering.messages() : undefined;
   const tokensAfter = rendered ? tokens + headTokens : tokensBefore;
   const fits = tokensAfter <= budget;
   return {
@@ -26,12 +28,12 @@ export function resultOf(job: Job, folded: Window): Compacted<unknown> {
       engine: context.kernels.name,
       ...(context.budget && { budget: context.budget }),
       fits,
-      ...(!fits && { floor: floorOf(job, window, tokensAfter) }),
+      ...(!fits && { floor: describeFloor(floorShares(state, job.head, context.serverHeld), tokensAfter, budget) }),
       tokensBefore,
       tokensAfter,
       exact: isExact(transcript, context.counter),
       edits,
-      cuts: rendered ? [...window.cuts] : [],
+      cuts: rendered ? [...state.cuts] : [],
       sources: rendered?.sources ?? [...transcript.messages.keys()],
       bindsThinking: context.bindsThinking,
       unanswered: job.unanswered,

@@ -1,12 +1,13 @@
 import { type Block, isRequest, type Span } from '../history/block.ts';
-import { createContext } from '../history/context.ts';
+import { createContext, type Settings } from '../history/context.ts';
 import { recentFrom, turnsOf } from '../history/turns.ts';
 import { tokensOf, type Window } from '../history/window.ts';
 import type { MessageScore, Protection } from '../report.ts';
-import { type Salience, saliences } from '../salience/salience.ts';
+import type { Salience } from '../salience/salience.ts';
 import { arriveAll } from './arrive.ts';
 import type { Job } from './job.ts';
 import { blocksByMessage } from './render.ts';
+import { updateRecord } from './state.ts';
 
 /** Strongest first. */
 const PROTECTIONS: readonly Protection[] = ['system-floor', 'retain', 'recent', 'pair', 'user'];
@@ -24,7 +25,7 @@ function protections(job: Job, window: Window): Map<Block, Protection | undefine
     if (span.unit.kind === 'system') return 'system-floor';
     if (isPinned(block) || pulledIn.has(block)) return 'retain';
     if (block.message >= start) return 'recent';
-    if (isRequest(block, span)) return 'user';
+    if (block.voice === 'person' || isRequest(block, span)) return 'user';
     return hasPin || span.unit.open ? 'pair' : undefined;
   };
   return new Map(
@@ -37,10 +38,12 @@ function protections(job: Job, window: Window): Map<Block, Protection | undefine
 
 /** The salience of each message as it stands: the mean over its parts, weighted by their size. */
 export function scoreMessages(asked: Job): MessageScore[] {
-  const context = createContext(asked.context, { ...asked.context, disable: ['exact-repeats', 'terminal-noise'] });
+  const settings: Settings = { ...asked.context, disable: ['exact-repeats', 'terminal-noise'] };
+  const context = createContext(asked.context, settings, asked.transcript);
   const job = { ...asked, context };
   const window = arriveAll(job);
-  const salience = saliences(window, context);
+  updateRecord(window, context);
+  const salience = window.usage.rank(window, window.usage.momentOf(window, context), context);
   const protectionOf = protections(job, window);
   return [...blocksByMessage(window)].map(([message, blocks]) => {
     const weight = blocks.reduce((sum, block) => sum + block.tokensIn + 1, 0);

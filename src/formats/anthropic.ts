@@ -49,7 +49,7 @@ export function readBlock(block: Json, slot: number, kind: TextKind, path: strin
   const type = stringAt(block.type, `${path}.type`);
   switch (type) {
     case 'text':
-      return { kind, slot, text: stringAt(block.text, `${path}.text`), anchors: kind === 'system' };
+      return { kind, slot, text: stringAt(block.text, `${path}.text`) };
     case 'thinking':
     case 'redacted_thinking': {
       const text = optionalString(block.thinking) ?? '';
@@ -94,7 +94,7 @@ function readMessage(raw: Json, path: string): Message {
   if (kind !== 'user' && kind !== 'assistant' && kind !== 'system') throw wrongRole(path, 'user, assistant, system');
   const parts: Part[] =
     typeof content === 'string'
-      ? [{ kind, slot: -1, text: content, anchors: kind === 'system' }]
+      ? [{ kind, slot: -1, text: content }]
       : objectsAt(content, `${path}.content`).map((block, i) => readBlock(block, i, kind, `${path}.content[${i}]`));
   return withSystemFields({ role: kind === 'assistant' ? 'model' : kind, parts, raw }, raw);
 }

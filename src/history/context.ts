@@ -1,6 +1,7 @@
 import { resolveBudget } from '../counting/budget.ts';
 import { type Counter, createCounter } from '../counting/counter.ts';
-import type { Transcript } from '../formats/format.ts';
+import type { Message, Transcript } from '../formats/format.ts';
+import { isObject } from '../formats/shape.ts';
 import { kernelsFor } from '../kernels/engines.ts';
 import type { CompactOptions } from '../options.ts';
 import type { PassName } from '../report.ts';
@@ -17,6 +18,7 @@ export interface Weights {
 /** All that steers a fold besides the messages, as plain data: equal settings and messages give equal output. */
 export interface Settings {
   readonly budget: number | undefined;
+  readonly maxBytes: number | undefined;
   readonly since: number;
   readonly everyRequest: boolean;
   readonly goal: string | undefined;
@@ -37,17 +39,26 @@ export interface Settings {
 
 export interface Context extends Instruments, Settings {
   runs(pass: PassName): boolean;
+  /** What the request says of a tool, or nothing. */
+  describe(tool: string): string | undefined;
 }
 
 /**
  * Messages without a model's name are taken to be for a current Claude if they hold its signed thinking. With
  * `everyRequest` that has to be settled before any thinking comes, so then they always are.
  */
-function binds({ format, messages }: Transcript, { model }: Counter, everyRequest = false): boolean {
+export function binds(
+  { format, messages }: Pick<Transcript, 'format' | 'messages'>,
+  { model }: Pick<Counter, 'model'>,
+  everyRequest = false,
+): boolean {
   if (model.name !== undefined) return model.bindsThinking;
-  return (
-    format.name === 'anthropic' && (everyRequest || messages.some(({ parts }) => parts.some((part) => part.signed)))
-  );
+  const isSigned = ({ parts }: Message): boolean => parts.some((part) => part.signed);
+  if (format.name === 'anthropic') return everyRequest || messages.some(isSigned);
+  // The AI SDK files a signature under the name of the provider that made it.
+  const isClaudes = (block: unknown): boolean =>
+    isObject(block) && isObject(block.providerOptions) && 'anthropic' in block.providerOptions;
+  return messages.some((message) => isSigned(message) && [message.raw.content].flat().some(isClaudes));
 }
 
 export function settingsFor(
@@ -59,6 +70,7 @@ export function settingsFor(
   const { recency = 1, relevance = 0.5, utility = 0.5, redundancy = 1 } = options.weights ?? {};
   return {
     budget: options.budget && resolveBudget(options.budget, transcript, counter),
+    maxBytes: options.maxBytes,
     since: options.since ?? 0,
     everyRequest: options.everyRequest ?? false,
     goal: options.goal,
@@ -81,7 +93,12 @@ export function instrumentsFor(tokenizer: Tokenizer, transcript: Transcript, opt
   return { counter: createCounter(tokenizer, transcript, options), kernels: kernelsFor(options.engine) };
 }
 
-export function createContext(instruments: Instruments, settings: Settings): Context {
+export function createContext(instruments: Instruments, settings: Settings, transcript: Transcript): Context {
   const { disable } = settings;
-  return { ...instruments, ...settings, runs: (pass) => !disable.includes(pass) };
+  let descriptions: ReadonlyMap<string, string> | undefined;
+  const describe = (tool: string): string | undefined => {
+    descriptions ??= transcript.toolDescriptions();
+    return descriptions.get(tool);
+  };
+  return { ...instruments, ...settings, runs: (pass) => !disable.includes(pass), describe };
 }

@@ -1,59 +1,95 @@
-import { type Block, isModelTurn, isRequest, type Span } from './block.ts';
+import { type Block, isAside, isModelTurn, isRequest, type Span } from './block.ts';
+import { HOST_REPEATS } from './voices.ts';
 import type { Window } from './window.ts';
 
 /** How many messages in a row are taken for one request where that cannot be known. */
 const LONGEST_REQUEST = 6;
+/** A request no longer than this, such as "Go on.", only carries on the task before it. */
+const GO_AHEAD_LENGTH = 32;
 
 /** A request, and all that the model did in answer to it. */
 export interface Turn {
   readonly request: Block[];
+  /** The model's exchanges and replies. */
   readonly spans: Span[];
-  /** It never leaves: it is the first or the live request, or holds a pin or something that must stay. */
+  /** It begins in the middle of the model's work on the turn before. */
+  readonly interrupts: boolean;
+  /** The person speaks in its request. Otherwise the host began it, as with a scheduled check. */
+  isPersonal: boolean;
+  /** It never leaves: it is the first turn, the task in progress or the live turn, or it holds what must stay. */
   held: boolean;
 }
 
+/** Whether the person speaks in a block. The first copies of a text that the host goes on to repeat seemed theirs. */
+export function isPersonal({ voice, template }: Block, { repetitions }: Window): boolean {
+  return voice === 'person' && (template === undefined || (repetitions.get(template)?.count ?? 0) < HOST_REPEATS);
+}
+
+export const spokenText = ({ request }: Turn): string =>
+  request.flatMap((block) => (block.voice === 'person' ? block.arrived.text.value : [])).join('\n');
+
+/**
+ * The turns of the task in progress, oldest first. The task began with the last request that did not interrupt the
+ * model. If the model is working with tools and that request only says to go on, it began earlier.
+ */
+export function taskOf(turns: readonly Turn[]): Turn[] {
+  const hasWork = ({ spans }: Turn): boolean => spans.some(({ unit }) => unit.kind === 'exchange');
+  let start = turns.length - 1;
+  for (; start > 0; start--) {
+    const turn = turns[start];
+    const carriesOn = !turn.isPersonal || spokenText(turn).length <= GO_AHEAD_LENGTH;
+    if (!turn.interrupts && !(carriesOn && (hasWork(turn) || hasWork(turns[start - 1])))) break;
+  }
+  return turns.slice(start);
+}
+
+/** The last turn in which the person speaks, or else the last turn. */
+export function liveTurn(turns: readonly Turn[]): Turn {
+  return taskOf(turns).findLast((turn) => turn.isPersonal) ?? turns[turns.length - 1];
+}
+
 export function turnsOf(window: Window): Turn[] {
-  const turns: Turn[] = [{ request: [], spans: [], held: true }];
+  const turns: Turn[] = [{ request: [], spans: [], interrupts: false, isPersonal: false, held: true }];
   let turn = turns[0];
   let previous: Span | undefined;
-  // A host's reminders come between results. The task that the agent is on came after a reply, or after our note.
-  let task: Turn[] = [];
-  // After our own note, messages that stand together may once have had turns between them.
-  let isAfterNote = false;
   let turnStart = 0;
   for (const span of window.spans) {
-    const isHeld = span.unit.anchored || span.blocks.some((block) => block.pinned);
-    const request = span.blocks.filter((block) => isRequest(block, span));
+    const { unit, blocks } = span;
+    const isHeld = unit.anchored || blocks.some((block) => block.pinned);
+    const request = blocks.filter((block) => isRequest(block, span));
     if (isModelTurn(span)) {
       turn.spans.push(span);
-      turn.held ||= isHeld || (span.unit.end > window.unseenFrom && span.unit.kind === 'exchange');
+      turn.held ||= isHeld || (unit.end > window.unseenFrom && unit.kind === 'exchange');
     }
-    const isTogether =
-      !isAfterNote || span.unit.start > window.unseenFrom || span.unit.start - turnStart < LONGEST_REQUEST;
+    // In output that was fed back, messages that stand together may once have had turns between them.
+    const mayHaveGaps = unit.start >= (window.earlierOmission?.message ?? Number.POSITIVE_INFINITY);
+    const isTogether = !mayHaveGaps || unit.start > window.unseenFrom || unit.start - turnStart < LONGEST_REQUEST;
     const goesOn =
-      isTogether &&
-      span.unit.kind === 'user' &&
-      previous?.unit.kind === 'user' &&
-      previous.unit.end === span.unit.start;
-    const isFirst = !isAfterNote && span.unit.start < (window.firstReply ?? Number.POSITIVE_INFINITY);
-    isAfterNote ||= span.isNote;
+      isTogether && unit.kind === 'user' && previous?.unit.kind === 'user' && previous.unit.end === unit.start;
+    const isFirst = !mayHaveGaps && unit.start < (window.firstReply ?? Number.POSITIVE_INFINITY);
     if (request.length && !isFirst && !goesOn) {
-      turn = { request: [], spans: [], held: false };
+      const interrupts = unit.kind === 'exchange' || previous?.unit.kind !== 'reply';
+      turn = { request: [], spans: [], interrupts, isPersonal: false, held: false };
       turns.push(turn);
-      turnStart = span.unit.start;
-      if (span.unit.kind === 'user' && previous?.unit.kind === 'reply') task = [turn];
-      else if (previous?.isNote) task.push(turn);
+      turnStart = unit.start;
     }
     for (const block of request) turn.request.push(block);
+    turn.isPersonal ||= request.some((block) => isPersonal(block, window));
     if (request.length) turn.held ||= isHeld;
-    if (span.unit.kind !== 'system') previous = span;
+    if (unit.kind !== 'system') previous = span;
   }
-  const live = turns.findLastIndex(({ request }) => request.some((block) => block.part.kind === 'user'));
-  for (const later of [...task, ...turns.slice(Math.max(0, live))]) later.held = true;
+  const task = taskOf(turns);
+  for (const each of [task[0], task.findLast((later) => !later.interrupts), liveTurn(turns), turn]) {
+    if (each) each.held = true;
+  }
   return turns;
 }
 
-/** The first message of the latest `count` model turns. */
+/** What the host added to a turn's exchanges. */
+export const hostAsidesOf = ({ spans }: Turn): Block[] =>
+  spans.flatMap((span) => span.blocks.filter((block) => block.voice === 'host' && isAside(block, span)));
+
+/** The first message of the model's latest `count` exchanges and replies. */
 export function recentFrom({ spans, unseenFrom }: Window, count: number): number {
   const turns = spans.filter(isModelTurn);
   return Math.min(unseenFrom, turns[Math.max(0, turns.length - count)]?.unit.start ?? unseenFrom);

@@ -1,8 +1,12 @@
 import type { Message, Part } from '../formats/format.ts';
+import { type Voice, Voices } from './voices.ts';
 
 /** A run of messages that stays or leaves as one. */
 export interface Unit {
-  /** An `exchange` is a model turn with calls, and their results. A `reply` is a model turn without. */
+  /**
+   * An `exchange` is the model's calls with their results, and whatever the host adds to those. A `reply` is what the
+   * model says when it calls nothing.
+   */
   readonly kind: 'system' | 'user' | 'exchange' | 'reply';
   /** Its messages are those from `start` up to, and not including, `end`. */
   readonly start: number;
@@ -19,6 +23,8 @@ export interface Grouping {
   readonly units: Unit[];
   /** The call that each result answers. An orphan has none. */
   readonly callOf: Map<Part, Part>;
+  /** The voice of each part in the user role that is neither a result nor the person's. */
+  readonly voiceOf: ReadonlyMap<Part, Voice>;
   /** Messages with a call that nothing answers. */
   readonly unanswered: number[];
 }
@@ -34,7 +40,8 @@ interface OpenCall {
  * Groups messages, and pairs each result with the oldest open call of its id in the latest turn that has one.
  * What is decided for a unit depends only on the messages up to its end, so a longer history groups the same way.
  */
-export function groupMessages(messages: readonly Message[], from = 0): Grouping {
+export function groupMessages(messages: readonly Message[], from = 0, notices: readonly string[] = []): Grouping {
+  const voices = new Voices(notices);
   const units: Draft[] = [];
   const callOf = new Map<Part, Part>();
   const waiting = new Map<string | undefined, OpenCall[]>();
@@ -43,18 +50,21 @@ export function groupMessages(messages: readonly Message[], from = 0): Grouping 
 
   for (let index = from; index < messages.length; index++) {
     const { role, parts } = messages[index];
+    const previous = index > from ? messages[index - 1] : undefined;
     let unit = units.at(-1);
+    const hasResult = parts.some((part) => part.kind === 'result');
+    const followsResult = unit?.kind === 'exchange' && previous?.role === 'user';
+    if (role === 'user') voices.read(messages[index], previous, hasResult || followsResult);
+    const voiceOf = (part: Part): Voice | undefined => voices.of.get(part);
+    const isTextOutput = previous?.role === 'model' && parts.some((part) => voiceOf(part) === 'tool' && !part.relayed);
+    const isAside = role === 'user' && followsResult && parts.length > 0 && parts.every(voiceOf);
     const continues =
-      role === 'model'
-        ? unit && messages[index - 1].role === 'model'
-        : openCalls > 0 && parts.some((part) => part.kind === 'result');
+      role === 'model' ? previous?.role === 'model' : openCalls > 0 ? hasResult : isTextOutput || isAside;
     if (!unit || !continues) {
-      // Where a system message anchors, it must stay right before a model turn.
-      const anchored = unit?.kind === 'system' && unit.anchored;
-      unit = { kind: role === 'model' ? 'reply' : role, start: index, end: index, anchored, open: false };
+      unit = { kind: role === 'model' ? 'reply' : role, start: index, end: index, anchored: false, open: false };
       units.push(unit);
       openCalls = 0;
-    }
+    } else if (isTextOutput) unit.kind = 'exchange';
     unit.end = index + 1;
     for (const part of parts) {
       if (part.anchors) unit.anchored = true;
@@ -86,7 +96,7 @@ export function groupMessages(messages: readonly Message[], from = 0): Grouping 
     if (!unit.anchored && messages[unit.end - 1].role === 'model') unit.kind = 'reply';
   }
   const unanswered = [...new Set(calls.filter((call) => !call.answered).map((call) => call.message))];
-  return { units, callOf, unanswered };
+  return { units, callOf, voiceOf: voices.of, unanswered };
 }
 
 export function groupUnits(messages: readonly Message[]): Unit[] {

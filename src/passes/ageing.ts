@@ -6,22 +6,29 @@ import {
   type Cause,
   EXCERPT,
   edited,
+  type Form,
+  isOutput,
   type Level,
   LINE,
   referenceTo,
   sourceOf,
-  stepDown,
   unshortened,
-  type View,
 } from '../history/block.ts';
+import type { Change } from '../history/changes.ts';
 import type { Context } from '../history/context.ts';
+import { blocksOf } from '../history/window.ts';
 import { citation, seal } from '../text/markers.ts';
+import { holdsSecret } from '../text/secrets.ts';
 import { mediaNames } from './old-media.ts';
+import type { Pass } from './pass.ts';
 
 /** About what a result costs as one line, with its marker. */
 export const LINE_TOKENS = 40;
 const MAX_LINE = 160;
 const EXCERPT_TOKENS = { least: 120, most: 400, share: 0.25 };
+
+const AGED: Cause = { pass: 'ageing', reason: 'an old result steps down', lossless: false };
+const REPETITIVE: Cause = { pass: 'repetitive-tools', reason: 'an old result of a much-called tool', lossless: false };
 
 const ONE_LINE = 'Output omitted';
 
@@ -35,7 +42,7 @@ export function excerptTokens(block: Block): number {
   return Math.min(tokens, Math.max(EXCERPT_TOKENS.least, Math.min(EXCERPT_TOKENS.most, tokens * EXCERPT_TOKENS.share)));
 }
 
-function marked(block: Block, body: string, what: string, level: Level, cause: Cause, context: Context): View {
+function marked(block: Block, body: string, what: string, level: Level, cause: Cause, context: Context): Form {
   const base = unshortened(block);
   const hasMedia = base.hasMedia && !context.runs('old-media');
   const reference = referenceTo(block);
@@ -45,21 +52,31 @@ function marked(block: Block, body: string, what: string, level: Level, cause: C
   return edited(base, text, { ...cause, reference }, level, hasMedia);
 }
 
-/** An excerpt of about `tokens` tokens. */
-export function asExcerpt(block: Block, tokens: number, cause: Cause, context: Context): View {
+/** An excerpt of about `tokens` tokens, which begins with what `question` names. */
+export function asExcerpt(block: Block, tokens: number, cause: Cause, context: Context, question = ''): Form {
   const { text } = unshortened(block);
   const room = Math.floor((text.value.length * tokens) / Math.max(1, text.tokens));
-  const body = room >= text.value.length ? text.value : excerpt(text.value, room, block.part.failed);
+  const body = room >= text.value.length ? text.value : excerpt(text.value, room, block.part.failed, question);
   return marked(block, body, body === text.value ? 'Text in full' : 'Excerpt', EXCERPT, cause, context);
 }
 
-export function asLine(block: Block, cause: Cause, context: Context): View {
+/** The least that an output can become: a marker alone. */
+export const asMarker = (block: Block, cause: Cause, context: Context): Form =>
+  marked(block, '', ONE_LINE, LINE, cause, context);
+
+export function asLine(block: Block, cause: Cause, context: Context): Form {
   const line = outcomeLine(unshortened(block).text.value, block.part.failed) ?? '';
-  const body = line.length <= MAX_LINE && !line.startsWith('[contextfold') ? line : '';
+  const body = line.length <= MAX_LINE && !line.startsWith('[contextfold') && !holdsSecret(line) ? line : '';
   return marked(block, body, body ? `${ONE_LINE} but for this line` : ONE_LINE, LINE, cause, context);
 }
 
-export function age(block: Block, level: Level, cause: Cause, context: Context): void {
-  const view = level === LINE ? asLine(block, cause, context) : asExcerpt(block, excerptTokens(block), cause, context);
-  stepDown(block, view);
-}
+/** Brings each tool's output down to the level that the plan gives it. */
+export const ageing: Pass = (spans, { plan, context, question }) =>
+  blocksOf({ spans }).flatMap((block): Change[] => {
+    const level = isOutput(block) ? plan.levelOf(block) : block.own.level;
+    if (level >= block.own.level) return [];
+    const cause = plan.repetitive.has(block) ? REPETITIVE : AGED;
+    const form =
+      level === LINE ? asLine(block, cause, context) : asExcerpt(block, excerptTokens(block), cause, context, question);
+    return [{ kind: 'shorten', block, form }];
+  });

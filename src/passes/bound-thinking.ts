@@ -1,12 +1,22 @@
-import type { Cause, Span } from '../history/block.ts';
-import { removeFrom, type Window } from '../history/window.ts';
+import type { Cause } from '../history/block.ts';
+import type { Change } from '../history/changes.ts';
+import type { ArrivalPass } from './pass.ts';
 
-const BOUND_THINKING: Cause = {
+const cause: Cause = {
   pass: 'bound-thinking',
   reason: 'the model rejects thinking once anything before it has changed',
   lossless: false,
 };
 
-export function removeBoundThinking(window: Window, span: Span): void {
-  removeFrom(window, span, (block) => (block.part.kind === 'thinking' ? BOUND_THINKING : undefined));
-}
+/**
+ * A cut rewrites the history from near its start, so none of the thinking that exists by then stays valid. Later
+ * thinking is valid only if every request was compacted, for otherwise nobody can say what it was produced behind.
+ */
+export const boundThinking: ArrivalPass = (spans, { context, isCut, wasCut }) => {
+  if (!context.bindsThinking || !wasCut || (context.everyRequest && !isCut)) return [];
+  return spans.flatMap((span) =>
+    span.blocks.flatMap((block): Change[] =>
+      block.part.kind === 'thinking' ? [{ kind: 'remove', block, span, cause }] : [],
+    ),
+  );
+};

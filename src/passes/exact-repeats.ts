@@ -1,12 +1,23 @@
 // A result that equals an earlier one becomes a back-reference to it. Near-duplicates never do: the difference between
 // two reads of a file is what the agent is looking for.
-import { type Block, type Cause, edited, isEditableResult, isResult, WHOLE } from '../history/block.ts';
+import {
+  type Block,
+  type Cause,
+  edited,
+  type Form,
+  isEditableResult,
+  isResult,
+  type Span,
+  WHOLE,
+} from '../history/block.ts';
+import type { Change } from '../history/changes.ts';
 import type { Context } from '../history/context.ts';
 import type { Text } from '../history/text.ts';
-import { blocksOf, type Window } from '../history/window.ts';
+import { blocksOf } from '../history/window.ts';
 import { clipLine } from '../text/clip.ts';
 import { seal } from '../text/markers.ts';
 import { letters } from '../text/references.ts';
+import type { ArrivalPass, Pass } from './pass.ts';
 
 export const MIN_REPEAT = 600;
 
@@ -17,7 +28,7 @@ const SAYS = /^This call ran\. Its output equals that of the tool result (\d+) b
 /** The answer to an approval is paired like a result, but the model never sees it as one. */
 const isApproval = ({ call }: Block): boolean => call !== undefined && !call.part.tool;
 
-/** The results of a window, in order, and which of them a later one may refer to. */
+/** An index of the results in a window, in order, and of which ones a later result may refer to. */
 export class Repeats {
   #results: Block[] = [];
   /** The text of every result of the input, which no cut changes. */
@@ -25,51 +36,11 @@ export class Repeats {
   /** For each digest, the place of the result that shows that text. */
   readonly #places = new Map<bigint, number>();
   readonly #referents = new Set<Block>();
+  readonly #references = new Set<Block>();
 
   /** Whether a back-reference needs this block's text. */
   isReferent(block: Block): boolean {
     return this.#referents.has(block);
-  }
-
-  clear(): void {
-    this.#results = [];
-    this.#places.clear();
-    this.#referents.clear();
-  }
-
-  #find(text: Text): number | undefined {
-    const place = this.#places.get(text.digest);
-    return place !== undefined && this.#results[place].shown.text.value === text.value ? place : undefined;
-  }
-
-  /** Takes the next result, and turns it into a back-reference if it may be edited and repeats an earlier one. */
-  add(block: Block, mayEdit: boolean, context: Context): void {
-    if (isApproval(block)) return;
-    const { own, arrived } = block;
-    if (
-      own.text.value.length >= MIN_REPEAT &&
-      block.shown === own &&
-      own.level === WHOLE &&
-      context.runs('exact-repeats')
-    ) {
-      const place = this.#find(own.text) ?? (own === arrived ? undefined : this.#find(arrived.text));
-      if (place === undefined) this.#places.set(own.text.digest, this.#results.length);
-      else if (mayEdit) this.#refer(block, place, context);
-    }
-    this.#results.push(block);
-  }
-
-  /** Ids recur and a model may never see them, so the marker also counts results back. Only a cut changes that count. */
-  #refer(block: Block, place: number, { kernels }: Context): void {
-    const referent = this.#results[place];
-    const name = clipLine([referent.call?.part.tool, referent.part.id].filter(Boolean).join(' '), 120);
-    const distance = this.#results.length - place;
-    const check = letters(referent.own.text.digest, 3);
-    const says = `This call ran. Its output equals that of the tool result ${distance} back, ${name} (${check})`;
-    const view = edited(block.own, seal({ body: '', says }, block.part.id ?? '', kernels), REPEAT);
-    if (view.tokens >= block.own.tokens) return;
-    block.shown = view;
-    this.#referents.add(referent);
   }
 
   /** Whether some result shows this text whole. */
@@ -77,30 +48,93 @@ export class Repeats {
     return this.#find(text) !== undefined;
   }
 
+  clear(): void {
+    this.#results = [];
+    this.#places.clear();
+    this.#referents.clear();
+    this.#references.clear();
+  }
+
+  #showsAt(place: number | undefined, text: Text): boolean {
+    const block = this.#results[place ?? -1];
+    return block !== undefined && !this.#references.has(block) && block.shown.text.value === text.value;
+  }
+
+  #find(text: Text): number | undefined {
+    const place = this.#places.get(text.digest);
+    return this.#showsAt(place, text) ? place : undefined;
+  }
+
+  /** Ids recur and a model may never see them, so the marker also counts results back. Only a cut changes that count. */
+  #referenceTo(place: number, block: Block, { kernels }: Context): Form {
+    const referent = this.#results[place];
+    const name = clipLine([referent.call?.part.tool, referent.part.id].filter(Boolean).join(' '), 120);
+    const distance = this.#results.length - place;
+    const check = letters(referent.own.text.digest, 3);
+    const says = `This call ran. Its output equals that of the tool result ${distance} back, ${name} (${check})`;
+    return edited(block.own, seal({ body: '', says }, block.part.id ?? '', kernels), REPEAT);
+  }
+
+  #choose(block: Block, mayEdit: boolean, keepsMarker: boolean, context: Context): [number, Form] | undefined {
+    const { own, arrived, restored, marker = '' } = block;
+    const distance = keepsMarker && own === restored ? SAYS.exec(marker)?.[1] : undefined;
+    const marked = distance === undefined ? undefined : this.#results.length - Number(distance);
+    if (marked !== undefined && this.#showsAt(marked, own.text)) return [marked, arrived];
+    if (own.text.value.length < MIN_REPEAT || own.level !== WHOLE || !context.runs('exact-repeats')) return undefined;
+    const place = this.#find(own.text) ?? (own === arrived ? undefined : this.#find(arrived.text));
+    if (place === undefined) this.#places.set(own.text.digest, this.#results.length);
+    if (place === undefined || !(mayEdit || restored)) return undefined;
+    const form = this.#referenceTo(place, block, context);
+    return form.tokens < own.tokens ? [place, form] : undefined;
+  }
+
   /**
-   * Takes a result as it arrives. If it is a back-reference from an earlier compaction, it is tied to its text, and
-   * shows that text again if its marker no longer leads there.
+   * Takes the next result, and gives the back-reference that it can be sent as. With `keepsMarker`, one that came as a
+   * back-reference stays as it came if that still leads to its text.
    */
-  adopt(block: Block, says: string | undefined): void {
-    if (isApproval(block)) return;
-    const [, distance, check] = (says && SAYS.exec(says)) || [];
-    const text = distance && this.#input[this.#input.length - Number(distance)];
-    const restored = text ? edited(block.arrived, text, RESTORED) : undefined;
-    if (restored && letters(restored.text.digest, 3) === check) {
-      block.own = block.restored = restored;
-      const referent = this.#results[this.#results.length - Number(distance)];
-      if (referent?.shown.text.value === text) this.#referents.add(referent);
-      else block.shown = restored;
+  add(block: Block, mayEdit: boolean, keepsMarker: boolean, context: Context): Form | undefined {
+    const [place, form] = this.#choose(block, mayEdit, keepsMarker, context) ?? [];
+    if (place !== undefined) {
+      this.#referents.add(this.#results[place]);
+      this.#references.add(block);
     }
-    this.#input.push(block.own.text.value);
+    this.#results.push(block);
+    return form;
+  }
+
+  /** Takes a result as it arrives. For a back-reference from an earlier compaction, it gives the text referred to. */
+  resolve(block: Block): Form | undefined {
+    const [, distance, check] = SAYS.exec(block.marker ?? '') ?? [];
+    const text = distance && this.#input[this.#input.length - Number(distance)];
+    const found = text ? edited(block.arrived, text, RESTORED) : undefined;
+    const form = found && letters(found.text.digest, 3) === check ? found : undefined;
+    this.#input.push((form ?? block.own).text.value);
+    return form;
   }
 }
 
-/** After a cut: the first copy of each text that is left shows it, and the others refer to that one. */
-export function referRepeats(window: Window, context: Context): void {
-  window.repeats.clear();
-  for (const block of blocksOf(window)) {
-    block.shown = block.own;
-    if (isResult(block)) window.repeats.add(block, isEditableResult(block) || block.restored !== undefined, context);
-  }
-}
+const resultsIn = (spans: readonly Span[]): Block[] =>
+  blocksOf({ spans }).filter((block) => isResult(block) && !isApproval(block));
+
+/** Ties each back-reference that was fed back to the text that it stands for. */
+export const earlierReferences: ArrivalPass = (spans, { repeats }) =>
+  resultsIn(spans).flatMap((block): Change[] => {
+    const form = repeats.resolve(block);
+    return form ? [{ kind: 'restore', block, form, source: form }] : [];
+  });
+
+/** The first copy of each text shows it, and later copies refer to that one. */
+export const exactRepeats: ArrivalPass = (spans, { repeats, editsFrom, isCut, context }) =>
+  resultsIn(spans).flatMap((block): Change[] => {
+    const mayEdit = isEditableResult(block) && block.inherited === undefined && block.message >= editsFrom;
+    const form = repeats.add(block, mayEdit, !isCut, context);
+    return form ? [{ kind: 'show', block, form }] : [];
+  });
+
+/** A cut may remove what a block leant on, so every block shows its own text again before repeats are looked for. */
+export const ownText: Pass = (spans, { repeats }) => {
+  repeats.clear();
+  return blocksOf({ spans }).flatMap((block): Change[] =>
+    block.shown === block.own ? [] : [{ kind: 'show', block, form: block.own }],
+  );
+};

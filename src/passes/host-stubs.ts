@@ -1,9 +1,12 @@
 // Some hosts answer a repeated read with "unchanged since the last read". That is a reference to an earlier result,
 // and the host cannot know that a cut took it away. Such a stub gets the earlier text.
-import { type Block, type Cause, edited, isEditableResult, referenceTo, WHOLE } from '../history/block.ts';
+import { type Block, type Cause, edited, isEditableResult, isResult, referenceTo, WHOLE } from '../history/block.ts';
+import type { Change } from '../history/changes.ts';
 import type { Context } from '../history/context.ts';
+import { blocksOf } from '../history/window.ts';
 import { citation, seal } from '../text/markers.ts';
 import { MIN_REPEAT, type Repeats } from './exact-repeats.ts';
+import type { ArrivalPass } from './pass.ts';
 
 const MAX_STUB = 400;
 const UNCHANGED = /unchanged|not (been )?(changed|modified)|already (been )?read/i;
@@ -21,7 +24,7 @@ export class HostStubs {
   readonly #referents = new WeakMap<Block, string>();
 
   has(block: Block): boolean {
-    return this.#referents.has(block);
+    return this.#referents.has(block) && !block.restored;
   }
 
   add(block: Block): void {
@@ -35,15 +38,22 @@ export class HostStubs {
     }
   }
 
-  /** Gives a stub the text that it refers to, unless an earlier result still shows it. */
-  fill(block: Block, repeats: Repeats, context: Context): void {
+  /** The change that gives a stub the text that it refers to, unless an earlier result still shows that. */
+  fill(block: Block, repeats: Repeats, context: Context): Change[] {
     const referent = this.#referents.get(block);
-    if (!referent || !context.runs('exact-repeats') || repeats.shows(block.own.text.with(referent))) return;
-    const body = `${block.own.text.value}\n${referent}`;
+    if (!referent || block.restored || repeats.shows(block.own.text.with(referent))) return [];
     // From here on it stands for the earlier text, and that is what its reference recalls.
-    block.restored = edited(block.arrived, referent, FILLED);
-    const says = `${SAYS}; ${citation(referenceTo(block), context.canRecall)}`;
-    block.own = block.shown = edited(block.own, seal({ body, says }, block.part.id ?? '', context.kernels), FILLED);
-    this.#referents.delete(block);
+    const source = edited(block.arrived, referent, FILLED);
+    const says = `${SAYS}; ${citation(referenceTo({ ...block, restored: source }), context.canRecall)}`;
+    const text = seal({ body: `${block.own.text.value}\n${referent}`, says }, block.part.id ?? '', context.kernels);
+    return [{ kind: 'restore', block, form: edited(block.own, text, FILLED), source }];
   }
 }
+
+/** Fills the stubs among the recent results, once a cut may have taken what they refer to. */
+export const hostStubs: ArrivalPass = (spans, { stubs, repeats, recentFrom, isCut, wasCut, context }) => {
+  const results = blocksOf({ spans }).filter(isResult);
+  if (!isCut) for (const block of results) stubs.add(block);
+  if (!wasCut || context.serverHeld) return [];
+  return results.flatMap((block) => (block.message >= recentFrom ? stubs.fill(block, repeats, context) : []));
+};

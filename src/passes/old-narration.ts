@@ -1,7 +1,17 @@
 // Long, old assistant text keeps its opening. It gets no marker, because a model copies what it seems to have written.
-import { type Block, type Cause, edited, isSigned, LINE, type Span, stepDown, unshortened } from '../history/block.ts';
-import { omit, removeFrom, type Window } from '../history/window.ts';
+import {
+  type Block,
+  type Cause,
+  edited,
+  isModelTurn,
+  isSigned,
+  LINE,
+  type Span,
+  unshortened,
+} from '../history/block.ts';
+import { type Change, removals } from '../history/changes.ts';
 import { boundary } from '../text/clip.ts';
+import type { Pass } from './pass.ts';
 
 /** How many characters an opening may have: as a rule, when room is short, and at the least. */
 export const OPENING = 240;
@@ -56,25 +66,25 @@ export function narrationSaving(blocks: Iterable<Block>, length: number): number
   return saving;
 }
 
-export function shortenNarration(window: Window, span: Span, length: number): void {
-  const blocks = new Set(narrationOf(span));
-  if (narrationSaving(blocks, length) === 0 && [...blocks].every(({ part }) => part.kind === 'assistant')) return;
-  const before = [...blocks].map((block) => block.own);
-  for (const block of blocks) {
+function shortened(span: Span, length: number): Change[] {
+  const blocks = narrationOf(span);
+  const isText = ({ part }: Block): boolean => part.kind === 'assistant' && part.text.trim() !== '';
+  if (narrationSaving(blocks, length) === 0 && blocks.every(({ part }) => part.kind === 'assistant')) return [];
+  const texts = blocks.filter(isText);
+  const leaving = blocks.filter((block) => !isText(block));
+  const changes = removals(span, leaving, REASONING);
+  for (const block of texts) {
     const base = unshortened(block);
     const opening = openingOf(base.text.value, length);
-    if (block.part.kind === 'assistant' && opening !== base.text.value) {
-      stepDown(block, edited(base, opening, NARRATION, LINE));
-    }
+    const form = opening === base.text.value ? base : edited(base, opening, NARRATION, LINE);
+    if (form.tokens < block.own.tokens)
+      changes.push({ kind: 'shorten', block, form }, { kind: 'omit', message: span.unit.start });
   }
-  const count = span.blocks.length;
-  removeFrom(window, span, (block) => {
-    return blocks.has(block) && (block.part.kind !== 'assistant' || !block.part.text.trim()) ? REASONING : undefined;
-  });
-  if (span.blocks.length === count && [...blocks].every((block, i) => block.own === before[i])) return;
-  omit(window, span);
-  for (const block of span.unit.kind === 'reply' ? span.blocks : []) {
-    block.detached ||= span.blocks.length < count || Boolean(block.part.signed);
-    block.extra = 0;
+  for (const block of changes.length && span.unit.kind === 'reply' ? texts : []) {
+    if (leaving.length || block.part.signed) changes.push({ kind: 'detach', block, isPlain: true });
   }
+  return changes;
 }
+
+export const oldNarration: Pass = (spans, { plan }) =>
+  spans.flatMap((span) => (isModelTurn(span) && !plan.narrated.has(span) ? shortened(span, plan.opening) : []));

@@ -1,21 +1,32 @@
 // Runs of lines that a later, visible result repeats leave the older copy. The newest stays whole.
-import { type Block, EXCERPT, edited, isEditableResult, isResult, referenceTo, WHOLE } from '../history/block.ts';
+import {
+  type Block,
+  type Cause,
+  EXCERPT,
+  edited,
+  isEditableResult,
+  isResult,
+  referenceTo,
+  WHOLE,
+} from '../history/block.ts';
+import type { Change } from '../history/changes.ts';
 import type { Context } from '../history/context.ts';
 import type { Text } from '../history/text.ts';
-import { blocksOf, type Window } from '../history/window.ts';
+import { blocksOf } from '../history/window.ts';
 import { plural } from '../text/clip.ts';
 import { citation, gap, isRunCount, seal } from '../text/markers.ts';
+import { asLine } from './ageing.ts';
+import type { Pass } from './pass.ts';
 
 const MIN_LINES = 5;
 const MIN_CHARACTERS = 200;
 const SAYS = 'Lines that a later result repeats were left out';
+const OUTLIVED: Cause = { pass: 'superseded-lines', reason: 'the result that repeated it has gone', lossless: false };
 
 interface Run {
   readonly line: number;
   readonly length: number;
 }
-
-export const isSupersededMarker = (says: string): boolean => says.startsWith(SAYS);
 
 const lineStart = ({ value, scan }: Text, line: number): number =>
   line === 0 ? 0 : value.indexOf('\n', scan.lineSpans[2 * line - 1]) + 1;
@@ -40,7 +51,7 @@ function confirmed(older: Text, later: Text, { line, length }: Run, laterLine: n
   return length;
 }
 
-function leaveOut(block: Block, runs: readonly Run[], context: Context): void {
+function leaveOut(block: Block, runs: readonly Run[], context: Context): Change[] {
   const lines = block.own.text.value.split('\n');
   const kept: string[][] = [];
   let next = 0;
@@ -50,7 +61,7 @@ function leaveOut(block: Block, runs: readonly Run[], context: Context): void {
     kept.push(lines.slice(next, line), [gap(`${plural(length, 'line')} repeated in a later result`)]);
     next = line + length;
   }
-  if (!kept.length) return;
+  if (!kept.length) return [];
   const reference = referenceTo(block);
   const body = [...kept, lines.slice(next)].flat().join('\n');
   const text = seal(
@@ -64,13 +75,13 @@ function leaveOut(block: Block, runs: readonly Run[], context: Context): void {
     lossless: false,
     reference,
   } as const;
-  const view = edited(block.own, text, cause, EXCERPT);
-  if (view.tokens < block.own.tokens) block.shown = view;
+  const form = edited(block.own, text, cause, EXCERPT);
+  return form.tokens < block.own.tokens ? [{ kind: 'show', block, form }] : [];
 }
 
 /** Runs after all else in a cut, on what is left visible, so that the later copy is sure to be there. */
-export function leaveSupersededLines(window: Window, isOld: (block: Block) => boolean, context: Context): void {
-  const visible = blocksOf(window).filter(
+export const supersededLines: Pass = (spans, { repeats, recentFrom, context }) => {
+  const visible = blocksOf({ spans }).filter(
     (block) =>
       isResult(block) &&
       block.shown === block.own &&
@@ -83,11 +94,26 @@ export function leaveSupersededLines(window: Window, isOld: (block: Block) => bo
     MIN_LINES,
   )) {
     const [block, later] = [visible[run.text], visible[run.laterText]];
-    if (!isEditableResult(block) || !isOld(block) || window.repeats.isReferent(block) || later.part.failed) continue;
+    if (!isEditableResult(block) || block.message >= recentFrom || repeats.isReferent(block) || later.part.failed)
+      continue;
     const length = confirmed(block.own.text, later.own.text, run, run.laterLine);
     if (length < MIN_LINES) continue;
     if (!runsOf.has(block)) runsOf.set(block, []);
     runsOf.get(block)?.push({ line: run.line, length });
   }
-  for (const [block, runs] of runsOf) leaveOut(block, runs, context);
-}
+  return [...runsOf].flatMap(([block, runs]) => leaveOut(block, runs, context));
+};
+
+/** In output that was fed back, the later result that a block's lines were left to may since have lost them. */
+export const outlivedLines: Pass = (spans, { window, context }) => {
+  const results = blocksOf({ spans }).filter(isResult);
+  const leaning = results.filter((block) => isEditableResult(block) && block.marker?.startsWith(SAYS));
+  if (!leaning.length) return [];
+  const lost = [...window.removed.map(({ block }) => block).filter(isResult), ...results.filter(({ full }) => full)];
+  const isBefore = (block: Block, later: Block): boolean =>
+    (block.message - later.message || block.index - later.index) < 0;
+  const last = lost.reduce((latest, block) => (isBefore(latest, block) ? block : latest), leaning[0]);
+  return leaning
+    .filter((block) => isBefore(block, last))
+    .map((block): Change => ({ kind: 'shorten', block, form: asLine(block, OUTLIVED, context) }));
+};

@@ -1,8 +1,11 @@
 import { GUTTER, type Shape } from '../excerpts/shape.ts';
-import { type Block, type Cause, cleaned, type View } from '../history/block.ts';
+import { type Block, type Cause, cleaned, type Form, isEditableResult } from '../history/block.ts';
+import type { Change } from '../history/changes.ts';
 import { describeCall } from '../history/describe-call.ts';
 import type { Instruments } from '../history/text.ts';
+import { blocksOf } from '../history/window.ts';
 import type { Kernels } from '../kernels/engines.ts';
+import type { ArrivalPass } from './pass.ts';
 
 const NOISE: Cause = {
   pass: 'terminal-noise',
@@ -28,9 +31,17 @@ export function withoutLineRuns(text: string, shape: Shape, kernels: Kernels): s
   return shape === 'log' ? kernels.dedupLines(text, { strip: false }).text : text;
 }
 
-export const denoised = (view: View, text: string): View => cleaned(view, text, NOISE);
+export const denoised = (form: Form, text: string): Form => cleaned(form, text, NOISE);
 
-export function cleanTerminalOutput({ own, call }: Block, { kernels }: Instruments): View {
+function withoutNoise({ own, call }: Block, { kernels }: Instruments): Form {
   const text = asOnScreen(own.text.value, kernels);
   return text !== own.text.value && call && describeCall(call.part)[0].kind === 'file' ? own : denoised(own, text);
 }
+
+/** Cleans the results that are still exactly as they came. */
+export const terminalNoise: ArrivalPass = (spans, { context, editsFrom }) =>
+  blocksOf({ spans }).flatMap((block): Change[] => {
+    const isRaw = block.own === block.arrived && block.inherited === undefined && block.message >= editsFrom;
+    const form = isRaw && isEditableResult(block) ? withoutNoise(block, context) : block.own;
+    return form === block.own ? [] : [{ kind: 'rewrite', block, form }];
+  });

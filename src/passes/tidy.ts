@@ -1,36 +1,33 @@
-// The two cleaning passes, terminal noise and whitespace, as a cut runs them.
+// Trailing spaces, blank lines and runs of equal lines leave old text once, at the first cut that keeps it whole.
 import { shapeOf } from '../excerpts/shape.ts';
-import { type Block, isEditableResult, isSigned, WHOLE } from '../history/block.ts';
+import { type Block, isEditableResult, isSigned, type Span, WHOLE } from '../history/block.ts';
+import type { Change } from '../history/changes.ts';
 import type { Context } from '../history/context.ts';
-import type { Window } from '../history/window.ts';
 import type { Kernels } from '../kernels/engines.ts';
 import { narrationOf } from './old-narration.ts';
-import { asOnScreen, cleanTerminalOutput, denoised, withoutLineRuns } from './terminal-noise.ts';
+import type { Pass } from './pass.ts';
+import { asOnScreen, denoised, withoutLineRuns } from './terminal-noise.ts';
 import { tidied, tidy } from './whitespace.ts';
 
-function tidyBlock(block: Block, context: Context): void {
-  if (block.isTidy || block.own.level !== WHOLE || block.restored) return;
-  block.isTidy = true;
+function tidyBlock(block: Block, context: Context): Change {
   const shape = shapeOf(block.own.text.value.split('\n'));
-  if (context.runs('whitespace')) block.own = tidied(block.own, shape);
+  let form = context.runs('whitespace') ? tidied(block.own, shape) : block.own;
   if (block.part.kind === 'result' && context.runs('terminal-noise')) {
-    block.own = denoised(block.own, withoutLineRuns(block.own.text.value, shape, context.kernels));
+    form = denoised(form, withoutLineRuns(form.text.value, shape, context.kernels));
   }
+  return { kind: 'rewrite', block, form, isTidy: true };
 }
 
-/** Cleans the results and the unsigned narration before message `end`. */
-export function tidyOldText(window: Window, end: number, context: Context): void {
-  for (const span of window.spans) {
-    const said = span.blocks.some(isSigned) || span.unit.start >= end ? [] : narrationOf(span);
-    for (const block of said) if (block.part.kind === 'assistant') tidyBlock(block, context);
-    for (const block of span.blocks.filter(isEditableResult)) {
-      // Arrival left some results alone, for a cache or a signature that this cut breaks anyway.
-      const isRaw = block.own === block.arrived && block.own.level === WHOLE;
-      if (isRaw && context.runs('terminal-noise')) block.own = cleanTerminalOutput(block, context);
-      if (block.message < end) tidyBlock(block, context);
-    }
-  }
+function tidyable(span: Span): Block[] {
+  const said = span.blocks.some(isSigned) ? [] : narrationOf(span).filter(({ part }) => part.kind === 'assistant');
+  return [...said, ...span.blocks.filter(isEditableResult)];
 }
+
+export const tidyOldText: Pass = (spans, { recentFrom, context }) =>
+  spans
+    .flatMap(tidyable)
+    .filter(({ message, isTidy, own, restored }) => message < recentFrom && !isTidy && own.level === WHOLE && !restored)
+    .map((block) => tidyBlock(block, context));
 
 /** Every form that cleaning can give a text. A reference made in a compacted history may be to any of them. */
 export function tidyForms(text: string, kernels: Kernels): string[] {

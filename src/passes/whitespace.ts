@@ -1,5 +1,5 @@
 import type { Shape } from '../excerpts/shape.ts';
-import { type Cause, cleaned, type View } from '../history/block.ts';
+import { type Cause, cleaned, type Form } from '../history/block.ts';
 
 const WHITESPACE: Cause = { pass: 'whitespace', reason: 'trailing spaces and runs of blank lines', lossless: true };
 const UNTIDY = /[ \t]\r?\n|\n\r?\n\r?\n/;
@@ -20,4 +20,4 @@ export function tidy(text: string, shape: Shape): string {
   return lines.join('\n');
 }
 
-export const tidied = (view: View, shape: Shape): View => cleaned(view, tidy(view.text.value, shape), WHITESPACE);
+export const tidied = (form: Form, shape: Shape): Form => cleaned(form, tidy(form.text.value, shape), WHITESPACE);

@@ -16,9 +16,7 @@ export function originalOf({ kind, text, media }: Part): string {
 function matches(part: Part, check: string, kernels: Kernels, isThorough: boolean): boolean {
   const text = part.kind === 'media' ? (part.media?.[0].text ?? '') : part.text;
   const forms = isThorough && part.kind === 'result' ? tidyForms(text, kernels) : [text];
-  return (
-    (part.kind === 'result' || part.kind === 'media') && forms.some((form) => letters(kernels.hash(form)) === check)
-  );
+  return ['result', 'media', 'user'].includes(part.kind) && forms.some((form) => letters(kernels.hash(form)) === check);
 }
 
 function findPart(

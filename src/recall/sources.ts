@@ -1,6 +1,7 @@
 // The texts of a history that a search covers, each with where it came from.
 import type { Message, Part } from '../formats/format.ts';
 import { type Action, describeCall } from '../history/describe-call.ts';
+import { isSameFile } from '../history/pins.ts';
 import { clipLine } from '../text/clip.ts';
 import { RECALL_TOOL } from '../text/markers.ts';
 import { originalOf } from './originals.ts';
@@ -23,8 +24,6 @@ export interface Source {
 }
 
 const CALL_LENGTH = 160;
-/** Arguments that are this much longer than a file's path hold text for the file. */
-const LEAST_WRITTEN = 24;
 const PRINTS_FILE =
   /(?:^|[;&] ?|-l?c )(?:cat|sed -n|head|tail|nl) [^|;&<>\n]*?([\w./-]+\.[a-z]\w*)["']?(?= *(?:$|[|;&]))/g;
 
@@ -35,19 +34,15 @@ const filesOf = ({ kind, subject }: Action): string[] =>
       ? [...subject.slice(0, 500).matchAll(PRINTS_FILE)].map((match) => match[1])
       : [];
 
-const isChange = ({ kind, subject, text, replaced }: Action): boolean =>
-  kind === 'file' && (replaced !== '' || text.length > subject.length + LEAST_WRITTEN);
+const isChange = ({ access }: Action): boolean => access !== undefined && access.kind !== 'read';
 
 function aboutCall(part: Part): Pick<Source, 'call' | 'files' | 'changes'> {
   const actions = describeCall(part);
   const subjects = actions.map(({ subject }) => subject).join(', ');
-  const call = clipLine(actions[0].kind === 'call' ? subjects : `${part.tool} ${subjects}`, CALL_LENGTH);
+  const call = clipLine(actions[0].kind === 'call' ? part.text : `${part.tool} ${subjects}`, CALL_LENGTH);
   const files = actions.flatMap(filesOf).map((path) => path.replaceAll('\\', '/').replace(/^\.\//, ''));
   return { call, files, changes: actions.some(isChange) };
 }
-
-/** One path may be absolute and the other relative. */
-export const isSameFile = (a: string, b: string): boolean => a === b || a.endsWith(`/${b}`) || b.endsWith(`/${a}`);
 
 export const shareFile = (one: Source, other: Source): boolean =>
   one.files.some((a) => other.files.some((b) => isSameFile(a, b)));

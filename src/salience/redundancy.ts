@@ -8,13 +8,17 @@ const NEIGHBOURS = 8;
 /** Texts are grouped by length in steps of this ratio. Lengths further apart than a step cannot be very similar. */
 const SIZE_STEP = Math.log(1.3);
 
-/** Records on each block its greatest similarity to a later one. Blocks that have been compared are not compared again. */
-export function compareBlocks(blocks: readonly Block[], { kernels, duplicateThreshold }: Context): void {
+/** Enters in `similarities` each block's greatest similarity to a later one. Blocks that have been compared are not compared again. */
+export function compareBlocks(
+  blocks: readonly Block[],
+  similarities: WeakMap<Block, number>,
+  { kernels, duplicateThreshold }: Context,
+): void {
   const bySize = new Map<number, Block[]>();
   for (const block of blocks) {
     const { text } = unshortened(block);
-    const isNew = block.similarity === undefined;
-    block.similarity ??= 0;
+    const isNew = !similarities.has(block);
+    if (isNew) similarities.set(block, 0);
     if (text.value.length < MIN_CHARACTERS || block.part.kind === 'thinking') continue;
     const size = Math.floor(Math.log(text.value.length) / SIZE_STEP);
     for (let near = size - 1; isNew && near <= size + 1; near++) {
@@ -23,7 +27,7 @@ export function compareBlocks(blocks: readonly Block[], { kernels, duplicateThre
         const [a, b] = [text.value.length, other.value.length];
         if (earlier.part.kind !== block.part.kind || Math.min(a, b) < duplicateThreshold * Math.max(a, b)) continue;
         const similarity = kernels.jaccard(other.signature, text.signature);
-        earlier.similarity = Math.max(earlier.similarity ?? 0, similarity);
+        similarities.set(earlier, Math.max(similarities.get(earlier) ?? 0, similarity));
       }
     }
     const peers = bySize.get(size) ?? [];

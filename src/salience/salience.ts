@@ -1,75 +1,88 @@
-import { type Block, isRequest } from '../history/block.ts';
-import type { Context } from '../history/context.ts';
-import { Text } from '../history/text.ts';
-import { blocksOf, type Window } from '../history/window.ts';
-import { type Facts, LAST_USED, SEEN, USES, WIDTH } from './facts.ts';
-import { compareBlocks } from './redundancy.ts';
+// Salience is how likely a piece of the history is to be needed next. It ranks everything that a cut may keep: whole
+// results and replies, and each entry, passage and name of the ledger.
+import type { Weights } from '../history/context.ts';
+import type { Text } from '../history/text.ts';
+import type { NameTable } from './name-table.ts';
 import { relevances } from './relevance.ts';
 
-export interface Salience {
-  readonly score: number;
+/** Four signals, each between 0 and 1. */
+export interface Signals {
+  /** How lately it came up. */
   readonly recency: number;
+  /** How well its words match the goal. */
   readonly relevance: number;
+  /** How many of its names the model went on to use. */
   readonly utility: number;
+  /** How much of it something later says again. */
   readonly redundancy: number;
 }
 
-const LATEST_REQUESTS = 2;
-/** How many names, found in no other block, make for a utility of one half. */
-const TELLING_NAMES = 2;
-
-/** The task, the latest requests and the latest thing that the model said it would do. */
-function goalOf(window: Window, blocks: readonly Block[], context: Context): Text[] {
-  if (context.goal !== undefined) return [new Text(context.goal, context)];
-  const requests = window.spans.flatMap((span) => span.blocks.filter((block) => isRequest(block, span)));
-  const task = requests.findLast((block) => block.message < (window.firstReply ?? 0));
-  const intent = blocks.findLast((block) => block.part.kind === 'assistant');
-  return [task, ...requests.slice(-LATEST_REQUESTS), intent].flatMap((block) => block?.arrived.text ?? []);
+export interface Salience extends Signals {
+  readonly score: number;
 }
 
+/** A text to rank. */
+export interface Item {
+  readonly text: Text;
+  /** The message in which it last came up. */
+  readonly message: number;
+  readonly redundancy?: number;
+  /** The model wrote it, so its own mention of a name is no use of that name. */
+  readonly fromModel?: boolean;
+  /** Set where utility is known, and not to be measured. */
+  readonly utility?: number;
+}
+
+/** The moment as of which items are ranked. */
+export interface Moment {
+  /** The last message. */
+  readonly now: number;
+  /** What the conversation is about at that point. */
+  readonly goal: readonly Text[];
+  readonly names: NameTable;
+  readonly halfLife: number;
+  readonly weights: Weights;
+}
+
+/** How many names, found in no other text, make for a utility of one half. */
+const TELLING_NAMES = 2;
+
+export const recencyOf = (message: number, { now, halfLife }: Moment): number => 0.5 ** ((now - message) / halfLife);
+
+export const scoreOf = (signals: Signals, weights: Weights): number =>
+  weights.recency * signals.recency +
+  weights.relevance * signals.relevance +
+  weights.utility * signals.utility -
+  weights.redundancy * signals.redundancy;
+
 /** A name counts by its rarity: one that is everywhere says nothing of where the model took it from. */
-function utilityOf({ part, scans = [], message }: Block, facts: Facts): number {
-  if (part.kind === 'user' || part.kind === 'system') return 1;
-  const { cells } = facts;
+function utilityOf({ text, message, fromModel }: Item, table: NameTable): number {
+  const { names } = text.scan;
   let reused = 0;
-  for (const { names } of scans) {
-    for (let i = 0; i < names.length; i += 3) {
-      const at = facts.find(names[i]) * WIDTH;
-      if (at < 0 || cells[at + LAST_USED] <= message) continue;
-      const sources = part.kind === 'result' ? cells[at + SEEN] - cells[at + USES] : cells[at + SEEN] - 1;
-      reused += 1 / Math.max(1, sources * sources);
-    }
+  for (let i = 0; i < names.length; i += 3) {
+    const row = table.find(names[i]);
+    if (row < 0 || table.lastUsed(row) <= message) continue;
+    const sources = table.timesSeen(row) - (fromModel ? 1 : table.timesUsed(row));
+    reused += 1 / Math.max(1, sources * sources);
   }
   return reused / (reused + TELLING_NAMES);
 }
 
-export function recordBlocks(window: Window): void {
-  for (const span of window.spans) {
-    for (const block of span.blocks) if (!block.scans && !span.isNote) window.usage.record(block);
-  }
-}
-
-/** The salience of each block of the window, as of its last message. */
-export function saliences(window: Window, context: Context): Map<Block, Salience> {
-  const { weights, halfLife, duplicateThreshold } = context;
-  const blocks = blocksOf(window);
-  const now = blocks.at(-1)?.message ?? 0;
-  recordBlocks(window);
-  compareBlocks(blocks, context);
-  const matches = relevances(blocks, goalOf(window, blocks, context));
-  return new Map(
-    blocks.map((block, at) => {
-      const recency = 0.5 ** ((now - block.message) / halfLife);
-      const relevance = matches[at];
-      const utility = utilityOf(block, window.usage.facts);
-      const similarity = block.similarity ?? 0;
-      const redundancy = similarity >= duplicateThreshold ? similarity : 0;
-      const score =
-        weights.recency * recency +
-        weights.relevance * relevance +
-        weights.utility * utility -
-        weights.redundancy * redundancy;
-      return [block, { score, recency, relevance, utility, redundancy }];
-    }),
+/** The salience of each item. Relevance is relative to the best match among them. */
+export function saliences(items: readonly Item[], moment: Moment): Salience[] {
+  const matches = relevances(
+    items.map(({ text }) => text),
+    moment.goal,
   );
+  return items.map((item, at) => {
+    const salience = {
+      score: 0,
+      recency: recencyOf(item.message, moment),
+      relevance: matches[at],
+      utility: item.utility ?? utilityOf(item, moment.names),
+      redundancy: item.redundancy ?? 0,
+    };
+    salience.score = scoreOf(salience, moment.weights);
+    return salience;
+  });
 }

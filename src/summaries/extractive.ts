@@ -1,6 +1,6 @@
 // A summary made only of quotations. A line is carried into the next summary as it is or dropped whole, never
 // reworded, so repeated compaction cannot wear an exact value down.
-import { HEADINGS, OTHER_NAMES, OUTCOME } from '../ledger/write.ts';
+import { HEADINGS, OTHER_NAMES, OUTCOME } from '../ledger/labels.ts';
 import { isPleasantry, isProse, lastingSentences, rateSentences } from '../recall/lasting.ts';
 import { type Candidate, pickSentences } from '../recall/pick-sentences.ts';
 import { isQuestion, sentencesOf } from '../recall/sentences.ts';

@@ -15,3 +15,14 @@ export function clipLine(text: string, length: number): string {
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/** A text on one line, with `⏎` for its line breaks and an ellipsis if it is longer than `length`. */
+export function flatten(text: string, length: number): string {
+  const line = text
+    .slice(0, 4 * length)
+    .split(/[\r\n]+/)
+    .map((each) => each.trim())
+    .filter(Boolean)
+    .join(' ⏎ ');
+  return line.length <= length && text.length <= 4 * length ? line : `${line.slice(0, boundary(line, length))}…`;
+}

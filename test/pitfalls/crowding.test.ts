@@ -3,7 +3,7 @@ import { compact } from '../../src/index.ts';
 import { assistant, call, result, times, user } from '../support/conversation.ts';
 import { render } from '../support/render.ts';
 import { japanese, log, sample } from '../support/texts.ts';
-import { requestsOf } from '../support/wire.ts';
+import { requestsOf, saidBy } from '../support/wire.ts';
 
 it.each(['gpt-4o', 'claude-opus-5-5'])(
   'fits a chat whose answers cost far more than its questions, for %s',
@@ -29,7 +29,7 @@ it('fits when output is fed back and user text comes beside every result', () =>
       { ...head, messages: [...history, ...messages.slice(at, at + 2)] },
       { budget: 3000 },
     );
-    expect([at, report.fits, body.messages[0]]).toEqual([at, true, messages[0]]);
+    expect([at, report.fits, saidBy('user', 'anthropic', body)[0]]).toEqual([at, true, 'Build it all.']);
     history = body.messages;
   }
 });

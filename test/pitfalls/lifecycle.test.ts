@@ -3,7 +3,7 @@ import { clearCache } from '../../src/fold/cache.ts';
 import { compact } from '../../src/index.ts';
 import { assistant, call, exchange, FORMATS, result, times, user } from '../support/conversation.ts';
 import { work } from '../support/generate.ts';
-import { isMarkerLine } from '../support/markers.ts';
+import { splitAdditions } from '../support/markers.ts';
 import { checked, sweep } from '../support/promises.ts';
 import { render } from '../support/render.ts';
 import { log, prose, sample } from '../support/texts.ts';
@@ -55,7 +55,7 @@ describe.each(FORMATS)('in %s', (format) => {
       assistant(`Task ${i} is done. ${sample(prose, 20, i)}`),
     ]);
     for (const { body } of sweep(format, render(format, [tasks, user('Do task 8.')]))) {
-      const asked = saidBy('user', format, body).filter((text) => !isMarkerLine(text));
+      const asked = saidBy('user', format, body).flatMap((text) => splitAdditions(text).own || []);
       const answered = saidBy('model', format, body).map((text) => `Do task ${text[5]}.`);
       expect(asked).toEqual([...answered, 'Do task 8.']);
     }

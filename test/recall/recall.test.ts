@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { compact, countTokens, recall, recallTool, reduce } from '../../src/index.ts';
 import { byAge, chat, later, resultOf } from '../passes/shown.ts';
 import { exchange, FORMATS, times, user } from '../support/conversation.ts';
-import { referenceIn } from '../support/markers.ts';
+import { noteReferencesIn, referenceIn } from '../support/markers.ts';
 import { render } from '../support/render.ts';
 import { emoji, japanese, log, sample } from '../support/texts.ts';
 
@@ -42,8 +42,8 @@ describe('by reference', () => {
     const request = chat(
       times(30, (i) => exchange(`c${i}`, 'shell', { command: `make part${i}` }, sample(log, 10, i))),
     );
-    const { body, report } = compact(request, { budget: 2000, counter: 'o200k' });
-    const { text } = recall(request, referenceIn(body.messages[report.sources.indexOf(-1)].content), {
+    const { body } = compact(request, { budget: 2000, counter: 'o200k' });
+    const { text } = recall(request, body.messages.flatMap(({ content }) => noteReferencesIn(content ?? ''))[0], {
       maxTokens: 20_000,
     });
     expect(text).toContain(`[m1 call]\nshell {"command":"make part0"}\n[m2 result]\n${sample(log, 10, 0)}`);
@@ -122,7 +122,7 @@ describe('what a query finds', () => {
 
   it('names the call, and says when the file was changed afterwards', () => {
     const { text } = recall(request, 'openSocket');
-    expect(text).toContain('[ref m6.0] (result of shell cat src/net/client.ts)\n');
+    expect(text).toContain('[ref m6.0] (result of shell src/net/client.ts)\n');
     expect(text).toContain('(result of read /repo/src/net/client.ts; the file was changed later, last in m3)');
   });
 

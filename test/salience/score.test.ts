@@ -3,6 +3,7 @@ import { compact, score } from '../../src/index.ts';
 import { chat, later, resultOf } from '../passes/shown.ts';
 import { assistant, exchange, system, times, user } from '../support/conversation.ts';
 import { work } from '../support/generate.ts';
+import { splitLedger } from '../support/markers.ts';
 import { render } from '../support/render.ts';
 import { log, prose, sample } from '../support/texts.ts';
 
@@ -81,7 +82,7 @@ describe('protections', () => {
       times(30, (i) => look(`n${i}`, sample(prose, 20, i + 1))),
     );
     const options = { budget: 6000, counter: 'o200k', disable: ['ledger'], weights: { relevance: 2 } };
-    expect(resultOf(compact(request, { ...options, goal: 'zebra crossings' }), 'a')).toBe(bearing);
+    expect(splitLedger(resultOf(compact(request, { ...options, goal: 'zebra crossings' }), 'a')).own).toBe(bearing);
     expect(resultOf(compact(request, { ...options, goal: 'giraffes' }), 'a')).toBeUndefined();
   });
 });

@@ -1,6 +1,7 @@
 // Whether a compacted request is true to the history that it came from. Each function returns what is wrong.
 import { recall } from '../../src/index.ts';
-import { distanceIn, GAP, isMarkerLine, referenceIn, splitLedger } from './markers.ts';
+import { distanceIn, GAP, isMarkerLine, referenceIn, splitAdditions, splitLedger } from './markers.ts';
+import { separate } from './separate.ts';
 import { canonical, messagesOf, ofKind, read, readByProvider, resultsOf } from './wire.ts';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: colour codes start with one.
@@ -76,9 +77,22 @@ const rawOf = (kind, message) => ofKind(kind, message).map(({ raw }) => canonica
 const textsOf = (message) => ofKind('text', message).map(({ text }) => text);
 const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
-function* messageFaults(message, source) {
+/** Generated text that is not the person's opens with a tag or a bracket. */
+export const isPersonal = (text) => !/^[<[]/.test(text);
+
+/** Whether a text is the original, or pieces of it with a marker that recalls the original. */
+function isTrueTo(text, original, format, history) {
+  const { own } = splitAdditions(original);
+  if (text === own) return true;
+  const reference = referenceIn(text);
+  return (
+    Boolean(reference) && recalled(format, history, reference).text === own && !excerptFaults(text, own).next().value
+  );
+}
+
+function* messageFaults(message, source, format, history) {
   if (message.role !== source.role) yield 'a message changed its role';
-  if (message.raw.x_trace !== source.raw.x_trace) yield 'an unknown field was lost';
+  if (message.raw.x_trace !== source.raw.x_trace && !message.isJoined) yield 'an unknown field was lost';
   if (message.raw.phase !== source.raw.phase) yield 'an assistant message lost its phase';
   if (!same(rawOf('call', message), rawOf('call', source))) yield 'a call was edited';
   const unknowns = (each) => rawOf('opaque', each).filter((raw) => /hologram|compaction/.test(raw));
@@ -93,35 +107,57 @@ function* messageFaults(message, source) {
     }
     return;
   }
-  const said = textsOf(message).filter((text) => !isMarkerLine(text));
-  // A request that stood beside results can leave with its turn while the results stay.
-  const hasLeft = ofKind('result', message).length === message.items.length;
-  if (!hasLeft && !same(said, textsOf(source))) yield 'user or system text was reworded';
+  const isStandIn = (text) => isMarkerLine(text) && /(image|document)s? omitted/.test(text);
+  const said = textsOf(message).filter((text) => !isStandIn(text));
+  const isTrue = (text, original) => isTrueTo(text, original, format, history);
+  const originals = textsOf(source);
+  // A request that stood beside results can leave with its turn while the results stay, and the host's text by itself.
+  const hasLeft = !said.some(isPersonal) && message.role === 'user' && (ofKind('result', source).length || said.length);
+  const isLost = (original) =>
+    !hasLeft && (isPersonal(original) || message.role === 'system') && !said.some((text) => isTrue(text, original));
+  if (originals.some(isLost) || said.some((text) => !originals.some((original) => isTrue(text, original)))) {
+    yield 'user or system text was reworded';
+  }
   const stands = textsOf(message).length - said.length + ofKind('media', message).length;
   if (!hasLeft && stands !== ofKind('media', source).length) yield 'an attachment left without a marker';
 }
+
+export const isRequest = (message) => message?.role === 'user' && textsOf(message).some(isPersonal);
+const isTextCall = (message) => textsOf(message).at(-1)?.endsWith('>');
+/** Whether the host speaks after a reply, as with a scheduled check. */
+const opensTurn = (messages, at) =>
+  messages[at].role === 'user' &&
+  messages[at - 1].role === 'model' &&
+  !ofKind('call', messages[at - 1]).length &&
+  !isTextCall(messages[at - 1]);
 
 /** The model's words that answer the request in message `at`, if it gave any before the user spoke again. */
 function answerTo(messages, at) {
   let next = at + 1;
   while (messages[next] && messages[next].role !== 'model') next++;
-  while (messages[next] && !(messages[next].role === 'user' && textsOf(messages[next]).length)) next++;
+  while (messages[next] && !isRequest(messages[next]) && !opensTurn(messages, next)) next++;
   const last = messages.slice(0, next).findLastIndex((message) => message.role === 'model');
-  const isReply = last > at && !ofKind('call', messages[last]).length && textsOf(messages[last]).length;
+  const isReply =
+    last > at &&
+    !ofKind('call', messages[last]).length &&
+    textsOf(messages[last]).length &&
+    !isTextCall(messages[last]);
   return isReply ? last : undefined;
 }
 
-function* omissionFaults(format, history, before, after, origins) {
+function* omissionFaults(format, history, before, { after, origins, notes }) {
   const kept = new Map(origins.map((origin, i) => [origin, after[i]]));
-  const isRequest = (message) => message?.role === 'user' && textsOf(message).some((text) => !isMarkerLine(text));
   const firstReply = before.findIndex(({ role }) => role === 'model');
   const live = before.findLastIndex(isRequest);
-  const notes = after.filter((_, i) => origins[i] < 0).map((message) => referenceIn(textsOf(message)[0]));
   const covered = notes.flatMap((note) => recalled(format, history, note).passages.map(({ message }) => message));
   if (notes.length && !covered.length) yield "the note's reference recalls nothing";
   for (const [at, source] of before.entries()) {
     const message = kept.get(at);
-    if (source.role === 'system' && !message) yield 'a system message left';
+    if (source.role === 'system' && !message) {
+      const kindOf = (each) => each.role + textsOf(each).join().replace(/\d+/g, '');
+      const isSuperseded = before.slice(at + 1).some((later) => kindOf(later) === kindOf(source));
+      if (!isSuperseded || !covered.includes(at)) yield 'a system message left';
+    }
     if (isRequest(source) && !isRequest(message)) {
       if (at < firstReply || at === live) yield 'the first or the live request left';
       else if (!covered.includes(at)) yield 'a request left, and the note does not cover it';
@@ -135,18 +171,20 @@ function* omissionFaults(format, history, before, after, origins) {
   if (origins.at(-1) !== before.length - 1) yield 'the last message is no longer last';
 }
 
-/** `origins` gives, for each message of `body`, its index in `history`, or -1 for the note. */
-export function infidelities(format, history, body, origins) {
-  const [before, after] = [read(format, history), read(format, body)];
-  if (origins.length !== after.length) return ['the sources do not match the messages'];
-  const faults = [...omissionFaults(format, history, before, after, origins)];
+/** `sources` gives, for each message of `body`, its index in `history`. */
+export function infidelities(format, history, body, sources) {
+  const before = read(format, history);
+  if (sources.length !== messagesOf(body).length) return ['the sources do not match the messages'];
+  const separated = separate(format, before, body, sources);
+  const { after, origins } = separated;
+  const faults = [...omissionFaults(format, history, before, separated)];
   const order = origins.filter((origin) => origin >= 0);
   if (order.some((origin, i) => origin <= order[i - 1])) faults.push('messages changed their order');
   const results = [];
   for (const [i, message] of after.entries()) {
     const source = before[origins[i]];
     if (!source) continue;
-    faults.push(...messageFaults(message, source));
+    faults.push(...messageFaults(message, source, format, history));
     const [shown, sent] = [ofKind('result', message), ofKind('result', source)];
     if (shown.length && shown.length !== sent.length) faults.push('only some results of a message left');
     else
@@ -157,7 +195,7 @@ export function infidelities(format, history, body, origins) {
     }
   }
   const visible = readByProvider(messagesOf(body));
-  if (origins.slice(-visible.length).filter((origin) => origin < 0).length > 1) faults.push('there are two notes');
+  if ((JSON.stringify(visible).match(/did take place/g)?.length ?? 0) > 1) faults.push('there are two notes');
   const ledgers = resultsOf(format, visible).filter(({ text }) => splitLedger(text).ledger);
   if (ledgers.length > 1) faults.push('there are two ledgers');
   return [...new Set([...faults, ...resultFaults(format, history, results)])];

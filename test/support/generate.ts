@@ -23,7 +23,7 @@ const TOOLS = ['read_file', 'bash', 'grep', 'edit_file'];
 /** A conversation has only some of these, so that no one of them hides the faults of the others. */
 const TRAITS = (
   'parallel recurring mixed thinking media unknown cache system running approvals compaction open repeats ' +
-  'structured echoes search chatty'
+  'structured echoes search chatty reminders counters heartbeats passages'
 ).split(' ');
 
 class Generator {
@@ -87,6 +87,31 @@ class Generator {
     this.turns.push(this.rolls('unknown', 0.2) ? { ...turn, extra: { x_trace: this.turns.length } } : turn);
   }
 
+  /** What the host says in the user's role. */
+  reminder(share) {
+    if (this.format === 'ollama' || !this.rolls('reminders', share)) return [];
+    return `<system-reminder>${this.speech(4)}</system-reminder>`;
+  }
+
+  passages() {
+    return this.rolls('passages', 0.5)
+      ? `\n\n<context>\n${prose(this.random, this.random.int(8, 30))}\n</context>`
+      : '';
+  }
+
+  heartbeat() {
+    this.push(user('<heartbeat>Go through the checklist, and answer QUIET if nothing is due.</heartbeat>'));
+    this.push(assistant('QUIET'));
+  }
+
+  /** A call that is written in the reply, and whose output comes back as user text. */
+  textStep() {
+    const { random } = this;
+    const file = path(random);
+    this.push(assistant(`${this.speech(3)}\n<read_file>\n<path>${file}</path>\n</read_file>`));
+    this.push(user(`[read_file for '${file}'] Result:\n${source(random, random.int(3, 60))}`));
+  }
+
   request() {
     const { random } = this;
     const attachment = random.chance(0.5) ? image() : document(prose(random, 20));
@@ -94,7 +119,8 @@ class Generator {
     this.push(
       user(
         this.rolls('media', 0.3) ? attachment : [],
-        text(said, { cache: this.cache() }),
+        text(said + this.passages(), { cache: this.cache() }),
+        this.reminder(0.3),
         this.rolls('unknown', 0.08) ? unknown('sticker') : [],
       ),
     );
@@ -104,6 +130,8 @@ class Generator {
 
   instruction() {
     if (this.format !== 'gemini' && this.rolls('system', 0.12)) this.push(system(this.speech(2)));
+    else if (this.format !== 'gemini' && this.rolls('counters', 0.8))
+      this.push(system(`${9000 - this.turns.length} tokens left`));
   }
 
   calls() {
@@ -136,7 +164,7 @@ class Generator {
         cache: this.cache(),
       });
     });
-    this.push(user(results, this.rolls('mixed', 0.25) ? this.speech(2) : []));
+    this.push(user(results, this.rolls('mixed', 0.25) ? this.speech(2) : [], this.reminder(0.4)));
     this.instruction();
   }
 
@@ -157,6 +185,7 @@ export function generate(format, seed, { steps = 16, having = [], ...settings } 
   const chosen = TRAITS.filter((trait) => random.chance(0.4) || having.includes(trait));
   const generator = new Generator(format, random, new Set(chosen));
   const replyShare = generator.traits.has('chatty') ? random.pick([0.6, 1]) : 0.2;
+  const callsInText = having.includes('text-calls') || (!having.length && random.chance(0.12));
   const head = {
     system: random.chance(0.7) ? prose(random, random.int(1, 12)) : undefined,
     tools: random.chance(0.5) ? [...TOOLS, ...(random.chance(0.5) ? ['recall_context'] : [])] : undefined,
@@ -166,8 +195,10 @@ export function generate(format, seed, { steps = 16, having = [], ...settings } 
   for (let step = 0; step < steps; step++) {
     if (random.chance(replyShare)) {
       generator.reply();
+      while (generator.rolls('heartbeats', 0.4)) generator.heartbeat();
       generator.request();
-    } else generator.step();
+    } else if (callsInText) generator.textStep();
+    else generator.step();
   }
   if (generator.rolls('open', 0.5)) generator.calls();
   else if (generator.rolls('open', 0.6)) generator.reply();

@@ -2,8 +2,9 @@
 import { compact, countRequest } from '../../src/index.ts';
 import { infidelities, saysTheSame } from './faithful.ts';
 import { distanceIn, splitLedger } from './markers.ts';
+import { separate } from './separate.ts';
 import { violations } from './validate.ts';
-import { canonical, deepFreeze, messagesOf, ofKind, read, withMessages } from './wire.ts';
+import { canonical, deepFreeze, messagesOf, ofKind, read, readByProvider, withMessages } from './wire.ts';
 
 function* reportFaults(request, options, { body, report }) {
   const { fits, floor, edits, tokensBefore, tokensAfter } = report;
@@ -29,8 +30,9 @@ function* reportFaults(request, options, { body, report }) {
 }
 
 function* protectionFaults(format, request, { pins = [] }, { body, report }) {
-  const [before, after] = [read(format, request), read(format, body)];
-  const keptOf = (at) => after[report.sources.indexOf(at)];
+  const before = read(format, request);
+  const { after, origins } = separate(format, before, body, report.sources);
+  const keptOf = (at) => after[origins.indexOf(at)];
   for (const at of pins.filter((pin) => pin < before.length)) {
     const isThinking = ({ kind }) => report.bindsThinking && kind === 'thinking';
     const lasting = (message) =>
@@ -52,14 +54,30 @@ function* protectionFaults(format, request, { pins = [] }, { body, report }) {
   }
 }
 
+/**
+ * The ways in which roles can alternate. Providers with blocks count every message, and chat templates only the user's
+ * messages and the replies.
+ */
+function* alternations(format, body) {
+  const messages = read(format, readByProvider(messagesOf(body))).filter(({ role }) => role !== 'system');
+  const isUsers = ({ raw }) => (raw.role ?? raw.type) === 'user' || raw.type === 'human';
+  const followsOwn = (list) => list.some((message, i) => i > 0 && isUsers(message) && list[i - 1].role === 'user');
+  if (followsOwn(messages)) yield 'a user message follows another, or a tool message';
+  const spoken = messages.filter(
+    (message) => isUsers(message) || (message.role === 'model' && !ofKind('call', message).length),
+  );
+  if (format === 'openai-chat' && followsOwn(spoken)) yield 'a chat template would refuse the order of roles';
+}
+
 /** `history` and `origins` say what `request` came from, when it is earlier output with new messages. */
 export function brokenPromises(format, request, options, outcome, { history = request, origins } = {}) {
   const { body, report } = outcome;
-  const known = violations(format, request);
+  const rulesBroken = (each) => [...violations(format, each), ...alternations(format, each)];
+  const known = rulesBroken(request);
   const sources = report.sources.map((source) => (source < 0 || !origins ? source : origins[source]));
   return [
     ...new Set([
-      ...violations(format, body).filter((rule) => !known.includes(rule)),
+      ...rulesBroken(body).filter((rule) => !known.includes(rule)),
       ...reportFaults(request, options, outcome),
       ...protectionFaults(format, request, options, outcome),
       ...infidelities(format, history, body, sources),

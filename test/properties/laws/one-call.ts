@@ -1,8 +1,10 @@
 import { compact, countRequest, reduce } from '../../../src/index.ts';
 import { PASS_NAMES } from '../../../src/report.ts';
 import { times } from '../../support/conversation.ts';
+import { isRequest } from '../../support/faithful.ts';
 import { isMarkerLine } from '../../support/markers.ts';
 import { brokenPromises } from '../../support/promises.ts';
+import { separate } from '../../support/separate.ts';
 import { violations } from '../../support/validate.ts';
 import { callsOf, messagesOf, ofKind, read, requestsOf, resultsOf, saidBy, withMessages } from '../../support/wire.ts';
 import { cold, json, withoutPins } from './case.ts';
@@ -104,4 +106,29 @@ export function* keepsRequestsUnlessCrowded({ format, request, options: all }) {
   const budget = 2 * (system + tools + user + media + other + 50 * requests.length);
   const kept = saidBy('user', format, compact(request, { ...all, budget }).body).filter((text) => !isMarkerLine(text));
   if (kept.length !== requests.length) yield 'a request left, though requests fill under half the budget';
+}
+
+/** The task in progress began with the last request that came after a reply. */
+export function* keepsTheTaskInProgress({ format, request, options }) {
+  const before = read(format, request);
+  const followsReply = (at) => {
+    const last = before.slice(0, at).findLast(({ role }) => role !== 'system');
+    return !last || (last.role === 'model' && !ofKind('call', last).length);
+  };
+  const task = before.findLastIndex((message, at) => isRequest(message) && followsReply(at));
+  const { body, report } = compact(request, options);
+  const { after, origins } = separate(format, before, body, report.sources);
+  if (!isRequest(after[origins.indexOf(task)])) yield 'the task in progress left';
+}
+
+/** Whatever size the smallest budget reaches, a budget of that size can reach too. */
+export function* findsAFitThatExists({ request, options, random }) {
+  const sizes = [0.05, 0.3, 1].map((share) =>
+    compact(request, { ...options, budget: Math.ceil(share * options.budget) }),
+  );
+  const least = Math.min(...sizes.map(({ report }) => report.tokensAfter));
+  for (const more of [0, random.int(1, 400)]) {
+    if (!compact(request, { ...options, budget: least + more }).report.fits)
+      yield 'a smaller budget gives a request that would fit';
+  }
 }

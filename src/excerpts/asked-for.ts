@@ -1,0 +1,38 @@
+// An excerpt of a huge list should hold the rows that the person or the call named.
+
+const TERM = /[\p{Script=Han}\p{Script=Katakana}]{2,3}|[\p{L}\p{N}][\p{L}\p{N}_@.-]{2,80}[\p{L}\p{N}]/gu;
+const MOST_TERMS = 60;
+/** A term that occurs more often than this picks nothing out. */
+const MOST_MATCHES = 12;
+
+function matchesOf(term: string, text: string): number {
+  let count = 0;
+  for (let at = text.indexOf(term); at >= 0 && count <= MOST_MATCHES; at = text.indexOf(term, at + 1)) count++;
+  return count;
+}
+
+/** The words of a question that occur in a text, but seldom. They are in lower case, the rarest first. */
+export function tellingTerms(question: string, text: string): string[] {
+  const terms = [...new Set(question.toLowerCase().match(TERM))].slice(-MOST_TERMS);
+  const lower = terms.length ? text.toLowerCase() : '';
+  return terms
+    .map((term) => ({ term, count: matchesOf(term, lower) }))
+    .filter(({ count }) => count > 0 && count <= MOST_MATCHES)
+    .sort((a, b) => a.count - b.count || b.term.length - a.term.length)
+    .map(({ term }) => term);
+}
+
+/** The indices of the rows that hold the terms, in the terms' order, for as long as they fit in `room` characters. */
+export function holdersOf(rows: readonly string[], terms: readonly string[], room: number): number[] {
+  const lower = terms.length ? rows.map((row) => row.toLowerCase()) : [];
+  const found = new Set<number>();
+  let left = room;
+  for (const term of terms) {
+    for (let i = 0; i < lower.length; i++) {
+      if (found.has(i) || rows[i].length > left || !lower[i].includes(term)) continue;
+      found.add(i);
+      left -= rows[i].length;
+    }
+  }
+  return [...found];
+}

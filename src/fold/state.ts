@@ -1,0 +1,112 @@
+import type { Block, Cause, Form } from '../history/block.ts';
+import type { Context } from '../history/context.ts';
+import { emptyWindow, type Window } from '../history/window.ts';
+import { WorkRecord } from '../ledger/record.ts';
+import { Repeats } from '../passes/exact-repeats.ts';
+import { HostStubs } from '../passes/host-stubs.ts';
+import type { ArrivalInput } from '../passes/pass.ts';
+import type { Moment } from '../salience/salience.ts';
+import { Usage } from '../salience/usage.ts';
+
+/**
+ * A cut only sets tokens aside for its ledger. The next cut would throw the text away, so it is written, within those
+ * tokens, only for the request that is sent. No decision depends on whether it has been.
+ */
+export interface PlannedLedger {
+  readonly tokens: number;
+  readonly moment: Moment;
+  /** The blocks that the cut left, as it left them. */
+  readonly visible: ReadonlyMap<Block, Form>;
+  text: string | undefined;
+}
+
+/** What tells the model that something has left. It rides in a block that stays, so that it adds no message. */
+export interface Note {
+  readonly carrier: Block;
+  /** It stands before a tool's output. Otherwise it follows a user's message. */
+  readonly isOutput: boolean;
+  /** The reference to the messages that it covers, if any has no marker of its own. */
+  readonly reference: string | undefined;
+  readonly ledger: PlannedLedger | undefined;
+}
+
+/** Text of ours that follows a user's message until the next cut. */
+export interface Appendix {
+  readonly message: number;
+  /** Sealed for `APPENDIX_OWNER`, so that it is recognised in output that is fed back. */
+  readonly text: string;
+  readonly cause: Cause;
+}
+
+/** The tokens in the system and user roles, counting each request with the opening of its answer. */
+export interface SpokenTokens {
+  readonly all: number;
+  /** Without what the host and tools have sent there. */
+  readonly personal: number;
+}
+
+/** All that the fold knows at one point of its walk. */
+export interface FoldState extends Window {
+  /** Every block so far, whether it has left or not. The first `recorded` of them are on record. */
+  readonly blocks: Block[];
+  recorded: number;
+  readonly record: WorkRecord;
+  readonly usage: Usage;
+  readonly repeats: Repeats;
+  readonly stubs: HostStubs;
+  /** The message counts at which the history was cut. */
+  readonly cuts: number[];
+  /** The size that the last cut left, and whether that was still too large. */
+  tokensAfterCut: number;
+  isStuck: boolean;
+  /** About how many bytes the window's text and media take. */
+  bytes: number;
+  note: Note | undefined;
+  appendices: Appendix[];
+  /** The messages that are sent as the end of the one before, so that roles still alternate. */
+  joined: ReadonlySet<number>;
+  /** The reasoning that opened the model's current run of calls. */
+  reasoning: Block | undefined;
+  hasRequest: boolean;
+  /** Of the system messages before the first request, which are part of the head. */
+  leadingSystemTokens: number;
+  /** Of the whole history, and of what has been sent. */
+  spoken: SpokenTokens;
+  spokenSent: SpokenTokens;
+}
+
+export function emptyState(): FoldState {
+  return {
+    ...emptyWindow(),
+    blocks: [],
+    recorded: 0,
+    record: new WorkRecord(),
+    usage: new Usage(),
+    repeats: new Repeats(),
+    stubs: new HostStubs(),
+    cuts: [],
+    tokensAfterCut: 0,
+    isStuck: false,
+    bytes: 0,
+    note: undefined,
+    appendices: [],
+    joined: new Set(),
+    reasoning: undefined,
+    hasRequest: false,
+    leadingSystemTokens: 0,
+    spoken: { all: 0, personal: 0 },
+    spokenSent: { all: 0, personal: 0 },
+  };
+}
+
+/** Puts on record the blocks that have arrived since that was last done. */
+export function updateRecord(state: FoldState, context: Context): void {
+  state.record.add(state.blocks.slice(state.recorded), state.usage, context);
+  state.recorded = state.blocks.length;
+}
+
+/** What the passes of a cut are given. */
+export function cutInput(state: FoldState, context: Context, recentFrom: number): ArrivalInput {
+  const { repeats, stubs } = state;
+  return { window: state, context, repeats, stubs, isCut: true, wasCut: true, editsFrom: 0, recentFrom };
+}

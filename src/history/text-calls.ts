@@ -1,0 +1,39 @@
+// Some agents have no native tool calls. The model writes a call into its reply, as XML tags or a fenced command, and
+// the host sends the output back as user text.
+
+export interface TextCall {
+  readonly tool: string;
+  readonly input: Record<string, string>;
+  /** Written as tags. Any reply may end in a fenced block, so that form is far less sure to be a call. */
+  readonly isTagged: boolean;
+}
+
+/** A tag's name is no longer than this. */
+const TAIL = 80;
+const CLOSING_TAG = /<\/([\w.:-]+)>$/;
+const FIELD = /\s*<([\w.:-]+)>\n?([\s\S]*?)\n?<\/\1>/y;
+const ACTION = /^Action: *(\S+)\s+Action Input: *([\s\S]*)$/m;
+
+function taggedCall(text: string): TextCall | undefined {
+  const tool = CLOSING_TAG.exec(text.slice(-TAIL))?.[1];
+  const start = tool ? text.lastIndexOf(`<${tool}`) : -1;
+  if (!tool || start < 0) return undefined;
+  const body = text.slice(text.indexOf('>', start) + 1, -tool.length - 3).trim();
+  const fields: [string, string][] = [];
+  FIELD.lastIndex = 0;
+  for (let found = FIELD.exec(body); found; found = FIELD.exec(body)) fields.push([found[1], found[2]]);
+  return { tool, input: fields.length ? Object.fromEntries(fields) : { input: body }, isTagged: true };
+}
+
+/** The call that a reply ends in, if it ends in anything shaped like one. */
+export function textCallOf(reply: string): TextCall | undefined {
+  const text = reply.trimEnd();
+  if (text.endsWith('>')) return taggedCall(text);
+  if (text.endsWith('```')) {
+    const start = text.lastIndexOf('```', text.length - 4);
+    const command = text.slice(text.indexOf('\n', start) + 1, -3).trim();
+    return start < 0 ? undefined : { tool: 'command', input: { command }, isTagged: false };
+  }
+  const action = text.includes('Action Input:') ? ACTION.exec(text) : null;
+  return action ? { tool: action[1], input: { input: action[2] }, isTagged: true } : undefined;
+}

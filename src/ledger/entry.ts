@@ -1,0 +1,77 @@
+// The ledger is a list of entries. Each has a heading, and may quote passages and list names under it.
+import type { Block, Form } from '../history/block.ts';
+import type { Context } from '../history/context.ts';
+import type { Text } from '../history/text.ts';
+import type { Moment, Salience } from '../salience/salience.ts';
+import type { Usage } from '../salience/usage.ts';
+import type { Passage } from './passages.ts';
+import type { WorkRecord } from './record.ts';
+
+export interface Entry {
+  /** Its first lines: what it is about, and how that ended. */
+  readonly heading: string;
+  /** Entries are written in this order. */
+  readonly order: number;
+  /** The request that it was done for, which is written whenever it is. */
+  readonly parent?: Entry;
+  /** What it could quote, in order. */
+  passages: readonly Passage[];
+}
+
+/** An entry's heading, or one of its passages, that the ledger could hold. */
+export interface Candidate {
+  readonly entry: Entry;
+  readonly passage?: number;
+  /** What it is worth for its size. Higher values are taken first. */
+  readonly value: number;
+}
+
+/** The candidates by the kind of memory that they serve. Each kind has a share of the ledger. */
+export interface Candidates {
+  /** What could not be fetched again: the task list, answers, reports, what was changed and what failed. */
+  readonly essential: Candidate[];
+  /** The rest of the account: what the agent said and ran. */
+  readonly account: Candidate[];
+  /** The text of the files that are being worked on. */
+  readonly code: Candidate[];
+  /** Passages and records from other output. */
+  readonly findings: Candidate[];
+}
+
+/** All that a ledger is written from. */
+export interface Sources {
+  readonly record: WorkRecord;
+  readonly usage: Usage;
+  readonly moment: Moment;
+  readonly context: Context;
+  /** The blocks that the cut left in the request, as it left them. */
+  readonly visible: ReadonlyMap<Block, Form>;
+}
+
+export interface Draft extends Sources {
+  /** The tokens that the ledger may take. */
+  readonly tokens: number;
+  /** The hashes of the lines that the request shows. */
+  readonly visibleLines: ReadonlySet<number>;
+  readonly candidates: Candidates;
+  /** The entry under which each block's names are listed. */
+  readonly entryOf: Map<Block, Entry>;
+  measured(text: string): Text;
+}
+
+/** Even what has no salience is worth a little, so that its kind still decides among such things. */
+const LEAST_SALIENCE = 0.05;
+
+/** A candidate's value: its salience, times what things of its kind are worth beside others. */
+export const valueFrom = ({ score }: Salience, kindWeight: number): number =>
+  kindWeight * (LEAST_SALIENCE + Math.max(0, score));
+
+/** The share of a text's lines that the request already shows. */
+export function visibleShare({ scan: { lines } }: Text, { visibleLines }: Draft): number {
+  let [all, shown] = [0, 0];
+  for (const line of lines) {
+    if (line !== 0) all++;
+    if (line !== 0 && visibleLines.has(line)) shown++;
+  }
+  return all ? shown / all : 1;
+}

@@ -1,0 +1,187 @@
+// An entry for each file: what was done to it, and its text as it last stood.
+import { unshortened } from '../history/block.ts';
+import type { Text } from '../history/text.ts';
+import { type Item, recencyOf, saliences } from '../salience/salience.ts';
+import { flatten } from '../text/clip.ts';
+import { isSecretFile } from '../text/secrets.ts';
+import { type Draft, type Entry, valueFrom, visibleShare } from './entry.ts';
+import { FileContent, fragmentsOf } from './file-content.ts';
+import { HEADINGS, OUTCOME } from './labels.ts';
+import { isRefusal, type Output, outcomeOf, verdictOnChange } from './output.ts';
+import { CODE_SIZE, linePassages, PROSE_SIZE } from './passages.ts';
+import { type FileRecord, outputOf, type Visit } from './record.ts';
+
+/** How a heading says what was done. */
+export const VERBS = { read: 'read', write: 'written', edit: 'edited' } as const;
+const UNCONFIRMED = 'change not confirmed';
+const CHANGED_BY_COMMAND = 'then named in a command that may have changed it';
+
+/** What a changed file's heading is worth among the essentials, and another's in the account. */
+const HEADING_WEIGHTS = { changed: 20, read: 1 } as const;
+/** The text of a file that has been changed is this much more likely to be edited than that of one that was only read. */
+const CHANGED_WEIGHT = 1.5;
+/** Only the best files are split into passages: as many as would fill the ledger this many times. */
+const SHORTLIST = 4;
+/** Shorter lines stand in too many places to say which part of a file a step was about. */
+const TELLING_LINE = 16;
+const PROSE_FILE = /\.(md|mdx|txt|rst|adoc)$|(^|\/)[A-Z]+$/;
+const UNCHANGED = /^[^\n]{0,200}(unchanged|already (been )?read|not (been )?(changed|modified))[^\n]{0,200}$/i;
+
+interface JudgedVisit extends Visit {
+  readonly output: Output;
+  readonly verdict: 'made' | 'refused' | 'unknown';
+}
+
+function judged(visit: Visit): JudgedVisit {
+  const { step, access } = visit;
+  const output = outputOf(step);
+  if (step.carried || !access) return { ...visit, output, verdict: 'made' };
+  if (access.kind !== 'read') return { ...visit, output, verdict: step.output ? verdictOnChange(output) : 'unknown' };
+  // A script that reads several things returns one text for all of them.
+  const isUsable =
+    step.actions.length === 1 && output.text !== '' && !step.output?.inherited && !UNCHANGED.test(output.text);
+  return { ...visit, output, verdict: isRefusal(output) ? 'refused' : isUsable ? 'made' : 'unknown' };
+}
+
+/** Whether a visit replaces all that was known of the file. */
+const isFreshStart = ({ access, verdict, step }: JudgedVisit): boolean =>
+  !access ||
+  (access.kind === 'read'
+    ? verdict === 'made' && access.firstLine === undefined
+    : access.kind === 'write' && verdict !== 'refused' && !step.carried);
+
+function headingOf(path: string, visits: readonly JudgedVisit[]): string {
+  const done = visits.flatMap(({ access, verdict }) => (access && verdict === 'made' ? VERBS[access.kind] : []));
+  const verbs = [...new Set<string>(done)];
+  if (!visits[visits.length - 1].access) verbs.push(CHANGED_BY_COMMAND);
+  // An answer that does not confirm a change is quoted, until the file's text has been settled in some other way.
+  const settled = visits.findLastIndex(
+    (visit) => visit.verdict === 'made' && (isFreshStart(visit) || visit.access?.kind === 'edit'),
+  );
+  const doubted = visits.findLast(({ access, verdict }, at) =>
+    access?.kind === 'read' ? verdict === 'refused' && at === visits.length - 1 : verdict !== 'made' && at > settled,
+  );
+  const carried = visits.findLast(({ step }, at) => step.carried?.outcome && at >= settled)?.step.carried?.outcome;
+  if (carried || (doubted && doubted.access?.kind !== 'read')) verbs.push(UNCONFIRMED);
+  const outcome = doubted ? outcomeOf({ ...doubted.output, text: doubted.output.text.slice(0, 200) }, false) : carried;
+  return `${HEADINGS.file}${flatten(path, 300)}${verbs.length ? ` (${verbs.join(', ')})` : ''}${outcome ? `\n${OUTCOME}${outcome}` : ''}`;
+}
+
+function contentOf(visits: readonly JudgedVisit[]): FileContent {
+  const content = new FileContent();
+  for (const { access, output, verdict, step } of visits) {
+    if (!access || verdict === 'refused') continue;
+    if (access.kind === 'edit') for (const replacement of access.replacements) content.replace(replacement);
+    else if (access.kind === 'write') {
+      if (access.content) content.observe({ lines: access.content.trimEnd().split('\n'), first: 1 });
+    } else if (verdict === 'made') {
+      for (const fragment of fragmentsOf(output.text, step.carried ? Number.NaN : (access.firstLine ?? 1)))
+        content.observe(fragment);
+    }
+  }
+  return content;
+}
+
+/** When a line was last read or written, and how much of the point of that step it was. */
+interface Touch {
+  readonly message: number;
+  readonly focus: number;
+}
+
+function touchesOf(visits: readonly JudgedVisit[], { usage, measured }: Draft): Map<number, Touch> {
+  const touches = new Map<number, Touch>();
+  for (const { step, access, output } of visits) {
+    const block = access?.kind === 'read' ? step.output : step.call;
+    const isPlain =
+      block && (access?.kind === 'read' ? unshortened(block).text.value.includes('\n') : access?.kind === 'write');
+    const written = access?.kind === 'edit' ? access.replacements.map(({ after }) => after).join('\n') : output.text;
+    const { lines } = (isPlain ? usage.itemOf(block).text : measured(written)).scan;
+    const touch = { message: step.message, focus: 1 / Math.sqrt(Math.sqrt(1 + lines.length / 60)) };
+    for (const line of lines) touches.set(line, touch);
+  }
+  return touches;
+}
+
+/** The touch that a passage goes by: the latest that two of its telling lines share. */
+function touchOf({ scan: { lines, lineSpans } }: Text, touches: Map<number, Touch>): Touch | undefined {
+  let [latest, second]: (Touch | undefined)[] = [];
+  for (let i = 0; i < lines.length; i++) {
+    const touch = lineSpans[2 * i + 1] - lineSpans[2 * i] < TELLING_LINE ? undefined : touches.get(lines[i]);
+    if (touch && touch.message >= (latest?.message ?? 0)) [latest, second] = [touch, latest];
+    else if (touch && touch.message > (second?.message ?? 0)) second = touch;
+  }
+  return second ?? latest;
+}
+
+interface FileEntry {
+  readonly file: FileRecord;
+  readonly entry: Entry;
+  readonly visits: readonly JudgedVisit[];
+  readonly isChanged: boolean;
+  readonly message: number;
+}
+
+function entryFor(file: FileRecord, { record, entryOf }: Draft): FileEntry {
+  const visits = file.visits.map(judged);
+  const { message } = visits[visits.length - 1].step;
+  const entry = { heading: headingOf(file.path, visits), order: record.events.length + 1 + message, passages: [] };
+  for (const { step, access } of visits)
+    for (const block of [step.call, step.output]) if (block && access) entryOf.set(block, entry);
+  return { file, entry, visits, message, isChanged: visits.some(({ access }) => access && access.kind !== 'read') };
+}
+
+/** Adds the candidates from the files that were read or changed. */
+export function addFiles(draft: Draft): void {
+  const { record, moment, candidates, visible, measured } = draft;
+  const isGone = ({ step }: Visit): boolean =>
+    !step.output || visible.get(step.output) !== step.output.own || step.output.full !== undefined;
+  const files = record.files.filter(({ visits }) => visits.some(isGone)).map((file) => entryFor(file, draft));
+  const ranked = saliences(
+    files.map(({ file, message }) => ({ text: measured(file.path), message })),
+    moment,
+  );
+  const pieces: { of: FileEntry; passage: number; item: Item; weight: number }[] = [];
+  const scored = files.map((each, at) => ({
+    each,
+    value: valueFrom(ranked[at], each.isChanged ? CHANGED_WEIGHT : 1),
+    salience: ranked[at],
+  }));
+  let characters = SHORTLIST * 4 * draft.tokens;
+  for (const { each, salience } of scored.sort((a, b) => b.value - a.value)) {
+    const { entry, file, isChanged } = each;
+    if (isChanged) candidates.essential.push({ entry, value: valueFrom(salience, HEADING_WEIGHTS.changed) });
+    else candidates.account.push({ entry, value: valueFrom(salience, HEADING_WEIGHTS.read) });
+    const isProse = !isChanged && PROSE_FILE.test(file.path);
+    if ((characters <= 0 && !isProse) || characters < -4 * SHORTLIST * draft.tokens || isSecretFile(file.path))
+      continue;
+
+    const visits = each.visits.slice(Math.max(0, each.visits.findLastIndex(isFreshStart)));
+    const touches = touchesOf(visits, draft);
+    entry.passages = contentOf(visits).fragments.flatMap(({ lines }) =>
+      linePassages(lines, isProse ? PROSE_SIZE : CODE_SIZE),
+    );
+    const activity = 0.5 + recencyOf(each.message, moment);
+    let size = 0;
+    for (const [passage, { text }] of entry.passages.entries()) {
+      const piece = measured(text);
+      const { message, focus } = touchOf(piece, touches) ?? { message: visits[0].step.message, focus: 0.7 };
+      const weight = (isChanged ? CHANGED_WEIGHT : 1) * activity * focus;
+      if (visibleShare(piece, draft) < 1) pieces.push({ of: each, passage, item: { text: piece, message }, weight });
+      size += text.length;
+    }
+    characters -= Math.min(size, 2 * draft.tokens);
+  }
+
+  const values = saliences(
+    pieces.map(({ item }) => item),
+    moment,
+  ).map((salience, at) => valueFrom(salience, pieces[at].weight));
+  for (const [at, { of, passage }] of pieces.entries()) {
+    // An edit quotes the lines around it too, so a passage borrows from its neighbours, and code stays in one piece.
+    const neighbour = (step: number): number =>
+      pieces[at + step]?.of === of && pieces[at + step].passage === passage + step ? values[at + step] : values[at];
+    const value = (2 * values[at] + neighbour(-1) + neighbour(1)) / 4;
+    const isProse = !of.isChanged && PROSE_FILE.test(of.file.path);
+    (isProse ? candidates.findings : candidates.code).push({ entry: of.entry, passage, value });
+  }
+}

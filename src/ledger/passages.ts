@@ -1,0 +1,126 @@
+// Splits a text into the passages of which the ledger quotes some: a few lines, a paragraph, or one whole record.
+import { childrenOf, isJson } from '../excerpts/json.ts';
+import { stringEnd } from '../json/scan.ts';
+import { boundary } from '../text/clip.ts';
+
+export interface Passage {
+  readonly text: string;
+  /** What stands between it and the passage before, if they follow each other. Otherwise there is a gap. */
+  readonly joint: string | undefined;
+}
+
+/** A passage ends at a blank line once it has the least length, and at any line once it has the most. */
+export interface Size {
+  readonly least: number;
+  readonly most: number;
+}
+
+export const CODE_SIZE: Size = { least: 280, most: 640 };
+export const PROSE_SIZE: Size = { least: 100, most: 320 };
+/** A record up to this long keeps all its fields together. */
+const RECORD_LENGTH = 900;
+const MAX_DEPTH = 8;
+/** Of a huge text only the start is split. The rest is left to recall. */
+const MOST_CHARACTERS = 60_000;
+
+/** Pieces of a line that is too long for one passage, ending with sentences where they can. */
+function piecesOf(line: string, most: number): string[] {
+  const pieces: string[] = [];
+  for (let start = 0; start < line.length; ) {
+    const head = line.slice(start, boundary(line, start + most));
+    const sentence = Math.max(head.lastIndexOf('. ') + 2, head.lastIndexOf('。') + 1);
+    const word = head.lastIndexOf(' ') + 1;
+    const isLast = start + head.length === line.length;
+    const length = isLast ? head.length : sentence > most / 4 ? sentence : word > most / 2 ? word : head.length;
+    pieces.push(head.slice(0, length));
+    start += length;
+  }
+  return pieces;
+}
+
+export function linePassages(lines: readonly string[], { least, most }: Size): Passage[] {
+  const passages: Passage[] = [];
+  let start = 0;
+  let length = 0;
+  const close = (end: number): void => {
+    if (end > start) passages.push({ text: lines.slice(start, end).join('\n'), joint: start ? '\n' : undefined });
+    start = end;
+    length = 0;
+  };
+  for (let at = 0; at < lines.length; at++) {
+    const line = lines[at];
+    if (line.length > 2 * most) {
+      close(at);
+      for (const [i, text] of piecesOf(line, most).entries())
+        passages.push({ text, joint: i ? '' : at ? '\n' : undefined });
+      start = at + 1;
+      continue;
+    }
+    if (line && (length + line.length > most || lines[at - 1] === '') && length >= least) close(at);
+    length += line.length + 1;
+  }
+  close(lines.length);
+  return passages;
+}
+
+/** A word that needs no quotes: it cannot be taken for a number, a literal or punctuation. */
+const BARE = /^"(?!true"|false"|null"|-?[\d.]+")[\w@#$/.+-][\w@#$/.:+=?&%-]*"$/;
+
+/** JSON without its white space and needless quotes, which take a third of its tokens. Values stay as they were. */
+export function plainJson(source: string): string {
+  let plain = '';
+  for (let at = 0; at < source.length; ) {
+    const quote = source.indexOf('"', at);
+    plain += source
+      .slice(at, quote < 0 ? undefined : quote)
+      .replace(/\s+/g, '')
+      .replace(/[:,]/g, '$& ');
+    if (quote < 0) break;
+    at = stringEnd(source, quote);
+    const string = source.slice(quote, at);
+    plain += BARE.test(string) ? string.slice(1, -1) : string;
+  }
+  return plain;
+}
+
+/** Each record on a line of its own. A record that is too long gives its short fields together, and then each long one. */
+function recordPassages(source: string, label: string, depth: number, into: Passage[]): void {
+  const add = (text: string): void => void into.push({ text: label + text, joint: into.length ? '\n' : undefined });
+  const value = source.trim();
+  const isList = value[0] === '[';
+  if (value[0] === '"' && value.length > PROSE_SIZE.most) {
+    const text: string = JSON.parse(value).toWellFormed();
+    if (isJson(text) && depth < MAX_DEPTH) recordPassages(text, label, depth + 1, into);
+    else {
+      for (const [i, passage] of linePassages(text.split('\n'), PROSE_SIZE).entries()) {
+        into.push(i ? passage : { text: label + passage.text, joint: into.length ? '\n' : undefined });
+      }
+    }
+    return;
+  }
+  const plain = value.length > 4 * RECORD_LENGTH ? undefined : plainJson(value);
+  if (plain !== undefined && (plain.length <= (isList ? PROSE_SIZE.most : RECORD_LENGTH) || !'[{'.includes(value[0]))) {
+    add(plain);
+  } else if (depth < MAX_DEPTH && '[{'.includes(value[0])) {
+    const children = childrenOf(value);
+    const isLong = (child: string): boolean =>
+      (isList ? /^\s*[[{]/.test(child) : false) || child.length > PROSE_SIZE.most;
+    const short = children.filter((child) => !isLong(child));
+    for (let at = 0; at < short.length; at += 20)
+      add(plainJson(value[0] + short.slice(at, at + 20).join(',') + value.at(-1)));
+    for (const child of children.filter(isLong)) {
+      const keyEnd = isList ? 0 : child.indexOf(':', stringEnd(child, child.indexOf('"'))) + 1;
+      recordPassages(child.slice(keyEnd), isList ? label : plainJson(child.slice(0, keyEnd)), depth + 1, into);
+    }
+  }
+}
+
+/** The passages of a tool's output. */
+export function passagesOf(text: string): Passage[] {
+  if (text.length <= 4 * MOST_CHARACTERS && isJson(text)) {
+    const passages: Passage[] = [];
+    recordPassages(text, '', 0, passages);
+    return passages;
+  }
+  return linePassages(text.slice(0, boundary(text, MOST_CHARACTERS)).trimEnd().split('\n'), PROSE_SIZE);
+}

@@ -1,0 +1,166 @@
+// The record is all that has happened, sorted into what was asked and said, the steps taken, and the files that they
+// touched. Each cut writes its ledger from the record afresh, so repeated cuts do not wear an entry down.
+import { type Block, isOutput } from '../history/block.ts';
+import type { Context } from '../history/context.ts';
+import { type Access, type Action, describeCall, stringsIn } from '../history/describe-call.ts';
+import { isSameFile } from '../history/pins.ts';
+import { rewritesFiles } from '../history/shell.ts';
+import { roleOf, type ToolRole } from '../history/tool-roles.ts';
+import type { Usage } from '../salience/usage.ts';
+import { isRefusal, type Output, readOutput } from './output.ts';
+import { TaskList } from './tasks.ts';
+
+/** Something that the person or the model said. It has no block if it comes from a ledger that was fed back. */
+export interface Speech {
+  readonly kind: 'asked' | 'said';
+  readonly message: number;
+  readonly text: string;
+  readonly block?: Block;
+}
+
+/** A call with its output. */
+export interface Step {
+  readonly kind: 'step';
+  readonly message: number;
+  /** What it did. The caller may change its own objects later, so the arguments are read only as it is recorded. */
+  readonly actions: readonly Omit<Action, 'input'>[];
+  readonly call?: Block;
+  output?: Block;
+  role?: ToolRole;
+  /** It only keeps the task list, which the ledger gives by itself. */
+  keepsTasks?: boolean;
+  /** For a step from a ledger that was fed back: its entry there. */
+  readonly carried?: { readonly heading: string; readonly outcome: string; readonly text: string };
+}
+
+/** A step's access to one file. Without an access, a command changed the file in some way that is not known. */
+export interface Visit {
+  readonly step: Step;
+  readonly access: Access | undefined;
+}
+
+export interface FileRecord {
+  path: string;
+  readonly visits: Visit[];
+}
+
+export const outputOf = ({ carried, output }: Step): Output =>
+  carried ? { text: carried.text, status: '', isFlagged: false } : readOutput(output);
+
+const baseName = (path: string): string => path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
+/** So many files of one name are compared with a path. Beyond that, only an equal path is the same file. */
+const MOST_NAMESAKES = 50;
+
+export class WorkRecord {
+  events: (Speech | Step)[] = [];
+  readonly tasks = new TaskList();
+  readonly files: FileRecord[] = [];
+  readonly #byPath = new Map<string, FileRecord>();
+  readonly #byName = new Map<string, FileRecord[]>();
+  readonly #steps = new WeakMap<Block, Step>();
+  /** About how many tokens noting everything would take. */
+  tokens = 0;
+  hasSteps = false;
+
+  /** The step that a call or an output belongs to. */
+  stepOf(block: Block): Step | undefined {
+    return this.#steps.get(block.call ?? block);
+  }
+
+  /** The file that a path names. A relative path is the same file as a longer one only if no other could be meant. */
+  fileAt(path: string): FileRecord | undefined {
+    const namesakes = this.#byPath.has(path) ? [] : (this.#byName.get(baseName(path)) ?? []);
+    const same = namesakes.slice(-MOST_NAMESAKES).filter((file) => isSameFile(file.path, path));
+    return this.#byPath.get(path) ?? (same.length === 1 ? same[0] : undefined);
+  }
+
+  addStep(step: Step): void {
+    this.events.push(step);
+    this.hasSteps = true;
+    for (const { kind, subject, access } of step.actions) {
+      if (kind === 'file') this.#visit(subject, { step, access });
+      else if (kind === 'command' && !step.carried && rewritesFiles(subject)) {
+        const words = subject.split('\n')[0].split(/[\s'";|&<>]+/);
+        for (const word of words) this.fileAt(word)?.visits.push({ step, access: undefined });
+      }
+    }
+  }
+
+  #visit(path: string, visit: Visit): void {
+    let file = this.fileAt(path);
+    if (!file) {
+      file = { path, visits: [] };
+      this.files.push(file);
+      const namesakes = this.#byName.get(baseName(path)) ?? [];
+      namesakes.push(file);
+      this.#byName.set(baseName(path), namesakes);
+    }
+    this.#byPath.set(path, file);
+    if (path.length > file.path.length) file.path = path;
+    file.visits.push(visit);
+  }
+
+  #addCall(call: Block, usage: Usage): Action[] {
+    const actions = describeCall(call.part);
+    const step: Step = {
+      kind: 'step',
+      message: call.message,
+      call,
+      actions: actions.map(({ input: _, ...rest }) => rest),
+    };
+    this.#steps.set(call, step);
+    this.addStep(step);
+    if (call.part.kind === 'call')
+      usage.enter(call, stringsIn([...new Set(actions.map(({ input }) => input))]).join('\n'));
+    return actions;
+  }
+
+  #addOutput(output: Block, step: Step, actions: readonly Action[], context: Context): void {
+    // Output that comes as text may have a heading in a part of its own.
+    const isHeading = step.output?.message === output.message && step.output.tokensIn > output.tokensIn;
+    if (isHeading) return;
+    step.output = output;
+    const [action] = actions;
+    step.role = roleOf(action, output.arrived.text.value, context.describe(action.tool));
+    const answer = actions.some(({ kind }) => kind === 'call') ? readOutput(output) : undefined;
+    if (!answer || isRefusal(answer)) return;
+    step.keepsTasks =
+      actions.filter((each) => this.tasks.update(each, answer.text, step.call)).length === actions.length;
+  }
+
+  /** Takes the blocks that have arrived since the last cut, in order. */
+  add(blocks: readonly Block[], usage: Usage, context: Context): void {
+    const actionsOf = new Map<Block, Action[]>();
+    for (const block of blocks) {
+      const { part, message, voice, call } = block;
+      if (voice === 'host' || part.kind === 'system' || part.kind === 'thinking') continue;
+      if (voice !== 'person') this.tokens += block.arrived.text.tokens;
+      if (part.kind === 'call') {
+        if (part.tool) actionsOf.set(block, this.#addCall(block, usage));
+        continue;
+      }
+      usage.enter(block);
+      if (part.relayed) {
+        const actions = [{ kind: 'call', tool: 'agent message', subject: 'agent message' } as const];
+        const step: Step = { kind: 'step', message, actions, output: block, role: 'report' };
+        this.#steps.set(block, step);
+        this.addStep(step);
+      } else if (isOutput(block) && call) {
+        if (call.part.kind === 'assistant' && !this.#steps.has(call)) actionsOf.set(call, this.#addCall(call, usage));
+        const step = this.#steps.get(call);
+        if (step) this.#addOutput(block, step, actionsOf.get(call) ?? describeCall(call.part), context);
+      } else if (part.kind === 'assistant' || part.kind === 'user') {
+        this.events.push({ kind: block.fromModel ? 'said' : 'asked', message, text: block.arrived.text.value, block });
+      }
+    }
+  }
+
+  /** Whether a step shows a file's text that a later step has replaced. */
+  isOutdated(step: Step): boolean {
+    return step.actions.some(({ kind, subject }) => {
+      const visits = kind === 'file' ? (this.fileAt(subject)?.visits ?? []) : [];
+      const last = visits.findLast(({ access }) => access?.kind !== 'read' || access.firstLine === undefined);
+      return last !== undefined && last.step.message > step.message;
+    });
+  }
+}

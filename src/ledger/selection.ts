@@ -1,0 +1,68 @@
+// The entries and passages that a ledger holds so far, and the text that they make.
+import type { Counter } from '../counting/counter.ts';
+import { withoutSecrets } from '../text/secrets.ts';
+import type { Candidate, Entry } from './entry.ts';
+import { GAP, HEADINGS, NAMES, OTHER_NAMES, quotable } from './labels.ts';
+
+/** How many candidates in a row may be too large before a share counts as full. */
+const PATIENCE = 20;
+
+export class Selection {
+  tokens = 0;
+  /** For each entry, the text of its chosen passages by their number. */
+  readonly #chosen = new Map<Entry, Map<number, string>>();
+  readonly #counter: Counter;
+
+  constructor(counter: Counter) {
+    this.#counter = counter;
+  }
+
+  #take({ entry, passage }: Candidate, limit: number): boolean {
+    if (passage === undefined ? this.#chosen.has(entry) : this.#chosen.get(entry)?.has(passage)) return true;
+    const missing = [entry, entry.parent].filter(
+      (each): each is Entry => each !== undefined && !this.#chosen.has(each),
+    );
+    const text = passage === undefined ? '' : quotable(withoutSecrets(entry.passages[passage].text));
+    const tokens = missing.reduce(
+      (sum, { heading }) => sum + this.#counter.text(heading) + 1,
+      text ? this.#counter.text(text) + 1 : 0,
+    );
+    if (this.tokens + tokens > limit) return false;
+    this.tokens += tokens;
+    for (const each of missing) this.#chosen.set(each, new Map());
+    if (passage !== undefined) this.#chosen.get(entry)?.set(passage, text);
+    return true;
+  }
+
+  /** Takes candidates, which are sorted best first, for as long as the selection stays within `limit`. */
+  fill(candidates: readonly Candidate[], limit: number): void {
+    let misses = 0;
+    for (const candidate of candidates) {
+      if (!this.#take(candidate, limit) && ++misses > PATIENCE) return;
+    }
+  }
+
+  #entryText(entry: Entry, chosen: ReadonlyMap<number, string>): string {
+    let quote = '';
+    let next = 0;
+    for (const at of [...chosen.keys()].sort((a, b) => a - b)) {
+      const joint = at === next ? entry.passages[at].joint : undefined;
+      quote = joint === undefined ? quote.trimEnd() + (at ? `\n${GAP}\n` : '\n') : quote + joint;
+      quote += chosen.get(at);
+      next = at + 1;
+    }
+    if (quote && next < entry.passages.length) quote = `${quote.trimEnd()}\n${GAP}`;
+    return entry.heading + (entry.heading === HEADINGS.said ? quote.trim().replace(/^…\n/, '… ') : quote.trimEnd());
+  }
+
+  /** The ledger's text. A name whose entry is not among those chosen is listed at the end. */
+  write(names: ReadonlyMap<Entry | undefined, readonly string[]> = new Map()): string {
+    const listed = (label: string, list: readonly string[] = []): string => (list.length ? label + list.join(' ') : '');
+    const entries = [...this.#chosen].sort(([a], [b]) => a.order - b.order);
+    const texts = entries.map(
+      ([entry, chosen]) => this.#entryText(entry, chosen) + listed(`\n${NAMES}`, names.get(entry)),
+    );
+    const others = [...names].flatMap(([entry, list]) => (entry && this.#chosen.has(entry) ? [] : list));
+    return [...texts, listed(OTHER_NAMES, others)].join('\n\n').trim();
+  }
+}

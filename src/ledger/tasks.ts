@@ -1,0 +1,79 @@
+// The agent's task list as it last stood. Some agents send the whole list each time, and others one item at a time.
+import type { Json } from '../formats/format.ts';
+import { isObject } from '../formats/shape.ts';
+import type { Block } from '../history/block.ts';
+import { type Action, fieldOf, textField } from '../history/describe-call.ts';
+import { flatten } from '../text/clip.ts';
+
+export interface Task {
+  readonly text: string;
+  readonly status: string;
+}
+
+const TEXT_KEY = /^(content|step|title|subject|task|text|name|item)$/i;
+const STATUS_KEY = /^(status|state)$/i;
+const ID_KEY = /^((task|todo|step)_?)?id$/i;
+const ABOUT_TASKS = /todo|task|plan|step|checklist/i;
+const KNOWN_STATUS = /^(pending|todo|not.started|in.progress|completed|done)$/i;
+const CHECKBOX = /^\s*(?:[-*] )?(\[[ xX-]\]) (.+)$/gm;
+const NEW_ID = /(?:#|\bid\W{1,4})([\w-]+)/i;
+const TEXT_LENGTH = 200;
+export const FINISHED = /complet|done|cancel|\[x\]/i;
+
+const textOf = (item: Json): string | undefined => textField(item, TEXT_KEY) ?? textField(item, /^description$/i);
+
+function statusOf(item: Json): string | undefined {
+  const flag = fieldOf(item, /^(done|completed)$/i);
+  return textField(item, STATUS_KEY) ?? (typeof flag === 'boolean' ? (flag ? 'done' : 'not done') : undefined);
+}
+
+function listIn(tool: string, fields: Json): Json[] | undefined {
+  for (const [key, value] of Object.entries(fields)) {
+    const isNamed = ABOUT_TASKS.test(`${tool} ${key}`);
+    if (typeof value === 'string' && /todo|progress|checklist/i.test(key)) {
+      const items = [...value.matchAll(CHECKBOX)].map(([, status, text]) => ({ status, text }));
+      if (items.length) return items;
+    }
+    if (!Array.isArray(value) || !value.every(isObject) || !value.every(statusOf)) continue;
+    const isKnown = value.length > 0 && value.every((item) => textOf(item) && KNOWN_STATUS.test(statusOf(item) ?? ''));
+    if (value.length ? isNamed || isKnown : /todo/i.test(key)) return value;
+  }
+  return undefined;
+}
+
+export class TaskList {
+  readonly #tasks = new Map<string, Task>();
+  /** The call that last gave the whole list. While that is in the request, the list needs no note. */
+  givenBy: Block | undefined;
+
+  get tasks(): Task[] {
+    return [...this.#tasks.values()];
+  }
+
+  set(id: string, text: string | undefined, status: string | undefined): void {
+    const known = this.#tasks.get(id);
+    const wording = text === undefined ? known?.text : flatten(text, TEXT_LENGTH);
+    if (status === 'deleted') this.#tasks.delete(id);
+    else if (wording) this.#tasks.set(id, { text: wording, status: flatten(status ?? known?.status ?? 'created', 20) });
+  }
+
+  /** Takes a call that was not refused, with its answer. Returns whether it was about the list. */
+  update({ tool, input }: Action, answer: string, call: Block | undefined): boolean {
+    if (!isObject(input)) return false;
+    const list = listIn(tool, input);
+    if (list) {
+      if (input.merge !== true) this.#tasks.clear();
+      for (const [at, item] of list.entries()) this.set(String(item.id ?? `at ${at}`), textOf(item), statusOf(item));
+      this.givenBy = input.merge === true ? undefined : call;
+      return true;
+    }
+    if (!/todo|task/i.test(tool) || fieldOf(input, /prompt|agent/i)) return false;
+    const named = fieldOf(input, ID_KEY);
+    const id = named === undefined ? /create|add/i.test(tool) && NEW_ID.exec(answer)?.[1] : String(named);
+    if (!id || (named !== undefined && !(this.#tasks.has(id) && statusOf(input)))) return false;
+    const text = named === undefined ? textOf(input) : textField(input, TEXT_KEY);
+    this.set(id, text && `#${id} ${text}`, statusOf(input));
+    this.givenBy = undefined;
+    return true;
+  }
+}

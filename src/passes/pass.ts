@@ -1,0 +1,49 @@
+// A pass looks at spans and returns the changes that it wants. It makes none itself.
+import type { Block, Form, Level, Span } from '../history/block.ts';
+import type { Change } from '../history/changes.ts';
+import type { Context } from '../history/context.ts';
+import type { Window } from '../history/window.ts';
+import type { Repeats } from './exact-repeats.ts';
+import type { HostStubs } from './host-stubs.ts';
+
+/** What a cut has decided to keep. The passes that lose text carry it out. */
+export interface Decisions {
+  /** The exchanges, replies and system messages that stay. */
+  readonly spans: ReadonlySet<Span>;
+  /** The blocks in the user role that stay, whether or not the exchange beside them does. */
+  readonly requests: ReadonlySet<Block>;
+  /** The shorter forms of those that do not stay whole. */
+  readonly shortRequests: ReadonlyMap<Block, Form>;
+  /** The spans in which the model's text stays whole. */
+  readonly narrated: ReadonlySet<Span>;
+  /** How many characters the model's other texts keep. */
+  readonly opening: number;
+  /** The results that step down first because their tool is called over and over. */
+  readonly repetitive: ReadonlySet<Block>;
+  levelOf(block: Block): Level;
+}
+
+export interface ArrivalInput {
+  readonly window: Window;
+  readonly context: Context;
+  readonly repeats: Repeats;
+  readonly stubs: HostStubs;
+  /** Whether a cut is being made. Otherwise the spans have just arrived. */
+  readonly isCut: boolean;
+  /** Whether there has been a cut, this one included. */
+  readonly wasCut: boolean;
+  /** The first message that may be edited. Those before it are in a cached or signed prefix that is to hold. */
+  readonly editsFrom: number;
+  /** The first message of the recent turns, which a cut leaves alone. */
+  readonly recentFrom: number;
+}
+
+export interface CutInput extends ArrivalInput {
+  readonly plan: Decisions;
+  /** What the person last asked, for excerpts to look for. */
+  readonly question: string;
+}
+
+export type Pass<Input = CutInput> = (spans: readonly Span[], input: Input) => Change[];
+/** A pass that needs no plan, and so can also run as messages arrive. */
+export type ArrivalPass = Pass<ArrivalInput>;

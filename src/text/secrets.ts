@@ -1,0 +1,26 @@
+// A credential that a tool once printed should leave with its result, and not be sent again with every request.
+
+const MASK = '[… secret …]';
+/** In each pattern, the first group is what stands before the secret. */
+const SECRETS = [
+  /()-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^-]*(?:-----END [A-Z ]{0,20}-----)?/g,
+  /()\b(?:[sr]k[-_](?=[\w-]{0,40}\d)|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AKIA|AIza|hf_(?=\w{30})|eyJ[\w-]{8,400}\.)[\w.-]{12,}/g,
+  /(:\/\/[^\s:/@]{0,80}:)[^\s/@]{1,200}(?=@)/g,
+  /(\b(?:Bearer|Basic) )(?=[\w.~+/=-]{0,80}\d)[\w.~+/=-]{16,}/g,
+  // A setting in capitals, as in a .env file.
+  /((?:_KEY|SECRET|TOKEN|PASS(?:WORD|WD|PHRASE)?|_PWD|CREDENTIALS?)(?:_BASE)?=["']?)(?![$<{]|\d{1,6}\b)[^\s"']{6,}/g,
+  // In code and data, only a value that is no expression: a password in quotes, or letters mixed with digits.
+  /((?:passw(?:or)?d|passphrase|secret)\\?["']? ?[:=] ?\\?["'])[^\s"'\\]{6,}/gi,
+  /((?:(?:api|access|secret|private|signing|auth)[_-]?key|secret|(?<!page_?|next_?)token|passw(?:or)?d)\\?["']? ?[:=] ?\\?["']?)(?=[\w+/=!@#%^&*-]{0,80}\d)(?=[\d_-]{0,80}[a-z])[\w+/=!@#%^&*-]{8,}(?![\w(]|\.\w)/gi,
+];
+const SECRET_FILE =
+  /(^|[/\\])(\.env(?!\.(example|sample|template))[\w.]*|\.(netrc|npmrc|pgpass|pypirc)|id_\w+sa|id_ed25519|credentials(\.\w+)?|secrets?\.(json|ya?ml|toml|env))$|\.(pem|key)$/i;
+
+/** The text with a mark in the place of each key, token and password that can be told by its look or its name. */
+export const withoutSecrets = (text: string): string =>
+  SECRETS.reduce((masked, pattern) => masked.replace(pattern, `$1${MASK}`), text);
+
+export const holdsSecret = (text: string): boolean => SECRETS.some((pattern) => text.search(pattern) >= 0);
+
+/** Whether a file is of a kind that holds credentials, under whatever names. */
+export const isSecretFile = (path: string): boolean => SECRET_FILE.test(path);
