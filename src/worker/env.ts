@@ -28,6 +28,7 @@ export interface LogFields {
   observed?: boolean;
   recalls?: number;
   summaries?: number;
+  summaryFailed?: boolean;
   /** These four are the provider's own figures. */
   inputTokens?: number;
   cacheReadTokens?: number;

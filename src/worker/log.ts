@@ -1,13 +1,6 @@
-import type { Context, MiddlewareHandler } from 'hono';
+import type { MiddlewareHandler } from 'hono';
 import { matchedRoutes } from 'hono/route';
 import type { AppEnv } from './env.ts';
-
-/** A Worker is stopped when its reply ends, unless it asks to finish something. Node needs no asking, and Hono throws. */
-function finishAfterReply(c: Context<AppEnv>, work: Promise<void>): void {
-  try {
-    c.executionCtx.waitUntil(work);
-  } catch {}
-}
 
 /** One line of JSON for each request. It names the route's pattern, as the URL may hold an id, a search or a key. */
 export function logRequests(write = (line: string): void => console.log(line)): MiddlewareHandler<AppEnv> {
@@ -21,7 +14,7 @@ export function logRequests(write = (line: string): void => console.log(line)): 
     const { status } = c.res;
     const { log, recorded } = c.var;
     const writeLine = (): void => write(JSON.stringify({ method, route, status, ms: Date.now() - started, ...log }));
-    if (recorded) finishAfterReply(c, recorded.then(writeLine));
+    if (recorded) void recorded.then(writeLine);
     else writeLine();
   };
 }

@@ -29,12 +29,19 @@ export function headersForClient(headers: Headers): Headers {
   return kept;
 }
 
-export function reportHeaders({ tokensBefore, tokensAfter, fits, recovered }: AdapterReport): Record<string, string> {
+export function reportHeaders({
+  tokensBefore,
+  tokensAfter,
+  fits,
+  recovered,
+  observed,
+}: AdapterReport): Record<string, string> {
   return {
     'x-contextfold-tokens-before': String(tokensBefore),
     'x-contextfold-tokens-after': String(tokensAfter),
     'x-contextfold-tokens-saved': String(tokensBefore - tokensAfter),
     'x-contextfold-fits': String(fits),
+    ...(observed && { 'x-contextfold-observed': 'true' }),
     ...(recovered && { 'x-contextfold-recovered': recovered }),
   };
 }

@@ -90,11 +90,7 @@ async function compactAndForward(
   // A client that has hung up may never read the reply to its end, nor cancel it.
   if (!report || signal.aborted) onReport(report);
   else signal.addEventListener('abort', () => setTimeout(() => onReport(report)));
-  const { ok } = response;
-  c.set(
-    'recorded',
-    lastReport.then((report) => record(c, statsOf(c), { report, ok, options })),
-  );
+  c.set('recorded', record(c, statsOf(c), { report, lastReport, ok: response.ok, options }));
   return relayed(c, response, report ? reportHeaders(report) : { 'x-contextfold-skipped': String(c.var.log.code) });
 }
 

@@ -51,6 +51,7 @@ const totals = (page) => expect.poll(async () => (await page.locator('#totals :i
 test('the Worker serves the page, and lets it ask for the figures', async () => {
   const page = await open(`${inject('site')}/stats/`);
   await page.getByText('No requests in this period').waitFor();
+  expect(await page.locator('#sign-in, #report').filter({ visible: true }).count()).toBe(0);
 });
 
 test('a wrong key is named, and the right one shows what the provider billed, also after a reload', async () => {

@@ -1,8 +1,8 @@
 // A provider that plays one conversation: load the skill, read the modules, look up one thing that was cut, and close.
 import { closingInstruction } from '../../src/summaries/prompt.ts';
 import { startProvider } from '../adapters/provider/server.ts';
+import { sharedStart, tokensOf } from '../support/prompt-cache.ts';
 import { BindingProvider } from '../support/validate.ts';
-import { canonical, messagesOf } from '../support/wire.ts';
 import { MODULES, modulePath, TASK } from './project.ts';
 import { REPLIES } from './replies.ts';
 
@@ -17,22 +17,6 @@ export const STEP_OUTPUT = 100;
 
 const GENERATES = /\/(messages|responses|chat\/completions)(\?|$)|:(streamG|g)enerateContent/;
 const SUMMARY_REQUEST = closingInstruction(0).slice(0, 40);
-
-const headOf = ({ system, instructions, systemInstruction, tools }) => ({
-  system,
-  instructions,
-  systemInstruction,
-  tools,
-});
-const piecesOf = (body) => [headOf(body), ...messagesOf(body)].map(canonical);
-const tokensOf = (pieces) => Math.ceil(pieces.join('').length / 3.5);
-
-/** The pieces at the start of `later` that a cache would know from `earlier`, and whether those are all of `earlier`. */
-export function sharedStart(earlier, later) {
-  const [before, after] = [piecesOf(earlier), piecesOf(later)];
-  const differs = before.findIndex((piece, index) => piece !== after[index]);
-  return { pieces: differs < 0 ? before : before.slice(0, differs), isWhole: differs < 0 };
-}
 
 export async function startModel(client, folders) {
   const provider = await startProvider();
@@ -69,8 +53,8 @@ export async function startModel(client, folders) {
     const request = { kind: kindOf(text), url, headers, body, text, unbound: binding.unbound(body) };
     const { output = 0, ...turn } = turnFor(request, text);
     const number = requests.push(request);
-    const cached = previous ? tokensOf(sharedStart(previous.body, body).pieces) : 0;
-    const usage = { input: tokensOf(piecesOf(body)), cached, output };
+    const cached = previous ? sharedStart(previous.body, body).tokens : 0;
+    const usage = { input: tokensOf(body), cached, output };
     const { whole, events } = REPLIES[client.format](body.model ?? client.model, { number, ...turn, usage });
     if (client.format === 'anthropic') binding.answer(body, [{ role: 'assistant', content: whole.content }]);
     if (!body.stream && !url.includes('alt=sse')) {

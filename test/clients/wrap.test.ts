@@ -5,10 +5,11 @@ import { networkInterfaces, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { sharedStart } from '../support/prompt-cache.ts';
 import { violations } from '../support/validate.ts';
 import { CLIENTS, INSTALLED, KEY } from './clients.ts';
 import { BURIED, MODULES, SKILL_RULES, writeFiles, writeProject } from './project.ts';
-import { CLOSING, STEP_OUTPUT, SUMMARY, sharedStart, startModel } from './scripted-model.ts';
+import { CLOSING, STEP_OUTPUT, SUMMARY, startModel } from './scripted-model.ts';
 
 if (Object.keys(networkInterfaces()).join() !== 'lo') throw new Error('Run this with `npm run test:clients`.');
 

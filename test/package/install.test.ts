@@ -20,9 +20,12 @@ import { build, createServer, preview } from 'vite';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { unstable_startWorker } from 'wrangler';
 import { sampleConversation } from '../../web/playground/sample.ts';
+import { startProvider, upstreamsAt } from '../adapters/provider/server.ts';
 import { useBrowser } from '../browser/browser.ts';
 import { configure, say, texts } from '../browser/chat-page.ts';
 import { modelServer } from '../browser/model-server.ts';
+import { startServer } from '../cli/start-server.ts';
+import { answerWith, ask, statsAt } from '../worker/stats-traffic.ts';
 
 process.env.WRANGLER_SEND_METRICS = 'false';
 process.env.CLOUDFLARE_CF_FETCH_ENABLED = 'false';
@@ -132,6 +135,26 @@ describe.each([
       inNode.full.body,
     );
     expect((await run(root, command, '--version')).stdout).toMatch(/^\d+\.\d+\.\d+/);
+  });
+
+  it('serves the API, the proxy, the stats and the pages, with nothing but the package', async () => {
+    const provider = await startProvider();
+    onTestFinished(provider.close);
+    provider.answer = answerWith();
+    const program = join(root, 'node_modules/.bin/contextfold');
+    const { url, stop } = await startServer(join(root, 'state'), { program, vars: upstreamsAt(provider.url) });
+    onTestFinished(stop);
+    const compacted = await fetch(`${url}/v1/compact?budget=9000`, { method: 'POST', body: JSON.stringify(request) });
+    expect(await compacted.json()).toEqual(inNode.full);
+    await ask(url);
+    expect((await statsAt(url)).compacted).toMatchObject({ requests: 1, inputTokens: 10_000 });
+    await (await open(`${url}/stats/`)).getByRole('slider', { name: 'Bill so far' }).waitFor();
+    await (await open(url)).locator('#charts[aria-busy=false]').waitFor();
+  });
+
+  it('holds the modules that wrapped clients load', () => {
+    const hooks = readdirSync(join(root, 'node_modules/contextfold/dist/cli/wrap/hooks'));
+    expect(hooks).toEqual(expect.arrayContaining(['plugin.js', 'preload.js']));
   });
 
   it.each(['nodenext', 'preserve'])('has types that check with --module %s', async (module) => {

@@ -1,4 +1,4 @@
-// Stats on disk: a folder for each caller, a file for each day and a line for each request. Lines are only appended,
+// Stats on disk: a folder for each caller, a file for each day and a line for each addition. Lines are only appended,
 // so a server and any number of wrapped agents can share the files with no lock.
 import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';

@@ -43,7 +43,7 @@ export interface Stats {
 
 /** Keeps each caller's figures apart, for at least `KEPT_DAYS`. */
 export interface StatsStore {
-  /** Adds the figures of one request. */
+  /** Adds to the row of this day, model and mode. One request may add twice, and correct its first figures. */
   add(caller: string, row: StatsRow): Promise<void>;
   /** The caller's rows from the day `from` on, with one row for each day, model and mode. */
   read(caller: string, from: string): Promise<StatsRow[]>;
@@ -60,6 +60,9 @@ export function sumOf(parts: readonly Partial<Figures>[]): Figures {
   const sums = FIGURE_NAMES.map((name) => [name, parts.reduce((sum, part) => sum + (part[name] ?? 0), 0)]);
   return Object.fromEntries(sums);
 }
+
+export const differenceOf = (later: Figures, earlier: Figures): Figures =>
+  Object.fromEntries(FIGURE_NAMES.map((name) => [name, later[name] - earlier[name]])) as Figures;
 
 /** Requests name their model freely, so a day has only this many rows of their choosing. Later names become `other`. */
 const MOST_ROWS = 100;

@@ -2,10 +2,10 @@
 import type { Context } from 'hono';
 import type { AdapterReport } from '../../adapters/reporting.ts';
 import { dollarsFor, inputTokensOf, type PricedModel, pricedModel, type Usage } from '../../models/prices.ts';
-import type { AppEnv } from '../env.ts';
+import type { AppEnv, LogFields } from '../env.ts';
 import type { ProxyOptions } from '../proxy-options.ts';
 import { inputWithCompaction, inputWithoutCompaction } from './estimate.ts';
-import { dayOf, type Figures, type StatsStore, sumOf } from './figures.ts';
+import { dayOf, differenceOf, type Figures, type StatsStore, sumOf } from './figures.ts';
 
 /** The name comes from the request. One that does not look like a model's could be anything, and is not kept. */
 const modelName = (name = ''): string => (/^[\w.:/@+[\]-]{1,120}$/.test(name) ? name : 'unknown');
@@ -43,14 +43,16 @@ function billOf(report: AdapterReport, model: PricedModel): Partial<Figures> {
 }
 
 export interface Outcome {
-  /** The report once the reply is over. A request that was skipped has none. */
+  /** The report when the reply begins. A request that was skipped has none. */
   readonly report: AdapterReport | undefined;
+  /** The report when the reply is over. */
+  readonly lastReport: Promise<AdapterReport | undefined>;
   /** The provider took the request. One that it refused will come again, and its cut is counted then. */
   readonly ok: boolean;
   readonly options: ProxyOptions;
 }
 
-export function figuresOf({ report, ok, options }: Outcome): Figures {
+function figuresOf(report: AdapterReport | undefined, { ok, options }: Outcome): Figures {
   if (!report) return sumOf([{ requests: 1, skipped: 1, withoutUsage: 1 }]);
   const { cut, recalls, summaries, recovered, model, format } = report;
   return sumOf([
@@ -59,21 +61,47 @@ export function figuresOf({ report, ok, options }: Outcome): Figures {
   ]);
 }
 
-/** Never rejects: stats that cannot be written must not cost the caller a reply. */
+function logFieldsOf(report: AdapterReport, figures: Figures): LogFields {
+  const { model, tokensBefore, tokensAfter, fits, cut, recovered, observed, summaryError } = report;
+  const { recalls, summaries, inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens } = figures;
+  return {
+    ...{ model: modelName(model), tokensBefore, tokensAfter, fits, cut, recovered, observed },
+    ...(recalls > 0 && { recalls }),
+    ...(summaries > 0 && { summaries }),
+    ...(summaryError && { summaryFailed: true }),
+    ...(inputTokens > 0 && { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens }),
+  };
+}
+
+/** A Worker is stopped when its reply ends, unless it asks to finish something. Node needs no asking, and Hono throws. */
+function finishAfterReply(c: Context<AppEnv>, work: Promise<unknown>): void {
+  try {
+    c.executionCtx.waitUntil(work);
+  } catch {}
+}
+
+/**
+ * Stores what is known when the reply begins, and the rest when it ends. workerd can drop a request without notice when
+ * its client hangs up. Asking it to wait for the reply's end would keep the provider generating for nobody.
+ */
 export async function record(c: Context<AppEnv>, store: StatsStore | undefined, outcome: Outcome): Promise<void> {
   const { log, caller } = c.var;
-  const { report } = outcome;
-  const figures = figuresOf(outcome);
-  const model = modelName(report?.model);
-  if (report) {
-    const { tokensBefore, tokensAfter, fits, cut, recovered, observed, usage } = report;
-    const { recalls, summaries, inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens } = figures;
-    Object.assign(log, { model, tokensBefore, tokensAfter, fits, cut, recovered, observed });
-    Object.assign(log, { recalls: recalls || undefined, summaries: summaries || undefined });
-    if (usage) Object.assign(log, { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens });
+  const { report, lastReport, options } = outcome;
+  const row = { day: dayOf(Date.now()), model: modelName(report?.model), observed: Boolean(options.observe) };
+  async function add(figures: Figures): Promise<void> {
+    if (!store || !Object.values(figures).some(Boolean)) return;
+    // Stats that cannot be written must not cost the caller a reply.
+    const added = store.add(caller, { ...row, ...figures }).catch(() => {
+      log.code ??= 'persistence';
+    });
+    finishAfterReply(c, added);
+    await added;
   }
-  const row = { day: dayOf(Date.now()), model, observed: Boolean(outcome.options.observe), ...figures };
-  await store?.add(caller, row).catch(() => {
-    log.code ??= 'persistence';
-  });
+
+  const first = figuresOf(report, outcome);
+  const begun = add(first);
+  const last = await lastReport;
+  const all = figuresOf(last, outcome);
+  if (last) Object.assign(log, logFieldsOf(last, all));
+  await Promise.all([begun, add(differenceOf(all, first))]);
 }
