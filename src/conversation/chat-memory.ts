@@ -2,6 +2,7 @@
 // recorded in the log, so that later views repeat them and still extend this one.
 import type { Message } from '../formats/format.ts';
 import { FORMATS } from '../formats/read.ts';
+import { groupMessages } from '../history/units.ts';
 import { ChatMemory, type Quote, quoteLine } from '../recall/memory.ts';
 import type { Snapshot } from './compaction/context.ts';
 import type { Log } from './log/log.ts';
@@ -18,9 +19,10 @@ const PAGE_MESSAGES = 200;
 
 /** What the person and the model say in these messages, the first of which has the index `from`. */
 function quotesIn(messages: readonly Message[], from: number): Quote[] {
+  const { voiceOf } = groupMessages(messages);
   return messages.flatMap(({ role, parts }, position): Quote | [] => {
     const speaker = role === 'model' ? 'assistant' : 'user';
-    const said = parts.filter((part) => part.kind === speaker);
+    const said = parts.filter((part) => part.kind === speaker && !voiceOf.has(part));
     const text = said.map((part) => part.text).join('\n');
     return text.trim() ? { index: from + position, speaker, text } : [];
   });
@@ -58,7 +60,9 @@ export async function recallForLastMessage(
   const index = state.length - 1;
   const isDone = recallsIn(state).some((recall) => recall.index === index);
   if (!state.replacement || view.serverHeld || isDone || last?.role !== 'user' || last.index !== index) return false;
-  const [said] = last.parts.some(({ kind }) => kind === 'result') ? [] : quotesIn([last], index);
+  const [said] = last.parts.some(({ kind }) => kind === 'result')
+    ? []
+    : quotesIn(view.messages.slice(-2), index - 1).filter((quote) => quote.index === index);
   // The quotes' own paragraph or block may cost a few tokens.
   const available = Math.min(budget * SHARE, MOST_TOKENS, budget - tokens) - counter.text(`\n\n${LABEL}\n\n`) - 8;
   if (!said || available <= 0) return false;

@@ -33,7 +33,7 @@ import { recallFrom } from './recall.ts';
 import type { LogPage, Prepared, Status, View } from './results.ts';
 import { rewind, setPin, undo } from './revise.ts';
 import { type OpenTurn, runTurn } from './turn.ts';
-import { bodyOf, loadView } from './view.ts';
+import { bodyOf, isWhole, loadView } from './view.ts';
 
 const LEASE_MS = 30_000;
 const PAGE_EVENTS = 1000;
@@ -203,7 +203,7 @@ export class Conversation {
       body: bodyOf(view) as Body,
       format: state.format,
       sources,
-      shortened: view.messages.flatMap(({ index, entry }) => (index >= 0 && typeof entry !== 'number' ? index : [])),
+      shortened: view.messages.flatMap(({ index, entry }) => (index >= 0 && !isWhole(entry) ? index : [])),
       recalled: view.recalled,
       tokens,
       id: viewId(state),

@@ -17,6 +17,8 @@ export const compactionDataOptions = {
   counter: dataOptions.counter,
   engine: dataOptions.engine,
   pinTools: dataOptions.pinTools,
+  pinFiles: dataOptions.pinFiles,
+  notices: dataOptions.notices,
   threshold: described(
     v.pipe(v.number(), v.minValue(0.1), v.maxValue(1)),
     'The share of the budget from which `prepare` compacts.',

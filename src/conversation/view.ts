@@ -1,7 +1,7 @@
 import type { Head, Json, Message, Transcript } from '../formats/format.ts';
 import { FORMATS } from '../formats/read.ts';
-import { isObject } from '../formats/shape.ts';
 import { withLoadedTools } from '../formats/tools.ts';
+import { binds } from '../history/context.ts';
 import { modelFor } from '../models/model.ts';
 import type { Entry, RecallEvent, ReplaceEvent, RequestEvent } from './log/events.ts';
 import type { Log, StoredMessage } from './log/log.ts';
@@ -42,13 +42,16 @@ export async function requestFields(log: Log, state: State): Promise<Json> {
   return state.request === null ? {} : (await log.event<RequestEvent>(state.request)).fields;
 }
 
-/** Whether a message has thinking that is bound to its prefix. With no model named, any of Claude's may be. */
+/** Whether a message has thinking that is valid only behind the very prefix that it was written after. */
 function isBound(message: Message, { model, format }: Pick<Transcript, 'model' | 'format'>): boolean {
-  if (!message.parts.some((part) => part.kind === 'thinking' && part.signed)) return false;
-  if (model !== undefined) return modelFor(model).bindsThinking;
-  const isClaudes = (block: Json): boolean => isObject(block.providerOptions) && 'anthropic' in block.providerOptions;
-  return format.name === 'anthropic' || (format.name === 'ai-sdk' && (message.raw.content as Json[]).some(isClaudes));
+  const isSigned = message.parts.some((part) => part.kind === 'thinking' && part.signed);
+  return isSigned && binds({ format, messages: [message] }, { model: modelFor(model, format.name) });
 }
+
+const indexOf = (entry: Entry): number => (typeof entry === 'number' ? entry : (entry.index ?? -1));
+
+/** Whether an entry shows all the text of its message. */
+export const isWhole = (entry: Entry): boolean => typeof entry === 'number' || entry.whole === true;
 
 type Loaded = StoredMessage & { readonly entry: Entry };
 
@@ -92,7 +95,7 @@ class Reading {
   /** Bound thinking stays only in a message that follows from `revision`. `quotes` go after the message's own text. */
   add({ entry, size, ...stored }: Loaded, revision: string | undefined, quotes: string | undefined): void {
     const { format } = this.#head;
-    const index = typeof entry === 'number' ? entry : (entry.index ?? -1);
+    const index = indexOf(entry);
     let message = this.#read(quotes ? format.appendText(stored.message, quotes) : stored.message, index);
     if (stored.revision !== revision && isBound(message, this.#head)) {
       const removals = message.parts.filter((part) => part.kind === 'thinking').map((part) => ({ part }));
@@ -143,14 +146,14 @@ async function load(
   const end = replacement?.end ?? 0;
   const tail = Array.from({ length: state.length - end }, (_, i) => end + i);
   const recalls = await Promise.all((revision ? recallsIn(state) : []).map(({ seq }) => log.event<RecallEvent>(seq)));
-  const quotes = new Map<Entry, string>(recalls.map(({ index, text }) => [index, text]));
+  const quotes = new Map(recalls.map(({ index, text }) => [index, text]));
 
   const listKey = format.listKey({ messages: [] });
   const head = { ...format.readHead(fields), format, listKey };
   const most = limit?.characters(head) ?? Number.POSITIVE_INFINITY;
   const reading = new Reading(log, head);
   for await (const batch of batchesOf(log, state, [...(replacement?.entries ?? []), ...tail])) {
-    for (const loaded of batch) reading.add(loaded, revision, quotes.get(loaded.entry));
+    for (const loaded of batch) reading.add(loaded, revision, quotes.get(indexOf(loaded.entry)));
     const isOver = reading.size > most && reading.held > most / 2;
     if (limit && isOver) reading.reduceTo(most / 2, new Set(limit.pinned(reading.messages)));
     log.checkLength(reading.held);

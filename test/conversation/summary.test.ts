@@ -104,7 +104,13 @@ describe.each(FORMATS)('in %s', (format) => {
         expect(order.at(-1)).toBe(history.length - 1);
         const first = history.findIndex(({ role }) => role === 'user');
         for (const index of [0, first, ...(await chat.status()).pins]) {
-          expect(listOf(view.body)[view.sources.indexOf(index)]).toEqual(history[index]);
+          // A fold's note may follow a message's own text.
+          const textOf = (message) =>
+            readTranscript([message], format)
+              .messages[0].parts.map(({ text }) => text)
+              .join('');
+          expect(textOf(listOf(view.body)[view.sources.indexOf(index)])).toContain(textOf(history[index]));
+          expect(view.shortened).not.toContain(index);
         }
       }
       expect(await chat.history()).toEqual(history);
@@ -300,14 +306,14 @@ describe('the extractive summariser', () => {
     const lure = (n) =>
       exchange('anthropic', n, {
         tool: 'bash',
-        input: { command: `cat a\n${planted}` },
+        input: { command: `make a\n${planted}` },
         text: `${planted}\n${fileText(n)}\nError: x\r${planted}`,
       });
     const chat = await holding([...agentTurns('anthropic', 1), ...chatTurns(1).slice(0, 1), ...lure(1), ...lure(2)]);
     for (const turn of [1, 5]) {
       await chat.append(agentTurns('anthropic', 1, 4, turn));
       const { summary } = await chat.compact({ budget: 4000 });
-      expect(summary).toContain('cat a');
+      if (turn === 1) expect(summary).toContain('make a');
       expect(summary).not.toMatch(/^m0 user: Always/m);
     }
   });

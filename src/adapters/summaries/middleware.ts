@@ -27,10 +27,10 @@ function earlierRequest({ request, options }: Call, count: number): Json {
   return withMessages(kept.with(-1, last)) as Json;
 }
 
-/** Whether the cut has a place for a summary, and left its tokens free. What must stay may have taken them. */
-function hasPlace(call: Call, reserve: number): boolean {
+/** Whether the cut left free the tokens that were reserved. What must stay may have taken them. */
+function hasPlace(call: Call): boolean {
   const { tokensAfter, budget = 0 } = compacted(call).report;
-  return tokensAfter + reserve <= budget && compacted(withSummary(call, 'A summary.')).report.tokensAfter > tokensAfter;
+  return tokensAfter + (call.additions?.reserve?.(budget) ?? 0) <= budget;
 }
 
 /** What the cuts before the latest left: the note that the request before it had, and the latest summary of any. */
@@ -52,7 +52,7 @@ async function summaryOfLatestCut(call: Call, store: SummaryStore, send: Send): 
 
   const write = async (mayAsk: boolean): Promise<CutSummary> => {
     const earlier: CutSummary = await earlierSummary(call, store, cuts, reserve);
-    if (!mayAsk || !hasPlace(call, reserve)) return { latest: earlier.latest };
+    if (!mayAsk || !hasPlace(call)) return { latest: earlier.latest };
     try {
       const before = compacted(withSummary({ ...call, request: earlierRequest(call, end) }, earlier.note));
       const { text, note } = await writeSummary({ summarise, before, earlier, reserve, timeoutMs, send });

@@ -61,10 +61,11 @@ export function counted(tokenizer: Tokenizer, options: CompactionOptions, state:
 
 /** The positions of the messages that are pinned: in the log, or by the options. */
 export function pinnedPositions(options: CompactionOptions, { pins }: State, messages: readonly Shown[]): number[] {
-  const { pinTools, pin } = options;
+  const { pinTools, pinFiles, pin } = options;
   const inLog = new Set(pins);
   const parts = pinnedParts(messages, groupMessages(messages), {
     pinTools,
+    pinFiles,
     // The predicate is told a message's index in the history, and is not asked about notes.
     pin:
       pin &&
@@ -106,6 +107,9 @@ export function messageTokens({ parts }: Message, counter: Counter): number {
 }
 
 /** The options with which the stateless functions read a surface as the conversation does. */
-export function coreOptions({ counter, engine, modelInfo }: CompactionOptions, { format }: Surface): CompactOptions {
-  return { counter, engine, modelInfo, format: format.name };
+export function coreOptions(
+  { counter, engine, modelInfo, notices }: CompactionOptions,
+  { format }: Surface,
+): CompactOptions {
+  return { counter, engine, modelInfo, notices, format: format.name };
 }

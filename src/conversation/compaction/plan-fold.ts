@@ -1,7 +1,7 @@
 import type { Json } from '../../formats/format.ts';
 import type { PassName, Report } from '../../report.ts';
 import type { Entry } from '../log/events.ts';
-import { bodyOf, type Surface, summaryBehind } from '../view.ts';
+import { bodyOf, isWhole, type Surface, summaryBehind } from '../view.ts';
 import {
   baseOf,
   type CompactionContext,
@@ -61,10 +61,15 @@ export async function planFold(
   // No earlier cut needs replaying, so one cut is made, with the whole view in sight. `prepare` adds chat memory itself.
   const options = { ...coreOptions(context, base), ...given, pins, since: base.messages.length, recall: false };
   const { body, report } = context.api.compact(bodyOf(base), options);
+  const reduced = new Set(
+    report.edits.flatMap(({ message, action }) => (action === 'added' || action === 'joined' ? [] : message)),
+  );
   const entries = (body[base.listKey] as Json[]).map((message, position): Entry => {
     const source = base.messages[report.sources[position]];
-    if (source?.raw === message) return source.entry;
-    return source && source.index >= 0 ? { message, index: source.index } : { message };
+    if (source.raw === message) return source.entry;
+    if (source.index < 0) return { message };
+    const whole = isWhole(source.entry) && !reduced.has(report.sources[position]);
+    return { message, index: source.index, ...(whole && { whole }) };
   });
   const proposal = storing(snapshot, entries, report.tokensAfter, base.replacement?.summary);
   return { report, size: base.size, proposal };

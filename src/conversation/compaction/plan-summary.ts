@@ -70,7 +70,7 @@ export async function planSummary(
     messages.reduce((sum, message) => sum + messageTokens(format.readMessage(message, ''), counter), 0);
   const emptyNote = counter.text(summaryNote('', 0, state.length, canRecall)) + tokensOf([sampleInterjection(base)]);
   const leastNote = emptyNote + SMALLEST_SUMMARY + NOTE_SLACK;
-  const selection = selectRange(base, counter, { budget, pins, leastNote });
+  const selection = selectRange(context, base, counter, { budget, pins, leastNote });
   const { end, range, staying, noteAt, floor } = selection;
   const earlier = base.replacement;
   // Summarising a summary again only wears it away, unless that is what makes the view fit.

@@ -1,41 +1,26 @@
+// Decides what a summary replaces. What must stay is the history layer's to say, as it is for the stateless fold.
 import type { Counter } from '../../counting/counter.ts';
-import { countHead, FRAME_TOKENS } from '../../counting/counter.ts';
-import { groupUnits, type Unit } from '../../history/units.ts';
-import { modelFor } from '../../models/model.ts';
-import { OPENING, openingOf } from '../../passes/old-narration.ts';
+import { arriveAll } from '../../fold/arrive.ts';
+import { createJob } from '../../fold/job.ts';
+import { isModelTurn, type Span } from '../../history/block.ts';
+import { describeFloor } from '../../history/floor.ts';
+import { isSuperseded, neighboursOf, openingStep, systemSpans } from '../../history/protections.ts';
+import { spokenText, type Turn, taskOf, turnsOf } from '../../history/turns.ts';
+import type { Window } from '../../history/window.ts';
+import { lastingSentences, STRONG } from '../../recall/lasting.ts';
 import type { Floor } from '../../report.ts';
-import { soundsLikeRule } from '../../summaries/prose.ts';
-import type { Shown, Surface } from '../view.ts';
+import { bodyOf, type Shown, type Surface } from '../view.ts';
 import type { Staying } from './alternation.ts';
-import { messageTokens } from './context.ts';
+import { type CompactionContext, coreOptions } from './context.ts';
+import { KeptSpans } from './kept-spans.ts';
 
-/** Shares of the room above what must stay. With the summary's they leave half of it free, so cuts are rare. */
+/** Shares of the tokens that are free above the floor. With the summary's they leave half free, so cuts are rare. */
 const TAIL_SHARE = 0.2;
 const REQUESTS_SHARE = 0.15;
-/** A reply of up to this many tokens is not worth shortening. */
-const SHORT_REPLY = 120;
-
-/** A unit, and what becomes of it. */
-interface Piece extends Unit {
-  readonly messages: readonly Shown[];
-  readonly tokens: number;
-  readonly turn: Turn;
-  /** What the view keeps of it, if anything. */
-  kept?: Kept;
-}
-
-interface Kept {
-  readonly entries: readonly Staying[];
-  readonly tokens: number;
-  readonly whole: boolean;
-  readonly opening?: string;
-}
-
-/** What the user asked, and the model's units up to the next request. */
-interface Turn {
-  readonly asks: Piece[];
-  readonly steps: Piece[];
-}
+/** What the person said during the task in progress may take this share besides. */
+const CORRECTIONS_SHARE = 0.25;
+/** Past this share of the budget, system messages that come with each step leave with their steps. */
+const SYSTEM_SHARE = 0.25;
 
 export interface Limits {
   readonly budget: number;
@@ -57,144 +42,99 @@ export interface Selection {
   readonly floor: Floor;
 }
 
-const sum = (values: readonly { tokens: number }[]): number => values.reduce((all, { tokens }) => all + tokens, 0);
-const textOf = ({ messages }: Piece, kind: string): string =>
-  messages.flatMap(({ parts }) => parts.flatMap((part) => (part.kind === kind ? part.text : []))).join('\n');
+type Shares = Map<Floor['cause'], number>;
 
-function whole({ messages, tokens }: Piece): Kept {
-  return { entries: messages, tokens, whole: true };
-}
+const ruleStrength = (turn: Turn): number =>
+  lastingSentences(spokenText(turn)).reduce((most, { strength }) => Math.max(most, strength), 0);
 
-/** A new plain message stands in for a long reply, since a signed one may not be edited. */
-function opening(piece: Piece, { format }: Surface, counter: Counter): Kept {
-  const text = openingOf(textOf(piece, 'assistant'), OPENING).trim();
-  const [first] = piece.messages;
-  if (piece.tokens <= SHORT_REPLY || !text || typeof first.entry !== 'number') return whole(piece);
-  const message = format.textMessage('model', text);
-  const tokens = messageTokens(format.readMessage(message, ''), counter);
-  const index = piece.messages[piece.messages.length - 1].index;
-  return tokens < piece.tokens
-    ? { entries: [{ role: 'model', index, entry: { message, index } }], tokens, whole: false, opening: text }
-    : whole(piece);
-}
+/** Keeps all that must stay, and adds what it costs to `shares`. */
+function keepProtected(kept: KeptSpans, window: Window, turns: readonly Turn[], shares: Shares, limits: Limits): void {
+  const charge = (cause: Floor['cause'], tokens: number): void =>
+    void shares.set(cause, (shares.get(cause) ?? 0) + tokens);
+  const isPinned = ({ blocks }: Span): boolean => blocks.some(({ pinned }) => pinned);
+  const task = new Set(taskOf(turns));
+  for (const turn of turns) if (turn === turns[0] || (turn.held && task.has(turn))) charge('user', kept.keepTurn(turn));
 
-function piecesOf(messages: readonly Shown[], counter: Counter): { pieces: Piece[]; turns: Turn[] } {
-  const turns: Turn[] = [{ asks: [], steps: [] }];
-  const pieces = groupUnits(messages).map((unit) => {
-    if (unit.kind === 'user' && turns[turns.length - 1].steps.length) turns.push({ asks: [], steps: [] });
-    const own = messages.slice(unit.start, unit.end);
-    const tokens = own.reduce((all, message) => all + messageTokens(message, counter), 0);
-    const piece = { ...unit, messages: own, tokens, turn: turns[turns.length - 1] };
-    if (unit.kind !== 'system') piece.turn[unit.kind === 'user' ? 'asks' : 'steps'].push(piece);
-    return piece;
-  });
-  return { pieces, turns };
-}
-
-/**
- * Claude models that think only at the start of a tool round demand that the open round begins with that thinking.
- * Its first exchange then stays, and the summary goes before it, as a user message after it would begin a new round.
- */
-function thinkingOpener({ model, format }: Surface, { steps }: Turn): Piece | undefined {
-  if (format.name !== 'anthropic' && modelFor(model).family !== 'claude') return undefined;
-  const thinks = ({ messages }: Piece): boolean =>
-    messages.some(({ parts }) => parts.some((part) => part.kind === 'thinking' && part.signed));
-  return steps.at(-1)?.kind === 'exchange' && thinks(steps[0]) && !steps.every(thinks) ? steps[0] : undefined;
-}
-
-function floorOf(shares: ReadonlyMap<Floor['cause'], number>): Floor {
-  const tokens = [...shares.values()].reduce((all, share) => all + share, 0);
-  const [cause, largest] = [...shares].reduce((most, share) => (share[1] > most[1] ? share : most));
-  return { tokens, cause, message: `${tokens} tokens must stay; the largest share is ${cause}, ${largest}` };
-}
-
-/**
- * Decides what a summary replaces. Units stay or leave whole, so no pair is split. Whatever stays brings its turn's
- * request, and a request brings at least the opening of its answer, or the model would do finished work again.
- */
-export function selectRange(base: Surface, counter: Counter, { budget, pins, leastNote }: Limits): Selection {
-  const { pieces, turns } = piecesOf(
-    base.messages.filter(({ index }) => index >= 0),
-    counter,
-  );
-  const earlierEnd = base.replacement?.end ?? 0;
-
-  /** Keeps a turn's request and answer, and the given pieces whole, if that adds at most `limit`. Returns the cost. */
-  function keep(turn: Turn | undefined, wholePieces: readonly Piece[], limit = Number.POSITIVE_INFINITY): number {
-    const changes = new Map([...(turn?.asks ?? []), ...wholePieces].map((piece) => [piece, whole(piece)]));
-    const answer = turn?.steps.at(-1);
-    if (answer?.kind === 'reply' && !answer.kept && !changes.has(answer)) {
-      changes.set(answer, opening(answer, base, counter));
-    }
-    const cost = sum([...changes.values()]) - sum([...changes.keys()].flatMap(({ kept }) => kept ?? []));
-    if (cost <= limit) for (const [piece, kept] of changes) piece.kept = kept;
-    return cost;
+  const isCrowded = kept.tokensOf(systemSpans(window, false)) > limits.budget * SYSTEM_SHARE;
+  const system = systemSpans(window, isCrowded);
+  const current = system.filter((span) => !isSuperseded(span, window));
+  for (const span of current) charge('system', kept.keepSpan(span));
+  const tied = neighboursOf(current, window);
+  for (const span of window.spans) {
+    if (isPinned(span)) charge('pins', kept.keepSpan(span));
+    else if (span.unit.anchored || tied.has(span)) charge('unremovable', kept.keepSpan(span));
   }
 
-  const counts = countHead(base, counter);
-  const head = { system: counts.system + FRAME_TOKENS, tools: counts.tools };
-  const shares = new Map<Floor['cause'], number>([
-    ['system', head.system],
-    ['tools', head.tools],
-  ]);
-  const must = (cause: Floor['cause'], turn: Turn | undefined, ...wholePieces: Piece[]): void =>
-    void shares.set(cause, (shares.get(cause) ?? 0) + keep(turn, wholePieces));
+  // The model's last turn stays. If the user has spoken since, it may go, when it and its request would swamp the budget.
+  const last = window.spans.findLast(isModelTurn);
+  if (!last) return;
+  const spare = limits.budget - limits.leastNote - [...shares.values()].reduce((sum, share) => sum + share);
+  const isLive = turns[turns.length - 1].spans.includes(last);
+  const limit = isLive ? Number.POSITIVE_INFINITY : last.unit.kind === 'reply' ? spare / 2 : spare;
+  const cost = kept.keepSpan(last, limit);
+  if (cost <= limit) charge('last-exchange', cost);
+}
 
-  const live = turns[turns.length - 1];
-  const opener = thinkingOpener(base, live);
-  must('user', turns.find(({ asks }) => asks.length) ?? live);
-  must('user', live);
-  for (const piece of pieces) {
-    if (piece.kind === 'system') must('system', undefined, piece);
-    else if (piece.messages.some(({ index }) => pins.has(index))) must('pins', piece.turn, piece);
-    else if (piece.anchored || piece === opener) must('unremovable', piece.turn, piece);
-  }
-  // The last model turn stays. If the user has spoken since, it may go, when it and its request would swamp the budget.
-  const last = pieces.findLast(({ kind }) => kind === 'exchange' || kind === 'reply');
-  if (last) {
-    const spare = (budget - floorOf(shares).tokens - leastNote) * (last.kind === 'reply' ? 0.5 : 1);
-    const limit = last.turn === live ? Number.POSITIVE_INFINITY : spare;
-    const cost = keep(last.turn, [last], limit);
-    if (cost <= limit) shares.set('last-exchange', cost);
-  }
-  if (pieces.some(({ kept }) => !kept?.whole)) shares.set('unremovable', (shares.get('unremovable') ?? 0) + leastNote);
-  const floor = floorOf(shares);
-  const room = Math.max(0, budget - floor.tokens);
-
-  let left = room * TAIL_SHARE;
-  for (const piece of pieces.toReversed()) {
-    if (piece.kept?.whole) continue;
-    if (piece.messages[0].index < earlierEnd) break;
-    left -= keep(piece.turn, [piece], left);
+/** Spends shares of `free` on the recent tail, then on what the person said: corrections, rules, the latest requests. */
+function keepOptional(kept: KeptSpans, window: Window, turns: readonly Turn[], free: number, earlierEnd: number): void {
+  let left = free * TAIL_SHARE;
+  for (const span of window.spans.toReversed()) {
+    if (kept.isWhole(span)) continue;
+    if (kept.messagesOf(span)[0].index < earlierEnd) break;
+    left -= kept.keepSpan(span, left);
     if (left < 0) break;
   }
 
-  // Older requests stay word for word while they fit: first those that sound like standing rules, then the latest.
-  left = room * REQUESTS_SHARE;
-  const rules = turns.filter(({ asks }) => asks.some((ask) => soundsLikeRule(textOf(ask, 'user'))));
-  const keepTurns = (candidates: readonly Turn[], reserve: number): void => {
-    for (const turn of candidates) {
-      if (sum(turn.asks) > left - reserve) continue;
-      const cost = keep(turn, [], left - reserve);
-      if (cost <= left - reserve) left -= cost;
-    }
-  };
-  keepTurns(rules, left / 2);
-  keepTurns(turns.toReversed(), 0);
+  /** Keeps those of the turns that fit in `tokens`, and returns what is left. */
+  const keepTurns = (candidates: readonly Turn[], tokens: number): number =>
+    candidates.reduce((rest, turn) => {
+      const cost = turn.isPersonal ? kept.keepTurn(turn, rest) : 0;
+      return cost <= rest ? rest - cost : rest;
+    }, tokens);
+  keepTurns(taskOf(turns).toReversed(), free * CORRECTIONS_SHARE);
+  const half = (free * REQUESTS_SHARE) / 2;
+  const rules = turns.filter((turn) => ruleStrength(turn) >= STRONG);
+  keepTurns(turns.toReversed(), half + keepTurns(rules, half));
+}
 
-  const lastChanged = pieces.findLast(({ kept }) => !kept?.whole)?.messages.at(-1);
-  const end = lastChanged ? Math.max(earlierEnd, lastChanged.index + 1) : 0;
-  const range = pieces.filter(({ messages }) => messages[0].index < end);
-  const entriesOf = (some: readonly Piece[]): Staying[] => some.flatMap(({ kept }) => kept?.entries ?? []);
-  const beforeNote = opener && range.includes(opener) ? range.slice(0, range.indexOf(opener)) : range;
+/** Units stay or leave whole, so no call is parted from its result. */
+export function selectRange(context: CompactionContext, base: Surface, counter: Counter, limits: Limits): Selection {
+  const messages = base.messages.filter(({ index }) => index >= 0);
+  const pins = messages.flatMap(({ index }, position) => (limits.pins.has(index) ? position : []));
+  const job = createJob(context.tokenizer, bodyOf({ ...base, messages }), { ...coreOptions(context, base), pins });
+  const window = arriveAll(job);
+  const { spans } = window;
+  const turns = turnsOf(window);
+  const kept = new KeptSpans({ ...base, messages }, window, turns, counter);
+  const earlierEnd = base.replacement?.end ?? 0;
+
+  const shares: Shares = new Map([
+    ['system', job.headTokens - job.head.tools],
+    ['tools', job.head.tools],
+  ]);
+  keepProtected(kept, window, turns, shares, limits);
+  // The summary goes before the step that opens a tool round, as a user's message after it would begin a new round.
+  const live = turns[turns.length - 1];
+  const opener = live.spans.at(-1)?.unit.kind === 'exchange' ? openingStep(live) : undefined;
+  const more = (opener ? kept.keepSpan(opener) : 0) + (spans.every(kept.isWhole) ? 0 : limits.leastNote);
+  shares.set('unremovable', (shares.get('unremovable') ?? 0) + more);
+  const least = [...shares.values()].reduce((sum, share) => sum + share);
+  keepOptional(kept, window, turns, Math.max(0, limits.budget - least), earlierEnd);
+
+  const lastChanged = spans.findLast((span) => !kept.isWhole(span));
+  const end = lastChanged ? Math.max(earlierEnd, messages[lastChanged.unit.end - 1].index + 1) : 0;
+  const range = spans.filter((span) => kept.messagesOf(span)[0].index < end);
+  // The provider's own summary stands for what precedes it, which costs nothing and stays as it is.
+  const superseded = messages.slice(0, spans[0]?.unit.start);
+  const stayingOf = (some: readonly Span[]): Staying[] => [...superseded, ...some.flatMap(kept.staying)];
   return {
     end,
-    range: range.flatMap(({ messages, kept }) =>
-      messages.map((message) => ({ message, stays: Boolean(kept?.whole), opening: kept?.opening })),
+    range: range.flatMap((span) =>
+      kept.messagesOf(span).map((message) => ({ message, stays: kept.isWhole(span), opening: kept.openingOf(span) })),
     ),
-    staying: entriesOf(range),
-    noteAt: entriesOf(beforeNote).length,
-    tokens: head.system + head.tools + sum(pieces.flatMap(({ kept }) => kept ?? [])),
-    floor,
+    staying: stayingOf(range),
+    noteAt: stayingOf(opener && range.includes(opener) ? range.slice(0, range.indexOf(opener)) : range).length,
+    tokens: job.headTokens + kept.tokens,
+    floor: describeFloor(shares, least, limits.budget),
   };
 }

@@ -6,8 +6,11 @@ import type { FormatName, Json } from '../../formats/format.ts';
 
 export const FORMAT_VERSION = 1;
 
-/** A message of the view: the index of an original, or a message that stands in. One without `index` is a note. */
-export type Entry = number | { readonly message: Json; readonly index?: number };
+/**
+ * A message of the view: the index of an original, or a message that stands in. One without `index` is our own. One that
+ * is `whole` has all of its original, and something added.
+ */
+export type Entry = number | { readonly message: Json; readonly index?: number; readonly whole?: boolean };
 
 /** Points to the `compaction/replace` event that shapes the view. It stands for the first `end` messages. */
 export interface ReplacementRef {
