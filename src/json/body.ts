@@ -28,11 +28,12 @@ interface Layout {
   readonly mediaBytes: number;
   /** The memory that the parsed value takes. */
   readonly valueBytes: number;
-  readonly objects: number;
 }
 
-/** Measured: what an object costs at the peak of a compaction, if it is a message or a block, and once it is hollow. */
-const [OBJECT_BYTES, HOLLOW_OBJECT_BYTES] = [900, 300];
+/** Measured: what an object costs at the peak of a compaction, if it is a message or a block. */
+const OBJECT_BYTES = 900;
+/** Measured: what a message costs once it is hollow, with its share of the report. */
+const HOLLOW_ITEM_BYTES = 300;
 /** Compressing base64 gains a quarter, which is not worth the time for more than this. */
 const MOST_MEDIA_COMPRESSED = 4 * 2 ** 20;
 
@@ -49,7 +50,7 @@ export class JsonBody {
   readonly bytes: ByteRange;
   readonly #pages: Pages;
   readonly #options: BodyOptions;
-  readonly #items = new Map<Region, object>();
+  readonly #items = new Map<object, Region>();
   readonly #decoded = new Set<ByteRange>();
   #decodedBytes = 0;
   #cache: CachedItems | undefined;
@@ -81,10 +82,10 @@ export class JsonBody {
   /** The memory that it is reckoned to take now. */
   get heldBytes(): number {
     if (this.#value === undefined) return this.#pages.heldBytes;
-    const { root, objects, valueBytes } = this.#layout;
+    const { root, valueBytes } = this.#layout;
     if (!this.#isShrunk) return this.#pages.heldBytes + valueBytes;
     const outsideItems = root.inner.reduce((rest, { range }) => rest - range.length, root.range.length);
-    return this.#pages.heldBytes + 3 * outsideItems + HOLLOW_OBJECT_BYTES * objects;
+    return this.#pages.heldBytes + 3 * outsideItems + HOLLOW_ITEM_BYTES * root.inner.length;
   }
 
   /**
@@ -102,10 +103,10 @@ export class JsonBody {
     this.#isShrunk = true;
     this.#cache?.forget();
     this.#cache = undefined;
-    for (const [region, item] of this.#items) {
-      hollowOut(item, () => parseRegion(region, this.#inner) as object);
-      ranges.set(item, region.range);
-    }
+    for (const [item, { range }] of this.#items) ranges.set(item, range);
+    // With the lists hollow too, only the messages that an edit refers to are left at all.
+    if (this.#value instanceof Object) this.#items.set(this.#value, this.#layout.root);
+    hollowOut(this.#items, (region) => parseRegion(region, this.#inner) as object);
     this.#items.clear();
     if ((this.#knownLayout?.mediaBytes ?? this.#pages.length) <= MOST_MEDIA_COMPRESSED) this.#pages.compress(codec);
   }
@@ -135,7 +136,7 @@ export class JsonBody {
     const maxObjects = Math.floor(((limits.maxMemory ?? Infinity) - pages.length - stringBytes) / OBJECT_BYTES);
     if (maxObjects < 0) throw tooLarge('the body holds too much text for one with so much media');
     if (objects > maxObjects) throw tooLarge(`the JSON holds more than ${maxObjects} objects, the limit at its size`);
-    return { root, mediaBytes, objects, valueBytes: stringBytes + OBJECT_BYTES * objects };
+    return { root, mediaBytes, valueBytes: stringBytes + OBJECT_BYTES * objects };
   }
 
   #checkText(bytes: number): void {
@@ -154,7 +155,7 @@ export class JsonBody {
       // An item with media is quick to parse, and would keep this body's pages alive in the cache.
       const cache = region.inner.length ? undefined : this.#cache;
       const item = cache ? cache.get(range.pages.bytes(range.start, range.start + range.length), parse) : parse();
-      this.#items.set(region, item);
+      if (!this.#isShrunk) this.#items.set(item, region);
       return item;
     },
     // What looked like media may be a tool's argument, which is read as text and must fit in memory as such.

@@ -93,8 +93,9 @@ async function collect(
 export async function readBody(c: Context<AppEnv>, { isHistory, engine }: ReadOptions = {}): Promise<JsonBody> {
   const limit = isHistory ? MAX_BODY_BYTES : MAX_TEXT_BYTES;
   const declared = declaredLength(c, limit);
-  const expected = declared ? Math.min(SHARE_BYTES, PEAK_PER_BYTE * declared) : MAX_BODY_BYTES + PAGE_BYTES;
   const encoding = compressionOf(c.req.raw.headers);
+  const expected =
+    declared && !encoding ? Math.min(SHARE_BYTES, PEAK_PER_BYTE * declared) : MAX_BODY_BYTES + PAGE_BYTES;
   const sent = await collect(
     c,
     c.req.raw.body ? arriving(c.req.raw.body) : [],

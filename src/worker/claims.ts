@@ -14,7 +14,7 @@ export const SHARE_BYTES = 80 * MIB;
 /** Past this, bodies that are waiting on a provider are compressed. */
 const SHRINK_ABOVE = 40 * MIB;
 /** Past this, the caches give up their memory too. */
-const CLEAR_CACHES_ABOVE = 64 * MIB;
+const CLEAR_CACHES_ABOVE = 56 * MIB;
 /** The runtime can drop a request without running its `finally`, so a claim that is not renewed lapses. */
 export const LAPSE_MS = 8000;
 
@@ -65,9 +65,11 @@ export function relievePressure(extra = 0): void {
   for (const claim of claims) {
     if (total <= SHRINK_ABOVE) return;
     if (!claim.idleBody) continue;
+    const before = claim.idleBody.heldBytes;
     claim.idleBody.shrink(DEFLATE);
-    total -= claim.bytes - claim.idleBody.heldBytes;
-    claim.bytes = claim.idleBody.heldBytes;
+    const freed = before - claim.idleBody.heldBytes;
+    total -= freed;
+    claim.bytes -= freed;
     claim.idleBody = undefined;
   }
   if (total <= CLEAR_CACHES_ABOVE) return;

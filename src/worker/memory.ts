@@ -65,10 +65,13 @@ export async function reserve(c: Context<AppEnv>, bytes: number, expected = 0): 
   claim.wanted = undefined;
 }
 
-/** Says that a body has been sent on and is kept only for a retry or a recall, so that it may be compressed. */
-export function setAside(c: Context<AppEnv>, body: JsonBody): void {
+/**
+ * Says that a body has been sent on and is kept only for a retry or a recall, so that it may be compressed. The request
+ * also holds `otherBytes`, which cannot be.
+ */
+export function setAside(c: Context<AppEnv>, body: JsonBody, otherBytes: number): void {
   const { claim } = accountOf(c);
-  Object.assign(claim, { idleBody: body, bytes: body.heldBytes, expected: 0 });
+  Object.assign(claim, { idleBody: body, bytes: body.heldBytes + otherBytes, expected: 0 });
   if (claims.size > 1) relievePressure();
 }
 

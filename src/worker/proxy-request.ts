@@ -14,7 +14,9 @@ const DISCARD_MS = 10_000;
 
 /** What to send for an edit of `body`, which is set aside once that has been sent. */
 export function outgoing(c: Context<AppEnv>, body: JsonBody, pieces: readonly Piece[]): BodyInit {
-  const onSent = (): void => setAside(c, body);
+  // What compaction wrote stays in memory as strings, of up to two bytes a character.
+  const writtenBytes = pieces.reduce((sum, piece) => sum + (typeof piece === 'string' ? 2 * piece.length : 0), 0);
+  const onSent = (): void => setAside(c, body, writtenBytes);
   // workerd would keep its own copy of bytes until the reply. Node's fetch keeps a copy of a stream too.
   if (getRuntimeKey() === 'workerd') return streamOf(pieces, onSent, encodedLength(pieces));
   const bytes = encodeWhole(pieces);

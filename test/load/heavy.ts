@@ -7,6 +7,8 @@ import { MIB, screenshotHistory, textHistory } from './bodies.ts';
 const ISOLATE_MIB = 128e6 / MIB;
 const [RESPONSES, MESSAGES] = ['/openai/v1/responses', '/anthropic/v1/messages'];
 const ANTHROPIC_MAX_BYTES = 32e6;
+/** A busy workerd drops a connection that it has not got round to within 15 seconds. */
+const UPLOADS_AT_ONCE = 6;
 
 const inChunks = (bytes) => new Blob([bytes]).stream();
 const held = (mebibytes) => `${mebibytes.toFixed(1)} MiB held`;
@@ -19,7 +21,7 @@ export function heavyCases(url, provider, meter) {
     return fetch(url + path, { method: 'POST', body, headers, duplex: 'half' });
   }
 
-  /** Sends the bodies at once, and measures memory when the provider has them all and has answered none in full. */
+  /** Sends the bodies, and measures memory when the provider has them all and has answered none in full. */
   async function whileWaiting(path, bodies, isStreaming = false) {
     const waiting = [];
     const allWaiting = new Promise((resolve) => {
@@ -31,7 +33,8 @@ export function heavyCases(url, provider, meter) {
       });
     });
     const replies = Promise.all(
-      bodies.map(async (body) => {
+      bodies.map(async (body, index) => {
+        while (index - waiting.length >= UPLOADS_AT_ONCE) await setTimeout(20, undefined, { ref: false });
         const reply = await post(path, body);
         assert.equal(reply.status, 200, await reply.text());
       }),

@@ -1,6 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
-import { afterEach, expect, test, vi } from 'vitest';
+import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
+import sample from '../../examples/conversation.json' with { type: 'json' };
 import { claims } from '../../src/worker/claims.ts';
+import { startProvider, upstreamsAt } from '../adapters/provider/server.ts';
 import { call, post } from './call.ts';
 
 const MIB = 2 ** 20;
@@ -89,4 +91,24 @@ test('a reply holds its memory until it has been read or given up', async () => 
     await end(reply);
     expect(claimed()).toBe(0);
   }
+});
+
+test('a body that was compressed while it waited can still be sent again', async () => {
+  const provider = await startProvider();
+  onTestFinished(provider.close);
+  const pressure = { caller: 'other', bytes: 50 * MIB, expected: 0, renewedAt: Infinity };
+  const sentWith = async (isUnderPressure) => {
+    if (isUnderPressure) claims.add(pressure);
+    provider.reset({ window: 2200 });
+    const headers = { 'x-api-key': `${isUnderPressure}` };
+    const reply = await post('/anthropic/v1/messages?budget=50000', sample, headers, upstreamsAt(provider.url));
+    const held = claimed() - Number(isUnderPressure) * 50;
+    await reply.text();
+    claims.delete(pressure);
+    expect([reply.status, reply.headers.get('x-contextfold-recovered')]).toEqual([200, 'overflow']);
+    return { held, texts: provider.seen.map(({ text }) => text) };
+  };
+  const [atEase, underPressure] = [await sentWith(false), await sentWith(true)];
+  expect(underPressure.texts).toEqual(atEase.texts);
+  expect(underPressure.held).toBeLessThan(atEase.held / 2);
 });
