@@ -1,7 +1,6 @@
 // What the playground's tests do to its page.
-import { readFileSync } from 'node:fs';
 import { expect, inject } from 'vitest';
-import { useBrowser } from './browser.ts';
+import { savedLine, useBrowser } from './browser.ts';
 
 export const settled = (page) => page.waitForFunction(() => !document.querySelector('[aria-busy="true"]'));
 export const shown = (page, selector) => expect.poll(() => page.textContent(selector));
@@ -42,16 +41,20 @@ export function paste(page, text, selector = 'body') {
   );
 }
 
+/** Replaces a field's text key by key. In Firefox, `fill` alone raises no `change` event. */
+export async function type(page, selector, text) {
+  await page.press(selector, 'ControlOrMeta+A');
+  await page.keyboard.press('Delete');
+  await page.keyboard.type(text);
+}
+
 export async function setBudget(page, budget) {
-  await page.fill('#budget', String(budget));
-  await page.press('#budget', 'Enter');
+  await type(page, '#budget', String(budget));
+  await page.keyboard.press('Enter');
   await settled(page);
 }
 
-export async function downloaded(page) {
-  const [download] = await Promise.all([page.waitForEvent('download'), page.click('#download')]);
-  return readFileSync(await download.path(), 'utf8');
-}
+export const downloaded = (page) => savedLine(() => page.click('#download'));
 
 /** A chat of `turns` questions and answers, each about a room of its own. */
 export function chatOf(turns) {

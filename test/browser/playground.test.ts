@@ -14,6 +14,7 @@ import {
   setBudget,
   settled,
   shown,
+  type,
   usePlayground,
 } from './playground-page.ts';
 import { serveScripts } from './static-site.ts';
@@ -55,10 +56,10 @@ it('shows both bills in money for the model and prices that are picked, and valu
   await page.selectOption('#model', 'gpt-5');
   await expectBills({ model: 'gpt-5' });
   await page.click('#prices summary');
-  await page.fill('#inputPrice', '40');
-  await page.fill('#cacheRead', '0.5');
+  await type(page, '#inputPrice', '40');
+  await type(page, '#cacheRead', '0.5');
   await expectBills({ model: 'gpt-5', modelInfo: { inputPrice: 40, cacheRead: 0.5 } });
-  await page.fill('#cacheRead', '-1');
+  await type(page, '#cacheRead', '-1');
   expect(await page.isVisible('#price-error')).toBe(true);
 
   await settled(page);
@@ -82,7 +83,7 @@ it('says when requests did not fit, when compaction costs more, and when it know
   await setBudget(page, '20k');
   await page.click('#prices summary');
   // When the cache is free to read, every cut is a loss.
-  await page.fill('#cacheRead', '0');
+  await type(page, '#cacheRead', '0');
   await shown(page, '#warnings').toMatch(/^Compaction costs \d+% more/);
 
   await choose(page, 'nameless.json', chatOf(3));
@@ -110,8 +111,7 @@ it('opens every conversation on a budget that fits and does not raise the bill',
 it('reads a budget as people type it, and says so when it cannot', async () => {
   const page = await playground();
   const tokensAt = (budget) => whole(compact(sample, { budget }).report.tokensAfter);
-  await page.fill('#budget', '');
-  await page.keyboard.type('32k');
+  await type(page, '#budget', '32k');
   await shown(page, '#after').toBe(tokensAt(32_000));
   for (const [typed, budget] of [
     [' 12,000 ', 12_000],
@@ -171,7 +171,10 @@ it('is served with a policy that refuses connections, from the page and from its
     );
   expect(await tryFetch(elsewhere)).toBe('sent');
   expect(await page.evaluate(tryFetch, elsewhere)).toBe('refused');
-  expect(await page.workers()[0].evaluate(tryFetch, elsewhere)).toBe('refused');
+  const [worker] = page.workers();
+  expect((await fetch(worker.url())).headers.get('content-security-policy')).toContain("connect-src 'none'");
+  // Playwright cannot run code in a worker of Firefox's.
+  if (!isFirefox) expect(await worker.evaluate(tryFetch, elsewhere)).toBe('refused');
 });
 
 it('fits a phone in every view', async () => {
