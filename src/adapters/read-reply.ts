@@ -7,21 +7,21 @@ import { listOf, type ReplyFormat } from '../formats/replies/reply-format.ts';
 import { isObject } from '../formats/shape.ts';
 import type { Reply } from './send.ts';
 
-type Reader = Pick<ReplyFormat, 'turnOf' | 'isComplete'> & Partial<Pick<ReplyFormat, 'assemble'>>;
+type Reader = Pick<ReplyFormat, 'turnOf' | 'isComplete'> & Partial<Pick<ReplyFormat, 'assembler'>>;
 
 const READERS: Partial<Record<FormatName, Reader>> = { ...REPLY_FORMATS, langchain: langchainReplies };
 
 /** The whole reply, streamed or not. Gives nothing if the request failed, or if the model was stopped short. */
 export async function readWhole({ call, source, whole, stream }: Reply): Promise<Json | undefined> {
   const replies = READERS[call.options.format];
-  const events: Json[] = [];
+  const assembler = replies?.assembler?.();
   for (let chunk = await stream?.read(); chunk; chunk = await stream?.read()) {
-    events.push(...chunk.events.filter(isObject));
+    for (const event of chunk.events.filter(isObject)) assembler?.add(event);
   }
   // The one reply that is not read on its way is Gemini's stream as a JSON array.
   const isArray = call.isReplyOpaque && source instanceof Response && source.ok;
-  if (isArray) events.push(...listOf(await source.json()));
-  const reply = stream || isArray ? replies?.assemble?.(events) : whole;
+  for (const event of isArray ? listOf(await source.json()) : []) assembler?.add(event);
+  const reply = stream || isArray ? assembler?.reply() : whole;
   return reply && replies?.isComplete(reply) ? reply : undefined;
 }
 

@@ -2,6 +2,7 @@ import { afterAll, beforeEach, expect, test } from 'vitest';
 import { compactionMiddleware } from '../../src/adapters/ai-sdk.ts';
 import { compactingFetch } from '../../src/adapters/fetch.ts';
 import { countRequest, recall, recallTool } from '../../src/index.ts';
+import { closingInstruction } from '../../src/summaries/prompt.ts';
 import * as agents from './agents.ts';
 import { sizeOf } from './provider/refusal.ts';
 import { readsModule, startProvider } from './provider/server.ts';
@@ -213,4 +214,21 @@ test('a request that goes on from a stored response gets the last round, and the
       input: [{ call_id: 'call_ours' }, result],
     });
   }
+});
+
+test('the request for a summary extends the last one, with its tool and its look-ups', async () => {
+  const summary =
+    'The task is to find why invoices are rounded twice. Modules were read in order, and none was changed. '.repeat(2);
+  const asksForSummary = ({ text }) => text.includes(closingInstruction(0).slice(0, 40));
+  const move = (seen) =>
+    asksForSummary(seen) ? { text: summary } : { calls: [readsModule(provider.seen.length + 1)] };
+  provider.script = Array(99).fill(move);
+  const { agent, route } = await start({ stream: true, thinking: NO_DROP_BLOCK }, { summarise: true, budget: 20_000 });
+  provider.script.unshift({ calls: [lookUp('zzyzx')] });
+  for (let step = 0; step < 30 && route.reports.at(-1).cuts.length < 2; step++) await agent(route);
+  const [last, question] = provider.seen.slice(-3);
+  expect([asksForSummary(question), question.text.includes('zzyzx')]).toEqual([true, true]);
+  expect(question.body.tools).toEqual(last.body.tools);
+  expect(question.body.messages.slice(0, last.body.messages.length - 1)).toEqual(last.body.messages.slice(0, -1));
+  expect(provider.refusals()).toEqual([]);
 });

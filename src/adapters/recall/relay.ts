@@ -25,7 +25,7 @@ export function relayRounds(first: ReplyStream, lookUps: LookUps, send: Send): R
   const cancelled = new AbortController();
   let stream: ReplyStream | undefined = first;
   let isRoundDue = false;
-  let events: Json[] = [];
+  let assembler = replies.assembler();
   let closing: StreamEvent[] = [];
   let isTaken = false;
 
@@ -49,21 +49,21 @@ export function relayRounds(first: ReplyStream, lookUps: LookUps, send: Send): R
     if (cancelled.signal.aborted) stream?.cancel();
     if (!stream) return { events: [replies.errorEvent(errorOf(reply), reply.thrown)] };
     joiner.nextReply();
-    [events, closing, isTaken] = [[], [], false];
+    [assembler, closing, isTaken] = [replies.assembler(), [], false];
     return { events: [] };
   }
 
   /** The reply is over. Gives its closing events, unless it was a round. */
   function close(): StreamEvent[] {
     isTaken = true;
-    isRoundDue = !cancelled.signal.aborted && lookUps.take(replies.assemble(events), true);
+    isRoundDue = !cancelled.signal.aborted && lookUps.take(assembler.reply(), true);
     return isRoundDue ? [] : closing;
   }
 
   function relay(event: StreamEvent): StreamEvent[] {
     if (isRoundDue) return [];
     if (isTaken) return [event];
-    if (typeof event !== 'string') events.push(event);
+    if (typeof event !== 'string') assembler.add(event);
     const now: StreamEvent[] = [];
     for (const each of typeof event === 'string' ? [event] : joiner.relay(event)) {
       (replies.isClosing(each) ? closing : now).push(each);

@@ -2,13 +2,14 @@
 import type { Json } from '../format.ts';
 import { fieldsOf, nameOf, optionalString } from '../shape.ts';
 import { objectIn } from './framing.ts';
+import { CallFilter, Paragraphs } from './joining.ts';
 import {
-  CallFilter,
+  extend,
   isFreeChoice,
   listOf,
   ofType,
-  Paragraphs,
   type ReplyFormat,
+  type StreamAssembler,
   type StreamJoiner,
   withOneMoreTool,
 } from './reply-format.ts';
@@ -37,21 +38,24 @@ function promptPart({ providerMetadata: providerOptions, ...given }: Json): Json
   return { ...rest, output: { type: isError ? 'error-json' : typeof value === 'string' ? 'text' : 'json', value } };
 }
 
-function assemble(events: readonly Json[]): Json {
+const WHOLE_PART = /^(tool-(call|result|approval-request)|file|reasoning-file|custom)$/;
+
+function assembler(): StreamAssembler {
   const content: Json[] = [];
   const open = new Map<string, Json>();
-  for (const event of events) {
-    const [, type, stage] = /^(text|reasoning)-(start|delta|end)$/.exec(nameOf(event.type)) ?? [];
-    if (/^(tool-(call|result|approval-request)|file|reasoning-file|custom)$/.test(nameOf(event.type)))
-      content.push(event);
-    if (!type) continue;
-    const key = `${type} ${event.id}`;
-    if (stage === 'start') open.set(key, content[content.push({ type, text: '' }) - 1]);
-    const part = open.get(key) ?? {};
-    part.text = nameOf(part.text) + nameOf(event.delta);
-    part.providerMetadata = event.providerMetadata ?? part.providerMetadata;
-  }
-  return { content, finishReason: events.findLast(isLast)?.finishReason };
+  let finishReason: unknown;
+  return {
+    add(event) {
+      const [, type, stage] = /^(text|reasoning)-(start|delta|end)$/.exec(nameOf(event.type)) ?? [];
+      if (isLast(event)) finishReason = event.finishReason;
+      if (WHOLE_PART.test(nameOf(event.type))) content.push(event);
+      if (!type) return;
+      const key = `${type} ${event.id}`;
+      if (stage === 'start') open.set(key, content[content.push({ type, text: '' }) - 1]);
+      extend(open.get(key) ?? {}, { text: event.delta, providerMetadata: event.providerMetadata });
+    },
+    reply: () => ({ content, finishReason }),
+  };
 }
 
 function joiner(tool: string): StreamJoiner {
@@ -98,7 +102,7 @@ export const aiSdkReplies: ReplyFormat = {
     content: [{ type: 'tool-result', toolCallId: id, toolName: name, output: { type: 'text', value } }],
   }),
   resultsKey: 'content',
-  assemble,
+  assembler,
   isClosing: isLast,
   isLast,
   joiner,

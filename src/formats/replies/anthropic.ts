@@ -1,14 +1,14 @@
 import type { Json } from '../format.ts';
 import { fieldsOf, nameOf, optionalString } from '../shape.ts';
 import { objectIn } from './framing.ts';
+import { CallFilter, Renumbering } from './joining.ts';
 import {
-  CallFilter,
   extend,
   isFreeChoice,
   listOf,
   ofType,
-  Renumbering,
   type ReplyFormat,
+  type StreamAssembler,
   type StreamJoiner,
   withOneMoreTool,
 } from './reply-format.ts';
@@ -19,21 +19,22 @@ const callIn: ReplyFormat['callIn'] = ({ type, id, name, input }) =>
 const stopped = (holder: Json, calls: CallFilter): Json =>
   calls.hidesAll && holder.stop_reason === 'tool_use' ? { ...holder, stop_reason: 'end_turn' } : holder;
 
-function assemble(events: readonly Json[]): Json {
+function assembler(): StreamAssembler {
   const blocks = new Map<unknown, Json>();
-  const reply: Json = {};
-  for (const { type, index, content_block: start, delta } of events) {
-    const block = blocks.get(index);
-    const { type: _, citation, ...rest } = fieldsOf(delta);
-    if (type === 'content_block_start') blocks.set(index, { ...fieldsOf(start) });
-    else if (type === 'message_delta') Object.assign(reply, delta);
-    else if (block && citation) block.citations = [...listOf(block.citations), citation];
-    else if (block) extend(block, rest);
-  }
-  const content = [...blocks.values()].map(({ partial_json: json, ...block }) =>
-    json ? { ...block, input: objectIn(nameOf(json)) ?? {} } : block,
-  );
-  return { ...reply, content };
+  const ending: Json = {};
+  const finished = ({ partial_json: json, ...block }: Json): Json =>
+    json ? { ...block, input: objectIn(nameOf(json)) ?? {} } : block;
+  return {
+    add({ type, index, content_block: start, delta }) {
+      const block = blocks.get(index);
+      const { type: _, citation, ...rest } = fieldsOf(delta);
+      if (type === 'content_block_start') blocks.set(index, { ...fieldsOf(start) });
+      else if (type === 'message_delta') Object.assign(ending, delta);
+      else if (block && citation) block.citations = [...listOf(block.citations), citation];
+      else if (block) extend(block, rest);
+    },
+    reply: () => ({ ...ending, content: [...blocks.values()].map(finished) }),
+  };
 }
 
 function joiner(tool: string): StreamJoiner {
@@ -83,7 +84,7 @@ export const anthropicReplies: ReplyFormat = {
   },
   resultMessage: ({ id }, content) => ({ role: 'user', content: [{ type: 'tool_result', tool_use_id: id, content }] }),
   resultsKey: 'content',
-  assemble,
+  assembler,
   isClosing: ofType('message_delta', 'message_stop'),
   isLast: ofType('message_stop'),
   joiner,

@@ -3,12 +3,12 @@ import type { Json } from '../format.ts';
 import { fieldsOf, nameOf, optionalString } from '../shape.ts';
 import type { StreamEvent } from './events.ts';
 import { objectIn } from './framing.ts';
+import { CallFilter, Renumbering } from './joining.ts';
 import {
-  CallFilter,
   extend,
   listOf,
-  Renumbering,
   type ReplyFormat,
+  type StreamAssembler,
   type StreamJoiner,
   withOneMoreTool,
 } from './reply-format.ts';
@@ -30,29 +30,32 @@ const callIn: ReplyFormat['callIn'] = ({ toolUse }) => {
 const stopped = (holder: Json, calls: CallFilter): Json =>
   calls.hidesAll && holder.stopReason === 'tool_use' ? { ...holder, stopReason: 'end_turn' } : holder;
 
-function blockOf(pieces: readonly Json[]): Json {
-  const sum = (key: string): Json => pieces.map((piece) => fieldsOf(piece[key])).reduce(extend, {});
-  if (pieces[0].toolUse) {
-    const use = sum('toolUse');
-    return { toolUse: { ...use, input: objectIn(nameOf(use.input)) ?? {} } };
-  }
-  if (pieces[0].toolResult) {
-    return { toolResult: { ...sum('toolResult'), content: pieces.flatMap(({ toolResult }) => listOf(toolResult)) } };
-  }
-  if (!pieces[0].reasoningContent) return { text: pieces.map(({ text }) => nameOf(text)).join('') };
-  const { redactedContent, ...reasoning } = sum('reasoningContent');
+/** A block as a request has it, from the sum of its deltas. */
+function finished({ text = '', toolUse, toolResult, reasoningContent }: Json): Json {
+  const use = fieldsOf(toolUse);
+  if (toolUse) return { toolUse: { ...use, input: objectIn(nameOf(use.input)) ?? {} } };
+  if (!reasoningContent) return toolResult ? { toolResult } : { text };
+  const { redactedContent, ...reasoning } = fieldsOf(reasoningContent);
   return { reasoningContent: redactedContent ? { redactedContent } : { reasoningText: { text: '', ...reasoning } } };
 }
 
-function assemble(events: readonly Json[]): Json {
-  const blocks = new Map<unknown, Json[]>();
-  for (const { contentBlockStart, contentBlockDelta } of events) {
-    const { contentBlockIndex: index, start, delta = start } = fieldsOf(contentBlockStart ?? contentBlockDelta);
-    if (!Object.keys(fieldsOf(delta)).length) continue;
-    if (!blocks.get(index)?.push(fieldsOf(delta))) blocks.set(index, [fieldsOf(delta)]);
-  }
-  const stop = fieldsOf(events.findLast(({ messageStop }) => messageStop)?.messageStop);
-  return withContent(stop, [...blocks.values()].map(blockOf));
+function assembler(): StreamAssembler {
+  const blocks = new Map<unknown, Json>();
+  let stop: Json = {};
+  return {
+    add({ contentBlockStart, contentBlockDelta, messageStop }) {
+      const { contentBlockIndex: index, start, delta = start } = fieldsOf(contentBlockStart ?? contentBlockDelta);
+      if (messageStop) stop = fieldsOf(messageStop);
+      for (const [kind, piece] of Object.entries(fieldsOf(delta))) {
+        const block = blocks.get(index) ?? {};
+        const sum = fieldsOf(block[kind]);
+        // Text comes as a string, a server's result as a list of its blocks, and all else as fields.
+        const fields = Array.isArray(piece) ? { content: [...listOf(sum.content), ...piece] } : fieldsOf(piece);
+        blocks.set(index, extend(block, { [kind]: kind === 'text' ? piece : extend(sum, fields) }));
+      }
+    },
+    reply: () => withContent(stop, [...blocks.values()].map(finished)),
+  };
 }
 
 function joiner(tool: string): StreamJoiner {
@@ -101,7 +104,7 @@ export const bedrockReplies: ReplyFormat = {
     content: [{ toolResult: { toolUseId: id, content: [{ text }] } }],
   }),
   resultsKey: 'content',
-  assemble,
+  assembler,
   isClosing: (event) => isLast(event) || (typeof event !== 'string' && 'messageStop' in event),
   isLast,
   joiner,

@@ -1,6 +1,7 @@
 import type { Json } from '../format.ts';
 import { fieldsOf, nameOf, optionalString, without } from '../shape.ts';
-import { CallFilter, listOf, Paragraphs, type ReplyFormat, type StreamJoiner } from './reply-format.ts';
+import { CallFilter, Paragraphs } from './joining.ts';
+import { listOf, type ReplyFormat, type StreamAssembler, type StreamJoiner } from './reply-format.ts';
 
 const candidateOf = (reply: Json): Json => listOf(reply.candidates)[0] ?? {};
 const partsOf = (reply: Json): Json[] => listOf(fieldsOf(candidateOf(reply).content).parts);
@@ -34,15 +35,21 @@ function withTool(body: Json, definition: Json): Json | undefined {
   return { ...body, tools: tools.with(at, { ...tools[at], [key]: declarations }) };
 }
 
-function assemble(events: readonly Json[]): Json {
+function assembler(): StreamAssembler {
   const parts: Json[] = [];
   const isPlain = (part?: Json): part is Json => typeof part?.text === 'string' && !part.thoughtSignature;
-  for (const part of events.flatMap(partsOf)) {
-    const last = parts.at(-1);
-    if (isPlain(last) && isPlain(part) && last.thought === part.thought) last.text = `${last.text}${part.text}`;
-    else parts.push({ ...part });
-  }
-  return withParts({}, parts, events.map(candidateOf).findLast(({ finishReason }) => finishReason) ?? {});
+  let finishReason: unknown;
+  return {
+    add(event) {
+      finishReason = candidateOf(event).finishReason ?? finishReason;
+      for (const part of partsOf(event)) {
+        const last = parts.at(-1);
+        if (isPlain(last) && isPlain(part) && last.thought === part.thought) last.text = `${last.text}${part.text}`;
+        else parts.push({ ...part });
+      }
+    },
+    reply: () => withParts({}, parts, { finishReason }),
+  };
 }
 
 function joiner(tool: string): StreamJoiner {
@@ -86,7 +93,7 @@ export const geminiReplies: ReplyFormat = {
     parts: [{ functionResponse: { ...(id && { id }), name, response: { output } } }],
   }),
   resultsKey: 'parts',
-  assemble,
+  assembler,
   isClosing: (event) => typeof event !== 'string' && Boolean(candidateOf(event).finishReason),
   isLast: () => false,
   joiner,

@@ -1,12 +1,12 @@
 import type { Json } from '../format.ts';
-import { fieldsOf, nameOf, optionalString, without } from '../shape.ts';
+import { fieldsOf, nameOf, optionalString } from '../shape.ts';
 import type { StreamEvent } from './events.ts';
+import { CallFilter, Paragraphs } from './joining.ts';
 import {
-  CallFilter,
   extend,
   listOf,
-  Paragraphs,
   type ReplyFormat,
+  type StreamAssembler,
   type StreamJoiner,
   withCalls,
   withOneMoreTool,
@@ -22,10 +22,19 @@ const callIn: ReplyFormat['callIn'] = (entry) => {
 const filtered = (message: Json, calls: CallFilter, tool: string): Json =>
   withCalls(message, calls.filter(listOf(message.tool_calls), callIn, tool));
 
-function assemble(events: readonly Json[]): Json {
-  const deltas = events.map(({ message }) => without(fieldsOf(message), 'role'));
-  const calls = deltas.flatMap((delta) => listOf(delta.tool_calls));
-  return { ...events.findLast(isDone), message: withCalls(deltas.reduce(extend, {}), calls) };
+function assembler(): StreamAssembler {
+  const message: Json = {};
+  const calls: Json[] = [];
+  let ending: Json = {};
+  return {
+    add(event) {
+      const { role: _, tool_calls: called, ...delta } = fieldsOf(event.message);
+      extend(message, delta);
+      calls.push(...listOf(called));
+      if (isDone(event)) ending = event;
+    },
+    reply: () => ({ ...ending, message: withCalls(message, calls) }),
+  };
 }
 
 function joiner(tool: string): StreamJoiner {
@@ -62,7 +71,7 @@ export const ollamaReplies: ReplyFormat = {
     ...(id && { tool_call_id: id }),
     content,
   }),
-  assemble,
+  assembler,
   isClosing: isDone,
   isLast: isDone,
   joiner,

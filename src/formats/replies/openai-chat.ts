@@ -1,14 +1,13 @@
 import type { Json } from '../format.ts';
 import { fieldsOf, nameOf, optionalString, without } from '../shape.ts';
 import type { StreamEvent } from './events.ts';
+import { CallFilter, Paragraphs, Renumbering } from './joining.ts';
 import {
-  CallFilter,
   extend,
   isFreeChoice,
   listOf,
-  Paragraphs,
-  Renumbering,
   type ReplyFormat,
+  type StreamAssembler,
   type StreamJoiner,
   withCalls,
   withOneMoreTool,
@@ -55,6 +54,8 @@ function addFragments(blocks: readonly Json[], fragments: readonly Json[]): Json
     const key = ['text', 'summary', 'thinking'].find((each) => typeof last?.[each] === 'string');
     if (last && key && last.type === fragment.type && last.index === fragment.index && !last.signature) {
       joined[joined.length - 1] = { ...last, ...fragment, [key]: nameOf(last[key]) + nameOf(fragment[key]) };
+    } else if (Array.isArray(last?.thinking) && Array.isArray(fragment.thinking)) {
+      joined[joined.length - 1] = { ...last, thinking: addFragments(listOf(last.thinking), listOf(fragment.thinking)) };
     } else {
       joined.push(fragment);
     }
@@ -62,20 +63,27 @@ function addFragments(blocks: readonly Json[], fragments: readonly Json[]): Json
   return joined;
 }
 
-function assemble(events: readonly Json[]): Json {
+function assembler(): StreamAssembler {
   const message: Json = {};
   const calls = new StreamedCalls();
   let finish: unknown;
-  for (const choice of events.map(choiceOf)) {
-    const { role: _, tool_calls: deltas, ...delta } = fieldsOf(choice.delta);
-    for (const each of listOf(deltas)) calls.add(each);
-    for (const [key, value] of Object.entries(delta)) {
-      if (Array.isArray(value)) delta[key] = addFragments(listOf(message[key]), listOf(value));
-    }
-    extend(message, delta);
-    finish = choice.finish_reason || finish;
-  }
-  return { choices: [{ message: withCalls(message, calls.all), finish_reason: finish }] };
+  return {
+    add(event) {
+      const choice = choiceOf(event);
+      const { role: _, tool_calls: deltas, ...delta } = fieldsOf(choice.delta);
+      for (const each of listOf(deltas)) calls.add(each);
+      for (const [key, value] of Object.entries(delta)) {
+        if (Array.isArray(value)) delta[key] = addFragments(listOf(message[key]), listOf(value));
+      }
+      // Mistral streams thinking as blocks of the content, and then goes on with plain text.
+      if (Array.isArray(message.content) && typeof delta.content === 'string') {
+        delta.content = addFragments(message.content, delta.content ? [{ type: 'text', text: delta.content }] : []);
+      }
+      extend(message, delta);
+      finish = choice.finish_reason || finish;
+    },
+    reply: () => ({ choices: [{ message: withCalls(message, calls.all), finish_reason: finish }] }),
+  };
 }
 
 function joiner(tool: string): StreamJoiner {
@@ -156,7 +164,7 @@ export const chatReplies: ReplyFormat = {
     return { ...reply, choices: [{ ...edited, finish_reason: finishOf(choice, calls) }] };
   },
   resultMessage: ({ id }, content) => ({ role: 'tool', tool_call_id: id, content }),
-  assemble,
+  assembler,
   isClosing,
   isLast,
   joiner,

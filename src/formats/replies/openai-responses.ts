@@ -1,12 +1,13 @@
 import type { Json } from '../format.ts';
 import { fieldsOf, nameOf, optionalString, without } from '../shape.ts';
 import { isPreamble } from './events.ts';
+import { Renumbering } from './joining.ts';
 import {
   isFreeChoice,
   listOf,
   ofType,
-  Renumbering,
   type ReplyFormat,
+  type StreamAssembler,
   type StreamJoiner,
   withOneMoreTool,
 } from './reply-format.ts';
@@ -41,11 +42,17 @@ function turnOf(reply: Json, body: Json): Json[] {
     .map((item) => (item.type === 'message' || item.type === 'function_call' ? without(item, 'id') : item));
 }
 
-function assemble(events: readonly Json[]): Json {
-  const response = fieldsOf(events.findLast(isLast)?.response);
-  const streamed = events.filter(ofType('response.output_item.done')).map(({ item }) => item);
-  // Some hosts leave the output out of the last event.
-  return { ...response, output: listOf(response.output).length ? response.output : streamed };
+function assembler(): StreamAssembler {
+  const streamed: unknown[] = [];
+  let response: Json = {};
+  return {
+    add(event) {
+      if (event.type === 'response.output_item.done') streamed.push(event.item);
+      if (isLast(event)) response = fieldsOf(event.response);
+    },
+    // Some hosts leave the output out of the last event.
+    reply: () => ({ ...response, output: listOf(response.output).length ? response.output : streamed }),
+  };
 }
 
 function joiner(tool: string): StreamJoiner {
@@ -95,7 +102,7 @@ export const responsesReplies: ReplyFormat = {
   isComplete: ({ id, status }) => status === 'completed' || (id !== undefined && status === undefined),
   withoutTool,
   resultMessage: ({ id }, output) => ({ type: 'function_call_output', call_id: id, output }),
-  assemble,
+  assembler,
   isClosing: isLast,
   isLast,
   joiner,

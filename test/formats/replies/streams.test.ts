@@ -7,7 +7,12 @@ import { REPLY_FORMATS } from '../../../src/formats/replies/replies.ts';
 const chat = REPLY_FORMATS['openai-chat'];
 const chunk = (delta, finish_reason = null) => ({ choices: [{ index: 0, delta, finish_reason }] });
 const call = (id, name, more) => ({ id, type: 'function', function: { name, arguments: '{}' }, ...more });
-const turnOf = (replies, events, body = {}) => replies.turnOf(replies.assemble(events), body);
+
+function turnOf(replies, events, body = {}) {
+  const assembler = replies.assembler();
+  for (const event of events) assembler.add(event);
+  return replies.turnOf(assembler.reply(), body);
+}
 
 function shown(replies, events) {
   const joiner = replies.joiner('ours');
@@ -84,4 +89,10 @@ test('a response is read from its items if its last event has none, less reasoni
   ];
   expect(turnOf(REPLY_FORMATS['openai-responses'], events)).toEqual(output);
   expect(turnOf(REPLY_FORMATS['openai-responses'], events, { store: false })).toEqual([item]);
+});
+
+test('content that starts as blocks of thinking and goes on as text keeps both', () => {
+  const thought = (text) => [{ type: 'thinking', thinking: [{ type: 'text', text }] }];
+  const events = ['', thought('Let me '), thought('see.'), 'Found ', 'it.'].map((content) => chunk({ content }));
+  expect(turnOf(chat, events)[0].content).toEqual([...thought('Let me see.'), { type: 'text', text: 'Found it.' }]);
 });
