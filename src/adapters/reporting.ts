@@ -1,5 +1,6 @@
 // What the caller is told about each request.
 import { ContextfoldError } from '../errors.ts';
+import { REPLY_FORMATS } from '../formats/replies/replies.ts';
 import type { Usage } from '../models/prices.ts';
 import type { Report } from '../report.ts';
 import { type Call, type Reply, type Tally, watched } from './send.ts';
@@ -54,7 +55,9 @@ export function reported(reply: Reply, call: Call, messages: number, observed: b
   const report = reporter(call, messages, observed);
   const onEnd = announcer(report, hooks.onReport);
   if (!reply.stream) onEnd();
-  return { ...reply, report: report(), stream: reply.stream && watched(reply.stream, undefined, onEnd) };
+  // Some clients stop reading at the last event, and neither wait for the end nor cancel.
+  const isLast = REPLY_FORMATS[call.options.format]?.isLast;
+  return { ...reply, report: report(), stream: reply.stream && watched(reply.stream, isLast, onEnd) };
 }
 
 const announcer = (report: () => AdapterReport, onReport: Hooks['onReport']) => () => onReport?.(report());

@@ -93,8 +93,11 @@ export function reserving(call: Call, tokens: (budget: number) => number): Call 
   return { ...call, additions: { ...call.additions, reserve: (budget) => (before?.(budget) ?? 0) + tokens(budget) } };
 }
 
-/** The same stream, which calls `onEvent` as it is read, and `onEnd` once when it ends, breaks or is cancelled. */
-export function watched(stream: ReplyStream, onEvent?: (event: Json) => void, onEnd?: () => void): ReplyStream {
+/**
+ * The same stream, which calls `onEvent` as it is read. It calls `onEnd` once, when it ends, breaks or is cancelled,
+ * or when `onEvent` has returned true.
+ */
+export function watched(stream: ReplyStream, onEvent?: (event: Json) => unknown, onEnd?: () => void): ReplyStream {
   let isOver = false;
   const end = (): void => {
     if (!isOver) onEnd?.();
@@ -106,7 +109,7 @@ export function watched(stream: ReplyStream, onEvent?: (event: Json) => void, on
         end();
         throw error;
       });
-      for (const event of chunk?.events ?? []) if (typeof event !== 'string') onEvent?.(event);
+      for (const event of chunk?.events ?? []) if (typeof event !== 'string' && onEvent?.(event) === true) end();
       if (!chunk) end();
       return chunk;
     },

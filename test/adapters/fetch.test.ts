@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { afterAll, beforeEach, expect, test, vi } from 'vitest';
 import { compactingFetch } from '../../src/adapters/fetch.ts';
-import { anthropicAgent, chatAgent, geminiAgent, responsesAgent, run } from './agents.ts';
+import { anthropicAgent, chatAgent, geminiAgent, ollamaAgent, responsesAgent, run } from './agents.ts';
 import { adapterPromises } from './promises.ts';
 import { startProvider } from './provider/server.ts';
 
@@ -21,6 +21,7 @@ adapterPromises(provider, connect, {
   chat: chatAgent,
   responses: responsesAgent,
   gemini: geminiAgent,
+  ollama: ollamaAgent,
 });
 
 const sample = readFileSync(new URL('../../examples/conversation.json', import.meta.url), 'utf8');
