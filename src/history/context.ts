@@ -54,7 +54,7 @@ export function binds(
 ): boolean {
   if (model.name !== undefined) return model.bindsThinking;
   const isSigned = ({ parts }: Message): boolean => parts.some((part) => part.signed);
-  if (format.name === 'anthropic') return everyRequest || messages.some(isSigned);
+  if (format.name === 'anthropic' || format.name === 'bedrock-converse') return everyRequest || messages.some(isSigned);
   // The AI SDK files a signature under the name of the provider that made it.
   const isClaudes = (block: unknown): boolean =>
     isObject(block) && isObject(block.providerOptions) && 'anthropic' in block.providerOptions;

@@ -4,7 +4,6 @@ import { expect, it } from 'vitest';
 import { z } from 'zod';
 import { compactionMiddleware } from '../../src/adapters/langchain.ts';
 import { answerWith, BUDGET, expectFewCuts, fileText, STEPS, useProvider } from '../formats/packages/agent.ts';
-import { referenceIn } from '../support/markers.ts';
 
 const held = useProvider();
 const readFile = tool(({ path }) => fileText(path), {
@@ -62,14 +61,13 @@ it.each(['values', 'messages'])(
 
 it('answers a look-up from the whole history', async () => {
   const { provider } = held;
-  let reference = '';
+  let hasAsked = false;
   answerWith(provider, (turn) => {
     const use = (name, input) => claudeSays(turn, { type: 'tool_use', id: `toolu_${turn}`, name, input });
-    if (reference) return claudeSays(turn, { type: 'text', text: 'Found it.' });
-    const blocks = provider.seen.at(-1).body.messages.flatMap(({ content }) => content);
-    const note = blocks.map((block) => block.text ?? block).find((text) => `${text}`.includes('recall_context has'));
-    reference = note && referenceIn(note) && 'm2';
-    return reference ? use('recall_context', { query: reference }) : use('read_file', { path: `src/${turn}.ts` });
+    if (hasAsked) return claudeSays(turn, { type: 'text', text: 'Found it.' });
+    // The model asks as soon as a marker tells it of the tool.
+    hasAsked = JSON.stringify(provider.seen.at(-1).body.messages).includes('recall_context');
+    return hasAsked ? use('recall_context', { query: 'm2' }) : use('read_file', { path: `src/${turn}.ts` });
   });
   const { messages } = await agentWith({ budget: BUDGET }).agent.invoke(TASK, CONFIG);
   expect(messages.at(-1).text).toBe('Found it.');

@@ -34,7 +34,8 @@ it('gives the model what compacting after conversion would, in messages that the
       await validateUIMessages({ messages: body });
       expect(new Set(body.map(({ id }) => id)).size).toBe(body.length);
       for (const [at, source] of report.sources.entries()) expect(body[at].metadata).toBe(messages[source]?.metadata);
-      expect(compact(body, { budget: options.budget }).body).toBe(body);
+      const again = compact(body, { budget: options.budget }).body;
+      expect(plain(await convertToModelMessages(again))).toEqual(plain(compact(expected.body, options).body));
     },
   );
   await fc.assert(property, { seed: 5, numRuns: 40 * Number(import.meta.env.VITE_PROPERTY_RUNS ?? 1) });

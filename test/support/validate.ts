@@ -37,6 +37,12 @@ function* systemPlacement(turns) {
   }
 }
 
+/** For formats whose leading system messages become the request's system text. */
+function placedAfterHead(messages) {
+  const turns = merged(messages);
+  return systemPlacement(turns[0].role === 'system' ? turns.slice(1) : turns);
+}
+
 function* anthropic(messages, body) {
   const turns = merged(messages);
   if (turns[0].role !== 'user' && turns[0].items[0]?.raw.type !== 'compaction') yield 'it does not open with the user';
@@ -91,6 +97,7 @@ function* gemini(messages) {
 }
 
 function* aiSdk(messages) {
+  yield* placedAfterHead(messages);
   for (const { raw, items } of messages) {
     if (raw.role === 'system' && typeof raw.content !== 'string') yield 'system content is not a string';
     if (raw.role === 'tool' && items.some(({ kind }) => kind !== 'result')) yield 'a tool message holds other parts';
@@ -98,6 +105,7 @@ function* aiSdk(messages) {
 }
 
 function* converse(messages, body) {
+  yield* systemPlacement(merged(messages));
   if (messages[0].role !== 'user') yield 'it does not open with the user';
   for (const { raw, items } of messages) {
     const blocks = raw.content.flatMap((block) => [block, ...(block.toolResult?.content ?? [])]);
@@ -124,6 +132,7 @@ function* ollama(messages) {
 }
 
 function* langchain(messages) {
+  yield* placedAfterHead(messages);
   for (const { raw } of messages) {
     if (!['system', 'human', 'ai', 'tool'].includes(raw.type)) yield 'a message has no known type';
     const uses = Array.isArray(raw.content) ? raw.content.filter(({ type }) => type === 'tool_use') : [];

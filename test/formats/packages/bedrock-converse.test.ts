@@ -2,7 +2,7 @@ import { BedrockRuntimeClient, ConverseCommand } from '@aws-sdk/client-bedrock-r
 import { NodeHttpHandler } from '@smithy/node-http-handler';
 import { expect, it } from 'vitest';
 import { compact, countRequest, recallTool } from '../../../src/index.ts';
-import { png, user } from '../../support/conversation.ts';
+import { assistant, png, thinking, user } from '../../support/conversation.ts';
 import { work } from '../../support/generate.ts';
 import { render } from '../../support/render.ts';
 import { violations } from '../../support/validate.ts';
@@ -46,6 +46,7 @@ it('carries an agent through the AWS SDK, with bytes, JSON results and redacted 
   const bodies = provider.seen.map(({ body }) => body);
   for (const body of bodies) {
     expect(violations('bedrock-converse', body)).toEqual([]);
+    expect(body.messages.map(({ role }) => role).join()).toMatch(/^user(,assistant,user)*$/);
   }
   expectFewCuts(bodies);
 });
@@ -69,4 +70,9 @@ it('keeps a document whose citations are on', () => {
   const document = { name: 'terms', source: { text: fileText('1') }, citations: { enabled: true } };
   request.messages[4].content[0].toolResult.content = [{ document }];
   expect(compact(request, { budget: 5000 }).body.messages).toContain(request.messages[4]);
+});
+
+it("takes signed reasoning in a bare list, which names no model, for a current Claude's", () => {
+  const turns = [user('Go.'), assistant(thinking('Hm.'), 'Done.'), user('More.')];
+  expect(compact(render('bedrock-converse', turns, { bare: true })).report.bindsThinking).toBe(true);
 });
