@@ -3,6 +3,7 @@ import { type Counter, createCounter } from '../counting/counter.ts';
 import type { Message, Transcript } from '../formats/format.ts';
 import { isObject } from '../formats/shape.ts';
 import { kernelsFor } from '../kernels/engines.ts';
+import { automaticKeep } from '../models/budget.ts';
 import type { CompactOptions } from '../options.ts';
 import type { PassName } from '../report.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
@@ -68,15 +69,16 @@ export function settingsFor(
   canRecall: boolean,
 ): Settings {
   const { recency = 1, relevance = 0.5, utility = 0.5, redundancy = 1 } = options.weights ?? {};
+  const budget = options.budget && resolveBudget(options.budget, transcript, counter);
   return {
-    budget: options.budget && resolveBudget(options.budget, transcript, counter),
+    budget,
     maxBytes: options.maxBytes,
     since: options.since ?? 0,
     everyRequest: options.everyRequest ?? false,
     goal: options.goal,
     notices: options.notices ?? [],
     disable: options.disable ?? [],
-    keep: options.keep ?? 0.5,
+    keep: options.keep ?? (budget && options.budget === 'auto' ? automaticKeep(budget) : 0.5),
     ledgerShare: options.ledgerShare ?? 0.92,
     recent: options.recent ?? 2,
     halfLife: options.halfLife ?? 12,

@@ -55,13 +55,20 @@ function automaticBudget(model: Model, { fixedTokens, maxReply }: RequestSizes):
   const fixed = Math.max(1, Math.ceil(fixedTokens / step)) * step;
   // Where the fixed part takes much of the window, the history and the reply share the rest.
   const usualReply = Math.min(model.replyTokens, Math.max(step / 2, (model.window - fixed) / 2));
-  const beforeSurcharge = (model.surcharge?.above ?? 0) * MARGIN;
+  // It needs no margin: a request that passes it is only dearer, and a cut below it would have saved nothing yet.
+  const beforeSurcharge = model.surcharge?.above ?? 0;
   return Math.min(
     largestInput(model, usualReply, maxReply) * MARGIN,
     Math.round((fixed + historyWorthCutting(model)) / 1000) * 1000,
     beforeSurcharge - fixed >= LEAST_HISTORY_UNDER_SURCHARGE ? beforeSurcharge : Number.POSITIVE_INFINITY,
   );
 }
+
+/**
+ * The default of the `keep` option under an automatic budget. Such a budget is large so that cuts come late, and writing
+ * half of it to the cache again would undo that. With the text that always stays, this leaves about LEFT_BY_CUT.
+ */
+export const automaticKeep = (budget: number): number => Math.min(0.5, Math.max(0.25, 32_000 / budget));
 
 /** In the model's own tokens. */
 export function budgetInTokens(budget: Exclude<Budget, number>, model: Model, sizes: RequestSizes): number {
