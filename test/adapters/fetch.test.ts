@@ -212,3 +212,24 @@ test("the caller's own cache markers stand", async () => {
     expect(provider.seen.at(-1).text).toBe(body);
   }
 });
+
+test.each([
+  ['claude-haiku-4-5', true],
+  ['house-model', false],
+])("with %s, old images leave a body that is over Claude's limit in bytes: %s", async (model, leave) => {
+  const turn = (letter) => [
+    { role: 'assistant', content: 'Another, please.' },
+    {
+      role: 'user',
+      content: [
+        { type: 'image', source: { type: 'base64', media_type: 'image/png', data: letter.repeat(4e6) } },
+        { type: 'text', text: 'Here.' },
+      ],
+    },
+  ];
+  const messages = [{ role: 'user', content: 'Sort my photos.' }, ...[...'ABCDEFGHI'].flatMap(turn)];
+  const fetch = vi.fn(async () => new Response());
+  await compactingFetch({ fetch })(messagesUrl, { method: 'POST', body: JSON.stringify({ model, messages }) });
+  const { body } = fetch.mock.calls[0][1];
+  expect([body.length < 32e6, body.includes('IIIIIIII')]).toEqual([leave, true]);
+});
