@@ -10,7 +10,7 @@ const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const USAGE = `Usage: npm start -- [--port N] [--state DIRECTORY] [--no-build]
 
   --port      The port on 127.0.0.1 (default 8787; 0 takes any free one)
-  --state     Where stored conversations are kept (default .wrangler/state/conversations)
+  --state     Where stored conversations and stats are kept (default .wrangler/state/conversations)
   --no-build  Serve what the last build made
 
 Settings are read from CONTEXTFOLD_* variables and from .dev.vars. See docs/deploying.md.`;

@@ -48,13 +48,14 @@ describe('Claude Code', () => {
   ])('the %s settings win, and are overridden for the run; case %#', (name, how) => {
     const { args, env } = launch(claudeCode, how);
     expect(env).toEqual({ ANTHROPIC_BASE_URL: `proxy>https://${name}.example` });
-    expect(JSON.parse(readFileSync(args.at(-1), 'utf8'))).toEqual({ env });
+    expect(JSON.parse(readFileSync(args[1], 'utf8'))).toEqual({ env });
   });
 
   test("the user's own --settings are carried over", () => {
     const files = { ...user, 'project/mine.json': { model: 'opus', env: { A: 'b' } } };
-    const { args } = launch(claudeCode, { files, args: ['--settings=mine.json'] });
-    expect(JSON.parse(readFileSync(args.at(-1), 'utf8'))).toMatchObject({ model: 'opus', env: { A: 'b' } });
+    const { args } = launch(claudeCode, { files, args: ['--settings=mine.json', 'mcp', 'list'] });
+    expect(args.toSpliced(1, 1)).toEqual(['--settings', 'mcp', 'list']);
+    expect(JSON.parse(readFileSync(args[1], 'utf8'))).toMatchObject({ model: 'opus', env: { A: 'b' } });
   });
 
   test('a folder chooses the upstream only once it is trusted', () => {
@@ -71,11 +72,15 @@ describe('Claude Code', () => {
 
 describe('Codex', () => {
   const config = { '.codex/config.toml': 'openai_base_url = "https://config.example"' };
+  const shell = { OPENAI_BASE_URL: 'https://shell.example', OPENAI_API_KEY: 'exported' };
+  const login = { '.codex/auth.json': {} };
   const profile = { '.codex/work.config.toml': 'openai_base_url = "https://profile.example"' };
 
   test.each([
     ['https://api.openai.com/v1', {}],
-    ['https://chatgpt.com/backend-api/codex', { headers: { 'chatgpt-account-id': 'a' } }],
+    ['https://chatgpt.com/backend-api/codex', { env: shell, headers: { 'chatgpt-account-id': 'a' } }],
+    ['https://api.openai.com/v1', { env: shell, files: login, headers: { authorization: 'Bearer stored' } }],
+    ['https://shell.example', { env: shell, files: login, headers: { authorization: 'Bearer exported' } }],
     ['https://shell.example', { env: { OPENAI_BASE_URL: 'https://shell.example' } }],
     ['https://config.example', { files: config, env: { OPENAI_BASE_URL: 'https://shell.example' } }],
     ['https://profile.example', { files: { ...config, ...profile }, args: ['exec', '-p', 'work'] }],

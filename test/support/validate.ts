@@ -156,7 +156,8 @@ export function violations(format, body) {
   const messages = read(format, body);
   if (!messages.length) return ['there are no messages'];
   const broken = [...pairing(messages), ...RULES[format](messages, body)];
-  if (messages.some(({ items }) => !items.length)) broken.push('a message is empty');
+  // A system message may carry only settings.
+  if (messages.some(({ items, raw }) => !items.length && !raw.output_config)) broken.push('a message is empty');
   // JSON.stringify escapes a surrogate only when it stands alone.
   if (/(?<!\\)\\ud[89a-f]/.test(JSON.stringify(body))) broken.push('half of a surrogate pair');
   return [...new Set(broken)];

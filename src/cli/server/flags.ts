@@ -2,7 +2,7 @@
 import { booleanFlag, COMPACT_FLAGS, type Flags } from '../flags.ts';
 
 // The others describe one request, and a proxy takes many.
-const { budget, modelInfo, counter, pinTools, notices, disable, recent, keep } = COMPACT_FLAGS;
+const { budget, modelInfo, counter, pinTools, pinFiles, notices, disable, recent, keep } = COMPACT_FLAGS;
 
 export const PROXY_FLAGS = {
   budget: { ...budget, help: 'Tokens for the whole input, a share of the window such as 60%, or auto (the default).' },
@@ -12,6 +12,7 @@ export const PROXY_FLAGS = {
   modelInfo,
   counter,
   pinTools,
+  pinFiles,
   notices,
   disable,
   recent,

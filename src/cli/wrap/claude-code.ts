@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { ContextfoldError } from '../../errors.ts';
 import { PROVIDER_URLS } from '../server/settings.ts';
-import { type Client, type Launch, parseSettings, readSettings, withFlags } from './client.ts';
+import { type Client, type Launch, parseSettings, readSettings } from './client.ts';
 
 interface Settings {
   env: NodeJS.ProcessEnv;
@@ -46,6 +46,16 @@ function settingsOf({ args, env }: Launch): { given: Partial<Settings>; variable
   return { given, variables: { ...user, ...project, ...given.env } };
 }
 
+function withoutSettings(args: readonly string[]): string[] {
+  const { tokens } = parseArgs({ args: [...args], options: OPTIONS, strict: false, tokens: true });
+  const taken = tokens.flatMap((token) =>
+    token.kind === 'option' && token.name === 'settings'
+      ? [token.index, token.index + (token.inlineValue ? 0 : 1)]
+      : [],
+  );
+  return args.filter((_, index) => !taken.includes(index));
+}
+
 export const claudeCode: Client = {
   title: 'Claude Code',
   bypass: 'With Bedrock, Vertex, Foundry or a base URL in managed settings, Claude Code does not use the proxy.',
@@ -60,9 +70,9 @@ export const claudeCode: Client = {
     }
     if (variables.ANTHROPIC_BASE_URL === undefined) return { args, env: added };
 
-    // Only the last --settings counts, so ours takes in the user's. It is a file because theirs may hold a key.
+    // Only one --settings counts, so ours takes in the user's. It is a file because theirs may hold a key.
     const file = join(scratch, 'settings.json');
     writeFileSync(file, JSON.stringify({ ...given, env: { ...given.env, ...added } }));
-    return { args: withFlags(args, '--settings', file), env: added };
+    return { args: ['--settings', file, ...withoutSettings(args)], env: added };
   },
 };
