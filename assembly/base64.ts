@@ -1,11 +1,11 @@
 // Decodes the inlined vocabulary. It runs once, before JavaScript would have warmed up, and several times as fast.
-import { TEXT } from './layout';
+import { INPUT } from './layout';
 
-/** Decodes the base64 at TEXT to `target`, 16 characters at a time. It may write 16 bytes too many. */
+/** Decodes the base64 at INPUT to `target`, 16 characters at a time. It may write 16 bytes too many. */
 export function decodeBase64(length: usize, target: usize): void {
   // The high half of a character says what to add to it. Only "/" differs from its neighbour "+".
   const offsets = i8x16(0, 0, 19, 4, -65, -65, -71, -71, 0, 0, 0, 0, 0, 0, 0, 0);
-  for (let at = TEXT, out = target; at < TEXT + length; at += 16, out += 12) {
+  for (let at = INPUT, out = target; at < INPUT + length; at += 16, out += 12) {
     const text = v128.load(at);
     const slashes = v128.and(i8x16.eq(text, i8x16.splat(0x2f)), i8x16.splat(3));
     const values = i8x16.sub(i8x16.add(text, i8x16.swizzle(offsets, i8x16.shr_u(text, 4))), slashes);

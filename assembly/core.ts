@@ -1,7 +1,7 @@
 // The kernels that compaction needs, as src/kernels/wasm/instance.ts sees them. `contextfold/lite` holds only these.
-// A `length` is that of the UTF-8 text at TEXT.
+// A kernel with a `length` and no `text` address reads the text at INPUT.
 export { dedupLines } from './dedup-lines';
-export { RESULTS, TEXT } from './layout';
+export { INPUT, RESIDENT, RESULTS } from './layout';
 export { agreeing, minhash } from './minhash';
 export { scan } from './scan/scan';
 export { sharedRuns } from './shared-runs';

@@ -3,7 +3,7 @@
 //   scratch: | output, never longer than the text | stack of drafts |
 //   RESULTS: escapes, overwritten, folded, runs seen, address of the output
 import { equalTo, find, mask64, sameBytes } from './bits';
-import { reserve, RESULTS, scratchAfter, SLACK, TEXT } from './layout';
+import { INPUT, reserve, RESULTS, scratchAfter, SLACK } from './layout';
 import { escapes, findNoise, overwritten, resetCounts, stripTerminal } from './strip-terminal';
 
 // "[previous line repeated " and " more times]"
@@ -100,9 +100,9 @@ function foldRepeats(text: usize, end: usize, output: usize): usize {
 
 /** Returns the length of the output, which equals `length` only if nothing changed. */
 export function dedupLines(length: usize, strip: bool, fold: bool): usize {
-  const output = scratchAfter(length);
-  let text = TEXT;
-  let end = TEXT + length;
+  const output = scratchAfter(INPUT + length);
+  let text = INPUT;
+  let end = INPUT + length;
   store<u8>(end, 0xff);
   resetCounts();
   folded = runs = 0;

@@ -1,12 +1,14 @@
-// Linear memory. There is no allocator: tables have fixed places, and a call may use everything after its text.
+// Linear memory. There is no allocator: tables have fixed places, and a call may use everything after its input.
 //
 //   0           constants, RESULTS and small work arrays
 //   VOCABULARY  the vocabulary file (src/tokens/layout.ts); once its merges are indexed, the piece caches replace them
 //   BYTE_PAIRS, FILTER, PAIRS   the merges, indexed
 //   SHORT_TOKENS, LONG_TOKENS   the commoner tokens, by their bytes
-//   TEXT        the text as UTF-8, then SLACK bytes that may be read but mean nothing
+//   RESIDENT    texts that are named by handle, one after another
+//   INPUT       any other text, or a kernel's other input, until the next call
 //   scratch     output and work space, grown on demand
 //
+// A text is UTF-8. A kernel may write to the 4 bytes after it, and may read SLACK bytes there that mean nothing.
 // Pages that are never touched take no memory, so the counter's tables cost nothing where it is not used.
 export const VOCABULARY: usize = 65536;
 export const MERGES: u32 = 199742;
@@ -27,14 +29,15 @@ export const FILTER: usize = BYTE_PAIRS + (4 << 16);
 export const PAIRS: usize = FILTER + (1 << 18);
 export const SHORT_TOKENS: usize = PAIRS + (8 << 18);
 export const LONG_TOKENS: usize = SHORT_TOKENS + (32 << 15);
-export const TEXT: usize = LONG_TOKENS + (32 << 14);
+export const RESIDENT: usize = LONG_TOKENS + (32 << 14);
+export const INPUT: usize = RESIDENT + (2 << 20);
 export const SLACK: usize = 128;
 
 /** What a kernel returns besides its return value. */
 export const RESULTS: usize = memory.data(512, 16);
 
-export function scratchAfter(length: usize): usize {
-  return (TEXT + length + SLACK + 15) & ~15;
+export function scratchAfter(end: usize): usize {
+  return (max(end, INPUT) + SLACK + 15) & ~15;
 }
 
 /** Grows memory to hold everything below `end`, and traps if it cannot. */

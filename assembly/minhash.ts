@@ -1,7 +1,7 @@
 // MinHash, as src/kernels/js/minhash.ts defines it. Words are found 64 bytes at a time from bit masks, and a batch of
 // shingles then meets the permutations four to an instruction. Linear; one-letter words are the slowest input.
 import { below, firstBytes, mask64, mix, within } from './bits';
-import { RESULTS, TEXT } from './layout';
+import { INPUT, RESULTS } from './layout';
 
 const BATCH_BYTES: usize = 4096;
 const BATCH = memory.data(<i32>BATCH_BYTES + 256, 16);
@@ -85,15 +85,15 @@ function longWordEnd(start: usize, end: usize): usize {
 }
 
 /** Writes the signature to RESULTS. */
-export function minhash(length: usize): void {
+export function minhash(text: usize, length: usize): void {
   for (let lane: usize = 0; lane < 512; lane += 16) v128.store(RESULTS + lane, i32x4.splat(i32.MAX_VALUE));
-  const end = TEXT + length;
+  const end = text + length;
   let first: u32 = 0;
   let second: u32 = 0;
   let out = BATCH;
   // The first two words complete no shingle.
   let from = BATCH + 8;
-  for (let at = TEXT; at < end; ) {
+  for (let at = text; at < end; ) {
     const a = v128.load(at);
     const b = v128.load(at, 16);
     const c = v128.load(at, 32);
@@ -133,16 +133,16 @@ export function minhash(length: usize): void {
     }
   }
   if (from != BATCH && out <= from) {
-    store<u32>(from, shingle(0, <u32>length, hashWord(TEXT, end)));
+    store<u32>(from, shingle(0, <u32>length, hashWord(text, end)));
     out = from + 4;
   }
   if (out > from) absorb(from, out);
 }
 
-/** How many values agree between the two signatures at TEXT. */
+/** How many values agree between the two signatures at INPUT. */
 export function agreeing(): i32 {
   let equal = i32x4.splat(0);
-  for (let at = TEXT; at < TEXT + 512; at += 16) equal = i32x4.sub(equal, i32x4.eq(v128.load(at), v128.load(at, 512)));
+  for (let at = INPUT; at < INPUT + 512; at += 16) equal = i32x4.sub(equal, i32x4.eq(v128.load(at), v128.load(at, 512)));
   equal = i32x4.add(equal, i32x4.shuffle(equal, equal, 2, 3, 0, 1));
   return i32x4.extract_lane(equal, 0) + i32x4.extract_lane(equal, 1);
 }

@@ -5,7 +5,7 @@
 //   scratch: | kind, start, end | for each mark that ends in this page
 //   RESULTS: address of the marks, deepest nesting, values, objects, whether a character may be beyond Latin-1
 import { below, equalTo, mask64, maskOf, within } from './bits';
-import { reserve, RESULTS, scratchAfter, TEXT } from './layout';
+import { INPUT, reserve, RESULTS, scratchAfter } from './layout';
 
 const LONG_STRING = 4096;
 const EVEN: u64 = 0x5555555555555555;
@@ -101,12 +101,12 @@ function visit(byte: u32, position: i32): void {
 
 /** `length` is a multiple of 64 for every page but the last. Returns how many marks end in the page. */
 export function outlinePage(length: usize, base: i32): usize {
-  const marks = scratchAfter(length);
+  const marks = scratchAfter(INPUT + length);
   reserve(marks + 6 * length + 24);
   out = marks;
-  if (stringStart + 1 == base && base) stringFirst = load<u8>(TEXT);
+  if (stringStart + 1 == base && base) stringFirst = load<u8>(INPUT);
   for (let offset: usize = 0; offset < length; offset += 64) {
-    const at = TEXT + offset;
+    const at = INPUT + offset;
     const position = base + <i32>offset;
     const valid = below(length - offset);
     const a = v128.load(at);

@@ -1,10 +1,10 @@
 // Finds runs of lines that a later text repeats, by the method of src/kernels/js/shared-runs.ts. Linear in the lines.
 //
-//   TEXT: | where each text starts, and the end | line hashes | keys | sums | places | table | runs |
+//   INPUT: | where each text starts, and the end | line hashes | keys | sums | places | table | runs |
 //
 // Lines are named by their address. A table slot is key, text, line; a run is the five numbers of a SharedRun.
 import { mix } from './bits';
-import { reserve, RESULTS, TEXT } from './layout';
+import { INPUT, reserve, RESULTS } from './layout';
 
 function keyWindows(start: usize, end: usize, minLines: u32, keys: usize, sums: usize, places: usize): void {
   let filled: u32 = 0;
@@ -27,7 +27,7 @@ function keyWindows(start: usize, end: usize, minLines: u32, keys: usize, sums: 
 
 @inline
 function startOf(text: u32): usize {
-  return load<u32>(TEXT + 4 * text);
+  return load<u32>(INPUT + 4 * text);
 }
 
 /** Returns the number of runs, last text first, and leaves their address in RESULTS. */

@@ -1,5 +1,5 @@
 // Checks that bytes from a caller are UTF-8, as `TextDecoder` does. ASCII is skipped 32 bytes at a time. Linear.
-import { TEXT } from './layout';
+import { INPUT } from './layout';
 
 /** The length of the character at `at`, whose first byte is beyond ASCII, or 0 if it is malformed. */
 @inline
@@ -12,9 +12,9 @@ function checkedWidth(at: usize): usize {
 }
 
 export function isUtf8(length: usize): bool {
-  const end = TEXT + length;
+  const end = INPUT + length;
   store<u8>(end, 0xff);
-  let at = TEXT;
+  let at = INPUT;
   while (true) {
     const high = i8x16.bitmask(v128.load(at)) | (i8x16.bitmask(v128.load(at, 16)) << 16);
     if (!high) {

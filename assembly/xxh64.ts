@@ -1,5 +1,4 @@
 // XXH64 with seed 0. Four independent lanes already fill the multiplier; WASM SIMD has no fast 64-bit product.
-import { TEXT } from './layout';
 
 const P1: u64 = 0x9e3779b185ebca87;
 const P2: u64 = 0xc2b2ae3d27d4eb4f;
@@ -17,9 +16,9 @@ function absorb(state: u64, lane: u64): u64 {
   return (state ^ round(0, lane)) * P1 + P4;
 }
 
-export function hash(length: usize): u64 {
-  const end = TEXT + length;
-  let at = TEXT;
+export function hash(text: usize, length: usize): u64 {
+  const end = text + length;
+  let at = text;
   let state = P5;
   if (length >= 32) {
     let a = P1 + P2;

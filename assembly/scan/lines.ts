@@ -1,6 +1,5 @@
 // The lines of a scan. The text must end in a line feed.
 import { equalTo, find, firstBytes } from '../bits';
-import { TEXT } from '../layout';
 import { spanHash, tripleAt } from './spans';
 
 @inline
@@ -26,20 +25,20 @@ function afterBlanks(start: usize): usize {
 }
 
 /** The end of the line number at `digits`, or 0 if it is none. Marks its digits in `gutters`, a bit for each byte. */
-function afterGutter(digits: usize, gutters: usize): usize {
+function afterGutter(text: usize, digits: usize, gutters: usize): usize {
   let at = digits;
   while (isDigit(at)) at++;
   const byte = load<u8>(at);
   const isNarrow = byte == 0x09 || byte == 0x7c || (byte == 0x3a && !isDigit(at + 1));
   if (at - digits > 7 || !(isNarrow || tripleAt(at) == 0xe28692 || tripleAt(at) == 0xe29482)) return 0;
-  const bit = <u32>(digits - TEXT);
+  const bit = <u32>(digits - text);
   store<u16>(gutters + (bit >> 3), <u32>load<u16>(gutters + (bit >> 3)) | (((1 << <u32>(at - digits)) - 1) << (bit & 7)));
   return at + (isNarrow ? 1 : 3);
 }
 
-export function countLines(end: usize): u32 {
+export function countLines(text: usize, end: usize): u32 {
   let count: u32 = 1;
-  for (let at = TEXT; at < end; at += 16) {
+  for (let at = text; at < end; at += 16) {
     const inText = v128.load(firstBytes(min<usize>(end - at, 16)));
     count += popcnt(i8x16.bitmask(v128.and(equalTo(v128.load(at), 0x0a), inText)));
   }
@@ -47,11 +46,11 @@ export function countLines(end: usize): u32 {
 }
 
 /** Writes each line's hash, and its span as addresses. */
-export function scanLines(textEnd: usize, hashes: usize, spans: usize, gutters: usize): void {
-  for (let start = TEXT, line: usize = 0; start <= textEnd; line++) {
+export function scanLines(text: usize, textEnd: usize, hashes: usize, spans: usize, gutters: usize): void {
+  for (let start = text, line: usize = 0; start <= textEnd; line++) {
     const feed = find(start, textEnd, 0x0a);
     let from = afterBlanks(start);
-    const body = isDigit(from) ? afterGutter(from, gutters) : 0;
+    const body = isDigit(from) ? afterGutter(text, from, gutters) : 0;
     if (body) from = afterBlanks(body);
     while (isSpace(from)) from++;
     let end = feed;

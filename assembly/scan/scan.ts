@@ -4,7 +4,7 @@
 //   scratch: | gutter bits | line hashes | line spans | words | names | hash table |
 //   RESULTS: lines, values in words, values in all
 import { below, equalTo, mask64, maskOf, rangeOf, within } from '../bits';
-import { RESULTS, scratchAfter, TEXT } from '../layout';
+import { RESULTS, scratchAfter } from '../layout';
 import { countLines, scanLines } from './lines';
 import { toOffsets } from './spans';
 import { addName, addRun, beginTerms, namesEnd, wordsEnd } from './terms';
@@ -22,20 +22,20 @@ function startBefore(at: usize, starts: u64, end: usize, earlier: usize): usize 
   return select<usize>(at + 63 - <usize>clz(candidates), earlier, candidates != 0);
 }
 
-function scanTerms(end: usize, gutters: usize): void {
+function scanTerms(text: usize, end: usize, gutters: usize): void {
   let wordBefore: u64 = 0;
   let partBefore: u64 = 0;
   let nameBefore: u64 = 0;
   let doubleBefore: u64 = 0;
   let carry: u64 = 0;
-  let wordStart = TEXT;
-  let nameStart = TEXT;
-  for (let at = TEXT; at <= end; at += 64) {
+  let wordStart = text;
+  let nameStart = text;
+  for (let at = text; at <= end; at += 64) {
     const a = v128.load(at);
     const b = v128.load(at, 16);
     const c = v128.load(at, 32);
     const d = v128.load(at, 48);
-    const counted = below(end - at) & ~load<u64>(gutters + ((at - TEXT) >> 3));
+    const counted = below(end - at) & ~load<u64>(gutters + ((at - text) >> 3));
     const upper = rangeOf(a, b, c, d, 0x41, 0x5a);
     const digit = rangeOf(a, b, c, d, 0x30, 0x39);
     const alphanumeric = rangeOf(a, b, c, d, 0x61, 0x7a) | upper | digit;
@@ -82,22 +82,22 @@ function scanTerms(end: usize, gutters: usize): void {
 }
 
 /** Returns the address of the four arrays, which follow one another. */
-export function scan(length: usize, isAscii: bool): usize {
-  const end = TEXT + length;
+export function scan(text: usize, length: usize, isAscii: bool): usize {
+  const end = text + length;
   store<u32>(end, 0x0a);
-  const lineCount = countLines(end);
-  const gutters = scratchAfter(length);
+  const lineCount = countLines(text, end);
+  const gutters = scratchAfter(end);
   const hashes = gutters + ((length >> 6) << 3) + 16;
   const spans = hashes + 4 * lineCount;
   const words = spans + 8 * lineCount;
   const names = beginTerms(words, length);
   memory.fill(gutters, 0, hashes - gutters);
-  scanLines(end, hashes, spans, gutters);
-  scanTerms(end, gutters);
+  scanLines(text, end, hashes, spans, gutters);
+  scanTerms(text, end, gutters);
 
-  toOffsets(spans, words, 4, isAscii);
-  toOffsets(names + 4, namesEnd, 12, isAscii);
-  toOffsets(names + 8, namesEnd, 12, isAscii);
+  toOffsets(text, spans, words, 4, isAscii);
+  toOffsets(text, names + 4, namesEnd, 12, isAscii);
+  toOffsets(text, names + 8, namesEnd, 12, isAscii);
   memory.copy(wordsEnd, names, namesEnd - names);
   store<u32>(RESULTS, lineCount);
   store<u32>(RESULTS, (wordsEnd - words) >> 2, 4);

@@ -1,6 +1,5 @@
 // What lines, words and names have in common: their hash, and their offsets as JavaScript counts them.
 import { firstBytes, mix, within } from '../bits';
-import { TEXT } from '../layout';
 
 @inline
 export function spanHash(start: usize, end: usize, foldsCase: bool): u32 {
@@ -21,12 +20,12 @@ export function spanHash(start: usize, end: usize, foldsCase: bool): u32 {
 }
 
 /** Turns the addresses at `first`, `first + stride`… below `end`, which must ascend, into UTF-16 offsets. */
-export function toOffsets(first: usize, end: usize, stride: usize, isAscii: bool): void {
-  let block = TEXT;
+export function toOffsets(text: usize, first: usize, end: usize, stride: usize, isAscii: bool): void {
+  let block = text;
   let surplus: u32 = 0;
   for (let field = first; field < end; field += stride) {
     const at = <usize>load<u32>(field);
-    let offset = <u32>(at - TEXT);
+    let offset = <u32>(at - text);
     if (!isAscii) {
       for (; block + 16 <= at; block += 16) surplus += surplusOf(v128.load(block));
       offset -= surplus + surplusOf(v128.and(v128.load(block), v128.load(firstBytes(at - block))));

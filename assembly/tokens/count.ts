@@ -4,7 +4,7 @@
 //   SHORT_CACHE entry, 16 bytes    up to 15 bytes, inverted so that padding differs from any byte | count
 //   LONG_CACHE entry, 128 bytes    length | count | up to 126 bytes
 import { firstBytes, sameBytes } from '../bits';
-import { BYTE_JOINS, CACHES_END, CHAR_JOINS, LONG_CACHE, scratchAfter, SHORT_CACHE, TEXT } from '../layout';
+import { BYTE_JOINS, CACHES_END, CHAR_JOINS, LONG_CACHE, scratchAfter, SHORT_CACHE } from '../layout';
 import { pieceStarts } from './ascii-block';
 import { countMerged } from './merge';
 import { after, codePointAt, pieceEnd } from './pieces';
@@ -78,12 +78,12 @@ function countMissed(start: usize, end: usize): u32 {
   return count;
 }
 
-export function countTokens(length: usize): u32 {
-  const end = TEXT + length;
+export function countTokens(text: usize, length: usize): u32 {
+  const end = text + length;
   store<u8>(end, 0xff);
-  scratch = scratchAfter(length);
+  scratch = scratchAfter(end);
   let count: u32 = 0;
-  for (let at = TEXT; at < end; ) {
+  for (let at = text; at < end; ) {
     const block = at;
     let starts = pieceStarts(block);
     if (!starts) {

@@ -4,7 +4,7 @@
 //
 //   SHORT_TOKENS  buckets of four keys of 8 bytes
 //   LONG_TOKENS   buckets of two keys of 16 bytes, for tokens of 9 to 15
-import { LONG_TOKENS, reserve, SHORT_TOKENS, TEXT } from '../layout';
+import { LONG_TOKENS, RESIDENT, SHORT_TOKENS } from '../layout';
 import { leftOf, rightOf } from './tables';
 
 /** Later tokens are rarer, and the tables are nearly full by then. */
@@ -33,21 +33,20 @@ function insert(key: v128, length: usize): void {
   }
 }
 
-/** Keeps each token's key at TEXT meanwhile. It is empty if the token is too long, or made of one that comes later. */
+/** Keeps each token's key at RESIDENT meanwhile. It is empty if the token is too long, or made of one that comes later. */
 export function indexWholeTokens(): void {
-  reserve(TEXT + 16 * (INDEXED_TOKENS + 1));
-  memory.fill(TEXT, 0, 16 * INDEXED_TOKENS);
-  for (let byte: u32 = 0; byte < 256; byte++) store<u8>(TEXT + 16 * byte, ~byte);
+  memory.fill(RESIDENT, 0, 16 * INDEXED_TOKENS);
+  for (let byte: u32 = 0; byte < 256; byte++) store<u8>(RESIDENT + 16 * byte, ~byte);
   for (let token: u32 = 256; token < INDEXED_TOKENS; token++) {
     if (max(leftOf(token - 256), rightOf(token - 256)) >= token) continue;
-    const left = v128.load(TEXT + 16 * leftOf(token - 256));
-    const right = v128.load(TEXT + 16 * rightOf(token - 256));
+    const left = v128.load(RESIDENT + 16 * leftOf(token - 256));
+    const right = v128.load(RESIDENT + 16 * rightOf(token - 256));
     const leftLength = lengthOf(left);
     const length = leftLength + lengthOf(right);
     if (!leftLength || length == leftLength || length > 15) continue;
     const lanes = i8x16.sub(i8x16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15), i8x16.splat(<i8>leftLength));
     const key = v128.or(left, i8x16.swizzle(right, lanes));
-    v128.store(TEXT + 16 * token, key);
+    v128.store(RESIDENT + 16 * token, key);
     insert(key, length);
   }
 }

@@ -1,6 +1,7 @@
 import { ContextfoldError } from '../errors.ts';
 import type { Media, Part, Transcript } from '../formats/format.ts';
 import { jsonAt } from '../formats/shape.ts';
+import { type Source, stringOf } from '../kernels/text-handle.ts';
 import { countAt } from '../models/fields.ts';
 import { type Model, modelFor } from '../models/model.ts';
 import type { CompactOptions } from '../options.ts';
@@ -19,7 +20,7 @@ export interface Counter {
   readonly modelTokens: number;
   /** About how many of its tokens an o200k token is. */
   readonly scale: number;
-  text(text: string): number;
+  text(text: Source): number;
   /** What a part costs besides its text and media. */
   extra(part: Part): number;
   media(media: readonly Media[] | undefined): number;
@@ -34,9 +35,9 @@ export function modelOf(transcript: Transcript, options: Pick<CompactOptions, 'm
   return modelFor(options.model ?? transcript.model, transcript.format.name, { ...options.modelInfo, window });
 }
 
-function checked(count: (text: string) => number): (text: string) => number {
+function checked(count: (text: string) => number): (text: Source) => number {
   return (text) => {
-    const tokens = count(text);
+    const tokens = count(stringOf(text));
     if (Number.isFinite(tokens) && tokens >= 0) return Math.ceil(tokens);
     throw new ContextfoldError('invalid_option', 'must return a number of tokens, zero or more', { path: 'counter' });
   };
@@ -54,8 +55,8 @@ export function createCounter(tokenizer: Tokenizer, transcript: Transcript, opti
   const count =
     typeof counter === 'function'
       ? checked(counter)
-      : (text: string): number => Math.ceil(tokenizer.count(text, engine) * scale);
-  const text = (value: string): number => (value ? count(value) : 0);
+      : (text: Source): number => Math.ceil(tokenizer.count(text, engine) * scale);
+  const text = (value: Source): number => (stringOf(value) ? count(value) : 0);
   const attachment = (media: Media): number =>
     media.text ? text(media.text) : visibleOnly ? 0 : mediaTokens(media, model);
   return {

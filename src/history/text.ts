@@ -1,5 +1,6 @@
 import type { Counter } from '../counting/counter.ts';
 import type { Kernels, Scan } from '../kernels/engines.ts';
+import { TextHandle } from '../kernels/text-handle.ts';
 
 export interface Instruments {
   readonly counter: Counter;
@@ -7,8 +8,7 @@ export interface Instruments {
 }
 
 /** A string with its measurements, each taken once, when it is first needed. */
-export class Text {
-  readonly value: string;
+export class Text extends TextHandle {
   readonly #instruments: Instruments;
   #tokens = -1;
   #digest: bigint | undefined;
@@ -16,27 +16,27 @@ export class Text {
   #signature: Uint32Array | undefined;
 
   constructor(value: string, instruments: Instruments) {
-    this.value = value;
+    super(value);
     this.#instruments = instruments;
   }
 
   get tokens(): number {
-    if (this.#tokens < 0) this.#tokens = this.#instruments.counter.text(this.value);
+    if (this.#tokens < 0) this.#tokens = this.#instruments.counter.text(this);
     return this.#tokens;
   }
 
   get digest(): bigint {
-    this.#digest ??= this.#instruments.kernels.hash(this.value);
+    this.#digest ??= this.#instruments.kernels.hash(this);
     return this.#digest;
   }
 
   get scan(): Scan {
-    this.#scan ??= this.#instruments.kernels.scan(this.value);
+    this.#scan ??= this.#instruments.kernels.scan(this);
     return this.#scan;
   }
 
   get signature(): Uint32Array {
-    this.#signature ??= this.#instruments.kernels.minhash(this.value);
+    this.#signature ??= this.#instruments.kernels.minhash(this);
     return this.#signature;
   }
 

@@ -1,4 +1,5 @@
 import type { EngineName } from '../tokens/tokenizer.ts';
+import type { Source } from './text-handle.ts';
 
 export const SIGNATURE_LENGTH = 128;
 
@@ -45,10 +46,10 @@ export interface Kernels {
   /** The engine that really runs: `js` when WASM was asked for but cannot load. */
   readonly name: EngineName;
   /** XXH64 of the text's UTF-8, with seed 0. */
-  hash(text: string | Uint8Array): bigint;
-  minhash(text: string | Uint8Array): Uint32Array;
+  hash(text: Source | Uint8Array): bigint;
+  minhash(text: Source | Uint8Array): Uint32Array;
   jaccard(a: Uint32Array, b: Uint32Array): number;
-  scan(text: string): Scan;
+  scan(text: Source): Scan;
   dedupLines(text: string, options?: DedupOptions): Deduped;
   /** Runs in order of text, then line. Hash 0 is a blank line: it extends a run, but neither starts one nor counts. */
   sharedRuns(lineHashes: readonly Int32Array[], minLines: number): SharedRun[];

@@ -2,6 +2,7 @@
 // real pre-tokenizer, each at least one token, and adds for whatever looks unlike a common token. Other characters
 // cost what their script does. It is plain JavaScript in whole numbers, so every engine and runtime agrees.
 import { decodeBase64 } from '../kernels/decode.ts';
+import { stringOf } from '../kernels/text-handle.ts';
 import encodedSketch from './generated/sketch.ts';
 import { scriptCosts } from './script-costs.ts';
 import { SKETCH_BYTES, symbolBit, withLetter, withSymbol } from './sketch.ts';
@@ -134,4 +135,4 @@ function estimate(text: string): number {
   return text ? Math.max(1, Math.round(cost / TOKEN)) : 0;
 }
 
-export const estimator: Tokenizer = { exact: false, count: estimate };
+export const estimator: Tokenizer = { exact: false, count: (text) => estimate(stringOf(text)) };

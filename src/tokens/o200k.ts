@@ -1,13 +1,15 @@
+import { type Source, stringOf } from '../kernels/text-handle.ts';
 import { fullInstance } from '../kernels/wasm/full.ts';
 import { wasmLoads } from '../kernels/wasm/instance.ts';
 import { countInJs } from './js/count.ts';
 import type { Tokenizer } from './tokenizer.ts';
 import { loadVocabulary } from './vocabulary.ts';
 
-function countInWasm(text: string): number {
+function countInWasm(text: Source): number {
   const wasm = fullInstance();
   if (!wasm.hasVocabulary) loadVocabulary(wasm);
-  const count = wasm.exports.countTokens(wasm.write(text));
+  const { address, byteLength } = wasm.place(text);
+  const count = wasm.exports.countTokens(address, byteLength);
   wasm.settle();
   return count;
 }
@@ -15,5 +17,5 @@ function countInWasm(text: string): number {
 /** Exact o200k_base counts. Special tokens count as ordinary text, and a lone surrogate as U+FFFD. */
 export const o200k: Tokenizer = {
   exact: true,
-  count: (text, engine = 'wasm') => (engine === 'wasm' && wasmLoads() ? countInWasm(text) : countInJs(text)),
+  count: (text, engine = 'wasm') => (engine === 'wasm' && wasmLoads() ? countInWasm(text) : countInJs(stringOf(text))),
 };

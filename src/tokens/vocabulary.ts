@@ -19,5 +19,6 @@ export function loadVocabulary(wasm: FullInstance): void {
     }
   } else readVocabulary(new Uint8Array(wasm.words.buffer, start));
   wasm.exports.loadVocabulary();
+  wasm.evictResidents();
   wasm.hasVocabulary = true;
 }

@@ -2,6 +2,7 @@
 import fc from 'fast-check';
 import { kernelsFor } from '../../src/kernels/engines.ts';
 import { activeEngine, dedupLines, hash, jaccard, minhash, sharedRuns } from '../../src/kernels/index.ts';
+import { TextHandle } from '../../src/kernels/text-handle.ts';
 import { o200k } from '../../src/tokens/o200k.ts';
 import { seeded, sourceText, terminalText, trickyText } from './generators.ts';
 
@@ -260,3 +261,19 @@ for (const engine of ['wasm', 'js']) {
     );
   });
 }
+
+check('a handle gives what its string gives, also after other texts have pushed it out', () => {
+  const { hash, minhash, scan } = kernelsFor('wasm');
+  const measure = (text) => [o200k.count(text), hash(text), minhash(text).join(), Object.values(scan(text)).join(' ')];
+  forAll(
+    fc.array(fc.oneof(trickyText, sourceText), { minLength: 2, maxLength: 5 }),
+    (texts) => {
+      const handles = texts.map((text) => new TextHandle(text));
+      for (const handle of handles) hash(handle);
+      same(handles.map(measure), texts.map(measure));
+      for (let filler = 0; filler < 3; filler++) hash(new TextHandle('中'.repeat(250_000)));
+      same(handles.toReversed().map(measure), texts.toReversed().map(measure));
+    },
+    100,
+  );
+});

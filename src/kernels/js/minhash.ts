@@ -2,6 +2,7 @@
 // A word is a run of ASCII letters, digits and characters below U+0800. From there up, where scripts are written
 // without spaces, each character is a word.
 import { SIGNATURE_LENGTH } from '../kernels.ts';
+import type { Source } from '../text-handle.ts';
 import { mix } from './mix.ts';
 import { toUtf8 } from './utf8.ts';
 
@@ -51,7 +52,7 @@ function absorb(lowest: Int32Array, count: number): void {
   }
 }
 
-export function minhash(text: string | Uint8Array): Uint32Array {
+export function minhash(text: Source | Uint8Array): Uint32Array {
   const { bytes, view, length } = toUtf8(text);
   const lowest = new Int32Array(SIGNATURE_LENGTH).fill(0x7fffffff);
   let words = 0;

@@ -4,6 +4,7 @@
 // A name is 4 to 120 ASCII characters: letters, digits and underscores, joined by up to two dots or hyphens at a time,
 // with at least one joiner, digit, underscore or inner capital.
 import { type Scan, splitScan } from '../kernels.ts';
+import { type Source, stringOf } from '../text-handle.ts';
 import { Distinct } from './distinct.ts';
 import { FOLD_CASE, spanHash } from './span-hash.ts';
 import { toUtf8, type Utf8 } from './utf8.ts';
@@ -115,7 +116,8 @@ function addTerms(utf8: Utf8, start: number, end: number): void {
   }
 }
 
-export function scan(text: string): Scan {
+export function scan(source: Source): Scan {
+  const text = stringOf(source);
   const utf8 = toUtf8(text);
   const { bytes, view, length } = utf8;
   const isAscii = length === text.length;

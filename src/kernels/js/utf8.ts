@@ -1,3 +1,5 @@
+import { type Source, TextHandle } from '../text-handle.ts';
+
 /** A text as UTF-8, followed by at least 16 bytes that may be read but mean nothing. */
 export interface Utf8 {
   readonly bytes: Uint8Array;
@@ -16,7 +18,8 @@ function allocate(size: number): Utf8 {
 }
 
 /** Valid until the next call. A large text gets a buffer of its own, which is freed with it. */
-export function toUtf8(text: string | Uint8Array): Utf8 {
+export function toUtf8(source: Source | Uint8Array): Utf8 {
+  const text = source instanceof TextHandle ? source.value : source;
   shared ??= allocate(SHARED_BYTES);
   let target = text.length > SHARED_BYTES ? allocate(text.length) : shared;
   if (typeof text !== 'string') {

@@ -1,5 +1,6 @@
 // XXH64. V8 compiles BigInt arithmetic that is wrapped in `asUintN(64, ...)` to plain 64-bit instructions, as long as
 // values pass through a typed array rather than round a loop.
+import type { Source } from '../text-handle.ts';
 import { toUtf8 } from './utf8.ts';
 
 const P1 = 0x9e3779b185ebca87n;
@@ -17,7 +18,7 @@ function round(lane: bigint, word: bigint): bigint {
   return BigInt.asUintN(64, ((sum << 31n) | (sum >> 33n)) * 0x9e3779b185ebca87n);
 }
 
-export function hash(text: string | Uint8Array): bigint {
+export function hash(text: Source | Uint8Array): bigint {
   const { bytes, view, length } = toUtf8(text);
   const words = new BigUint64Array(bytes.buffer, 0, length >> 3);
   let at = 0;

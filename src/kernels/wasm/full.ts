@@ -9,7 +9,7 @@ interface FullExports extends CoreExports {
   outlinePage(length: number, base: number): number;
   decodeBase64(length: number, target: number): void;
   loadVocabulary(): void;
-  countTokens(length: number): number;
+  countTokens(text: number, length: number): number;
 }
 
 export type FullInstance = Instance & { readonly exports: FullExports };

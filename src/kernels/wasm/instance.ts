@@ -1,14 +1,16 @@
 // Loads the WASM module on first use and moves text into its memory (drawn in assembly/layout.ts).
 import core from '#wasm-core';
 import { decodeHex } from '../decode.ts';
+import { type Place, type Source, TextHandle } from '../text-handle.ts';
 
 export interface CoreExports {
   readonly memory: WebAssembly.Memory;
   readonly RESULTS: WebAssembly.Global;
-  readonly TEXT: WebAssembly.Global;
-  hash(length: number): bigint;
-  minhash(length: number): void;
-  scan(length: number, isAscii: boolean): number;
+  readonly RESIDENT: WebAssembly.Global;
+  readonly INPUT: WebAssembly.Global;
+  hash(text: number, length: number): bigint;
+  minhash(text: number, length: number): void;
+  scan(text: number, length: number, isAscii: boolean): number;
   agreeing(): number;
   dedupLines(length: number, strip: boolean, fold: boolean): number;
   sharedRuns(texts: number, longest: number, minLines: number): number;
@@ -19,68 +21,109 @@ const PAGE = 65_536;
 const SLACK = 256;
 /** WASM memory cannot shrink, so an instance that has grown past this is dropped after the call, and collected. */
 const MOST_KEPT = 16 << 20;
+/** A longer text would push most others out, and is copied anew for each kernel. */
+const LONGEST_RESIDENT = 1 << 18;
+/** Up to this length, a loop is quicker than a call of the encoder. */
+const SHORT_TEXT = 64;
+/** What a kernel may write after a text. */
+const GAP = 4;
 const encoder = new TextEncoder();
+let generations = 0;
 
 export class Instance {
   readonly exports: CoreExports;
   readonly resultsAt: number;
-  readonly textAt: number;
+  readonly inputAt: number;
   hasVocabulary = false;
   #words = new Int32Array(0);
-  #room = new Uint8Array(0);
-  /** What memory holds now. Kernels often run back to back on one text, which is then encoded once. */
-  #text = '';
-  #length = 0;
+  #bytes = new Uint8Array(0);
+  #input = new Uint8Array(0);
+  #nextResident = 0;
+  /** A handle's place is good as long as its generation is this one. */
+  #generation = 0;
 
   constructor(module: WebAssembly.Module) {
     this.exports = new WebAssembly.Instance(module).exports as unknown as CoreExports;
     this.resultsAt = this.exports.RESULTS.value;
-    this.textAt = this.exports.TEXT.value;
+    this.inputAt = this.exports.INPUT.value;
+    this.evictResidents();
   }
 
   /** All of memory. Growth empties every view, so read this again after each kernel. */
   get words(): Int32Array<ArrayBuffer> {
-    if (this.#words.length === 0) this.#view();
+    this.settle();
     return this.#words;
   }
 
   #view(): void {
     const { buffer } = this.exports.memory;
     this.#words = new Int32Array(buffer);
-    this.#room = new Uint8Array(buffer, this.textAt, buffer.byteLength - this.textAt - SLACK);
+    this.#bytes = new Uint8Array(buffer);
+    this.#input = this.#bytes.subarray(this.inputAt, -SLACK);
     if (buffer.byteLength > MOST_KEPT && current === this) current = undefined;
   }
 
-  /** Makes room for `size` bytes of input, in place of the text. */
+  /** Grows memory to hold `size` bytes at INPUT. */
   claim(size: number): void {
-    this.#text = '';
-    this.#length = 0;
-    if (this.#room.length === 0) this.#view();
-    if (size <= this.#room.length) return;
-    this.exports.memory.grow(Math.ceil((size - this.#room.length) / PAGE));
+    this.settle();
+    if (size <= this.#input.length) return;
+    this.exports.memory.grow(Math.ceil((size - this.#input.length) / PAGE));
     this.#view();
   }
 
-  /** Puts the text in memory and returns its length in bytes. Lone surrogates become U+FFFD. */
+  /** Whether the text was short and all ASCII, and so has been copied. */
+  #copiedShort(text: string, address: number): boolean {
+    if (text.length > SHORT_TEXT) return false;
+    const bytes = this.#bytes;
+    let bits = 0;
+    for (let at = 0; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      bytes[address + at] = code;
+      bits |= code;
+    }
+    return bits < 0x80;
+  }
+
+  /** Puts the text at INPUT and returns its length in bytes. Lone surrogates become U+FFFD. */
   write(text: string | Uint8Array): number {
+    this.claim(text.length);
     if (typeof text !== 'string') {
-      this.claim(text.length);
-      this.#room.set(text);
+      this.#input.set(text);
       return text.length;
     }
-    if (text === this.#text) return this.#length;
-    this.claim(text.length);
-    let { read, written } = encoder.encodeInto(text, this.#room);
+    if (this.#copiedShort(text, this.inputAt)) return text.length;
+    let { read, written } = encoder.encodeInto(text, this.#input);
     if (read < text.length) {
       this.claim(written + 3 * (text.length - read));
-      written += encoder.encodeInto(text.slice(read), this.#room.subarray(written)).written;
+      written += encoder.encodeInto(text.slice(read), this.#input.subarray(written)).written;
     }
-    this.#text = text;
-    this.#length = written;
     return written;
   }
 
-  /** Call after a kernel that may have grown memory, if nothing else reads `words`. */
+  /** Where a text is in memory. One with a handle is copied there once, and again only if others have pushed it out. */
+  place(text: Source | Uint8Array): Place {
+    if (!(text instanceof TextHandle)) return { address: this.inputAt, byteLength: this.write(text) };
+    if (text.generation === this.#generation) return text;
+    const { value } = text;
+    if (value.length > LONGEST_RESIDENT) return this.place(value);
+    this.settle();
+    if (this.#nextResident + 3 * value.length + GAP > this.inputAt) this.evictResidents();
+    const address = this.#nextResident;
+    text.byteLength = this.#copiedShort(value, address)
+      ? value.length
+      : encoder.encodeInto(value, this.#bytes.subarray(address)).written;
+    text.address = address;
+    text.generation = this.#generation;
+    this.#nextResident += text.byteLength + GAP;
+    return text;
+  }
+
+  evictResidents(): void {
+    this.#generation = ++generations;
+    this.#nextResident = this.exports.RESIDENT.value;
+  }
+
+  /** Renews the views if a kernel has grown memory. */
   settle(): void {
     if (this.#words.length === 0) this.#view();
   }

@@ -8,18 +8,21 @@ import {
   SIGNATURE_LENGTH,
   splitScan,
 } from '../kernels.ts';
+import { type Source, stringOf } from '../text-handle.ts';
 import { type Instance, instance } from './instance.ts';
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
-function hash(text: string | Uint8Array): bigint {
+function hash(text: Source | Uint8Array): bigint {
   const wasm = instance();
-  return BigInt.asUintN(64, wasm.exports.hash(wasm.write(text)));
+  const { address, byteLength } = wasm.place(text);
+  return BigInt.asUintN(64, wasm.exports.hash(address, byteLength));
 }
 
-function minhash(text: string | Uint8Array): Uint32Array {
+function minhash(text: Source | Uint8Array): Uint32Array {
   const wasm = instance();
-  wasm.exports.minhash(wasm.write(text));
+  const { address, byteLength } = wasm.place(text);
+  wasm.exports.minhash(address, byteLength);
   const signature = new Uint32Array(SIGNATURE_LENGTH);
   signature.set(wasm.words.subarray(wasm.resultsAt / 4, wasm.resultsAt / 4 + SIGNATURE_LENGTH));
   return signature;
@@ -28,15 +31,15 @@ function minhash(text: string | Uint8Array): Uint32Array {
 function jaccard(a: Uint32Array, b: Uint32Array): number {
   const wasm = instance();
   wasm.claim(8 * SIGNATURE_LENGTH);
-  wasm.words.set(a, wasm.textAt / 4);
-  wasm.words.set(b, wasm.textAt / 4 + SIGNATURE_LENGTH);
+  wasm.words.set(a, wasm.inputAt / 4);
+  wasm.words.set(b, wasm.inputAt / 4 + SIGNATURE_LENGTH);
   return wasm.exports.agreeing() / SIGNATURE_LENGTH;
 }
 
-function scan(text: string): Scan {
+function scan(text: Source): Scan {
   const wasm = instance();
-  const length = wasm.write(text);
-  const output = wasm.exports.scan(length, length === text.length) / 4;
+  const { address, byteLength } = wasm.place(text);
+  const output = wasm.exports.scan(address, byteLength, byteLength === stringOf(text).length) / 4;
   const { words } = wasm;
   const at = wasm.resultsAt / 4;
   return splitScan(words.slice(output, output + words[at + 2]), words[at], words[at + 1]);
@@ -72,14 +75,14 @@ function sharedRuns(texts: readonly Int32Array[], minLines: number): SharedRun[]
   if (minLines > longest) return [];
   const wasm = instance();
   wasm.claim(4 * size);
-  const input = wasm.words.subarray(wasm.textAt / 4);
+  const input = wasm.words.subarray(wasm.inputAt / 4);
   let next = texts.length + 1;
   texts.forEach((lines, text) => {
-    input[text] = wasm.textAt + 4 * next;
+    input[text] = wasm.inputAt + 4 * next;
     input.set(lines, next);
     next += lines.length;
   });
-  input[texts.length] = wasm.textAt + 4 * next;
+  input[texts.length] = wasm.inputAt + 4 * next;
 
   const count = wasm.exports.sharedRuns(texts.length, longest, minLines);
   const { words } = wasm;
