@@ -7,7 +7,10 @@ export const KEY = 'a-made-up-key';
 const CLAUDE = 'claude-sonnet-5-5';
 
 const skillFile = (folder) => join(folder, 'skills', SKILL_NAME, 'SKILL.md');
-const shellInCodex = (cmd) => ({ name: 'exec_command', input: { cmd } });
+const shellInCodex = (cmd) => ({
+  name: 'exec',
+  input: `text((await tools.exec_command(${JSON.stringify({ cmd })})).output)`,
+});
 
 export const CLIENTS = {
   claude: {
@@ -27,7 +30,7 @@ export const CLIENTS = {
     package: '@openai/codex@0.177.4',
     format: 'openai-responses',
     budget: 26_000,
-    args: ['exec', '--skip-git-repo-check', '--sandbox', 'danger-full-access', '-c', 'model=gpt-5.5', TASK],
+    args: ['exec', '--skip-git-repo-check', '--sandbox', 'danger-full-access', '-c', 'model=gpt-6.3-astra', TASK],
     env: () => ({ CODEX_API_KEY: KEY }),
     files: ({ home, url }) => ({
       [join(home, '.codex/config.toml')]:
@@ -48,6 +51,8 @@ export const CLIENTS = {
       OPENCODE_DISABLE_MODELS_FETCH: '1',
       OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
       OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
+      // Before it loads a plugin, opencode tries to install a package.
+      npm_config_fetch_retries: '0',
     }),
     files: ({ home, url }) => ({
       [join(home, '.config/opencode/opencode.json')]: {

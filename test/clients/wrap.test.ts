@@ -78,8 +78,8 @@ describe.each(Object.entries(CLIENTS))('%s', (name, client) => {
     }
   });
 
-  test('tries a WebSocket at most once', () => {
-    expect(log.filter(({ status }) => status === 426).length).toBeLessThanOrEqual(1);
+  test('gives up on a WebSocket after one try, if it tries one', () => {
+    expect(log.filter(({ status }) => status === 426).length).toBe(name === 'codex' ? 1 : 0);
   });
 
   test('sends only valid requests, which fit the budget', () => {
