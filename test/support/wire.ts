@@ -34,10 +34,10 @@ const READERS = {
     ];
   },
   'openai-responses'(raw) {
-    if (raw.role) return blocksIn(raw.content).map(plain);
+    if (raw.role && !raw.tools) return blocksIn(raw.content).map(plain);
     if (raw.type === 'reasoning') return [{ kind: 'thinking', signed: true, raw }];
-    if (raw.type === 'function_call') return [{ kind: 'call', id: raw.call_id, raw }];
-    if (raw.type !== 'function_call_output') return [{ kind: 'opaque', raw }];
+    if (/^(function|custom_tool)_call$/.test(raw.type)) return [{ kind: 'call', id: raw.call_id, raw }];
+    if (!/^(function|custom_tool)_call_output$/.test(raw.type)) return [{ kind: 'opaque', raw }];
     return [{ kind: 'result', id: raw.call_id, text: joined(raw.output), raw }];
   },
   gemini: ({ parts }) =>
