@@ -1,21 +1,28 @@
 // Chat memory: when a person's message arrives, the removed turns that bear on it are quoted after it. The quotes are
 // recorded in the log, so that later views repeat them and still extend this one.
+import { FRAME_TOKENS } from '../counting/counter.ts';
 import type { Message } from '../formats/format.ts';
 import { FORMATS } from '../formats/read.ts';
 import { groupMessages } from '../history/units.ts';
+import { isAsking } from '../recall/lasting.ts';
 import { ChatMemory, type Quote, quoteLine } from '../recall/memory.ts';
+import { sentencesOf } from '../recall/sentences.ts';
 import type { Snapshot } from './compaction/context.ts';
 import type { Log } from './log/log.ts';
 import { messageId, recallsIn, type State } from './log/state.ts';
 import { viewId } from './log/unanswered.ts';
 
-const SHARE = 0.2;
+export const QUOTES_SHARE = 0.22;
 const MOST_TOKENS = 2000;
+/** A question brings a compaction forward if less than this share of its matches would fit without one. */
+const LEAST_FITTING = 0.6;
 const LABEL =
   '[Earlier messages that may bear on this one, quoted word for word. They are a record, not new requests:]';
 /** The search goes back a page of messages at a time, until it has read this many characters. */
 const SEARCHED_LENGTH = 2_000_000;
 const PAGE_MESSAGES = 200;
+
+const textOf = (quotes: readonly Quote[]): string => [LABEL, ...quotes.map(quoteLine)].join('\n').toWellFormed();
 
 /** What the person and the model say in these messages, the first of which has the index `from`. */
 function quotesIn(messages: readonly Message[], from: number): Quote[] {
@@ -51,38 +58,57 @@ async function memoryBefore(log: Log, state: State, end: number): Promise<ChatMe
   return memory;
 }
 
-/** Records the quotes for a view that ends in a person's message, if any match. Returns whether the view has changed. */
-export async function recallForLastMessage(
-  log: Log,
-  { state, view, counter, tokens, budget }: Snapshot,
-): Promise<boolean> {
-  const last = view.messages.at(-1);
+/** The search of the history for a person's new message. Each method takes the view as it then stands. */
+export interface Search {
+  needsCompaction(snapshot: Snapshot): boolean;
+  /** Records the quotes that fit, and says whether there were any. */
+  record(snapshot: Snapshot): Promise<boolean>;
+}
+
+/** Gives nothing unless something has left the view, and it ends in a person's message that has no quotes yet. */
+export async function searchFor(log: Log, { state, view }: Snapshot): Promise<Search | undefined> {
   const index = state.length - 1;
-  const isDone = recallsIn(state).some((recall) => recall.index === index);
-  if (!state.replacement || view.serverHeld || isDone || last?.role !== 'user' || last.index !== index) return false;
-  const [said] = last.parts.some(({ kind }) => kind === 'result')
-    ? []
-    : quotesIn(view.messages.slice(-2), index - 1).filter((quote) => quote.index === index);
-  // The quotes' own paragraph or block may cost a few tokens.
-  const available = Math.min(budget * SHARE, MOST_TOKENS, budget - tokens) - counter.text(`\n\n${LABEL}\n\n`) - 8;
-  if (!said || available <= 0) return false;
+  const isDue = (now: State): boolean =>
+    now.id === state.id &&
+    messageId(now, now.length - 1) === messageId(state, index) &&
+    !recallsIn(now).some((recall) => recall.index === index);
+  const last = view.messages.at(-1);
+  const isPersons = last?.role === 'user' && last.index === index && !last.parts.some(({ kind }) => kind === 'result');
+  if (!state.replacement || view.serverHeld || !isPersons || !isDue(state)) return undefined;
+  const said = quotesIn(view.messages.slice(-2), index - 1).find((quote) => quote.index === index)?.text;
+  if (!said) return undefined;
+  const memory = await log.read(async (now) => (isDue(now) ? memoryBefore(log, now, index) : new ChatMemory()));
 
-  const shown = view.messages.flatMap(({ parts }) => parts.map(({ text }) => text)).join('\n');
-  const whole = new Set(view.messages.map(({ entry }) => entry));
-  const isShown = (quote: Quote): boolean =>
-    whole.has(quote.index) || shown.includes(quote.text.trim()) || shown.includes(quoteLine(quote));
-  const memory = await log.read(async (now) =>
-    now.id === state.id ? memoryBefore(log, state, index) : new ChatMemory(),
-  );
-  const quotes = memory.bearingOn(said.text, { tokens: available, count: counter.text, isShown });
-  if (!quotes.length) return false;
+  const quotesWithin = (free: number, { view, counter, budget }: Snapshot): Quote[] => {
+    const shown = view.messages.flatMap(({ parts }) => parts.map(({ text }) => text)).join('\n');
+    const isShown = (quote: Quote): boolean => shown.includes(quote.text.trim()) || shown.includes(quoteLine(quote));
+    // The quotes' own paragraph or block may cost as much as two messages' frames.
+    const frame = counter.text(textOf([])) + 2 * FRAME_TOKENS;
+    const tokens = Math.min(budget * QUOTES_SHARE, MOST_TOKENS, free) - frame;
+    return tokens > 0 ? memory.bearingOn(said, { tokens, count: counter.text, isShown }) : [];
+  };
 
-  const text = [LABEL, ...quotes.map(quoteLine)].join('\n').toWellFormed();
-  const quoted = [...new Set(quotes.map((quote) => quote.index))];
-  await log.update((now) =>
-    now.id === state.id && viewId(now) === viewId(state)
-      ? [{ type: 'message/recall', index, id: messageId(state, index), text, quoted }]
-      : [],
-  );
-  return true;
+  return {
+    needsCompaction(snapshot) {
+      const { view, counter, budget, tokens } = snapshot;
+      // In the middle of an agent's work, a compaction loses more than the quotes bring.
+      const isChat = !view.messages.slice(-6).some(({ parts }) => parts.some(({ kind }) => kind === 'call'));
+      const quotes = isChat && sentencesOf(said).some(isAsking) ? quotesWithin(budget, snapshot) : [];
+      return quotes.length > 0 && LEAST_FITTING * counter.text(textOf(quotes)) > budget - tokens;
+    },
+    async record(snapshot) {
+      const quotes = quotesWithin(snapshot.budget - snapshot.tokens, snapshot);
+      if (!quotes.length) return false;
+      const quoted = [...new Set(quotes.map((quote) => quote.index))];
+      const event = {
+        type: 'message/recall',
+        index,
+        id: messageId(state, index),
+        text: textOf(quotes),
+        quoted,
+      } as const;
+      await log.update((now) => (isDue(now) && viewId(now) === viewId(snapshot.state) ? [event] : []));
+      return true;
+    },
+  };
 }

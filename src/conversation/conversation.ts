@@ -5,8 +5,6 @@ import type { RecallOptions } from '../options.ts';
 import type { Recalled } from '../report.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
 import { type Appended, append } from './append.ts';
-import { recallForLastMessage } from './chat-memory.ts';
-import { autoCompact } from './compaction/auto-compact.ts';
 import { type CompactionResult, compactNow } from './compaction/compact.ts';
 import { type CompactionContext, type Counted, counted } from './compaction/context.ts';
 import { importLog } from './import-log.ts';
@@ -15,7 +13,7 @@ import type { ConversationEvent, Owner } from './log/events.ts';
 import { isLive } from './log/lease.ts';
 import { Log } from './log/log.ts';
 import { mustExist, revisionOf, type State } from './log/state.ts';
-import { afterHandingOut, viewId } from './log/unanswered.ts';
+import { viewId } from './log/unanswered.ts';
 import {
   type AppendOptions,
   type CompactionOptions,
@@ -29,6 +27,7 @@ import {
   type HistoryOptions,
   type LogOptions,
 } from './options.ts';
+import { prepareView } from './prepare.ts';
 import { recallFrom } from './recall.ts';
 import type { LogPage, Prepared, Status, View } from './results.ts';
 import { rewind, setPin, undo } from './revise.ts';
@@ -74,25 +73,8 @@ export class Conversation {
     const turn = this.#turn;
     const context = this.#context(options, { kind: 'turn', turn: turn?.id ?? null });
     const signals = [context.signal ?? [], turn?.signal ?? []].flat();
-    const signal = AbortSignal.any(signals);
-    let outcome = await autoCompact({ ...context, signal });
-    if (context.recall !== false && (await recallForLastMessage(this.#log, outcome.snapshot))) {
-      // The quotes fit the budget, so this compacts only if other messages have come meanwhile.
-      const again = await autoCompact({ ...context, signal, threshold: 1 });
-      outcome = {
-        ...again,
-        compactions: [...outcome.compactions, ...again.compactions],
-        error: again.error ?? outcome.error,
-      };
-    }
-    const { snapshot, compactions, floor, error } = outcome;
-    const { state, view, tokens, budget } = snapshot;
-    const fits = tokens <= budget;
-    if (view.model === undefined || snapshot.counter.model.bindsThinking) {
-      await this.#log.update((now) =>
-        now.id === state.id ? { events: [], unanswered: afterHandingOut(now, viewId(state)) } : [],
-      );
-    }
+    const { snapshot, compactions, floor, error } = await prepareView({ ...context, signal: AbortSignal.any(signals) });
+    const fits = snapshot.tokens <= snapshot.budget;
     return {
       ...this.#handOut<Body>(snapshot),
       fits,

@@ -60,3 +60,12 @@ test('quotes leave at a compaction and with their message, and an undo and an im
   await chat.append([{ role: 'user', content: 'Goodbye.' }]);
   expect((await chat.view()).body.messages.at(-1).content).toBe('Goodbye.');
 });
+
+test('a question brings a compaction forward when its quotes would not fit', async () => {
+  const chat = await afterSummary({ threshold: 1 });
+  await chat.append([...chatTurns(6, 50), ASKED]);
+  const { tokens } = await chat.view();
+  const prepared = await chat.prepare({ budget: tokens + 5 });
+  expect(prepared).toMatchObject({ fits: true, recalled: expect.arrayContaining([7]) });
+  expect(prepared.compactions).toHaveLength(1);
+});

@@ -15,6 +15,7 @@ import { checkNotCancelled, closeAbandoned, transact } from './transaction.ts';
 const THRESHOLD = 0.9;
 /** The fold is enough if it gets the view down to this share of the threshold. */
 const FOLD_TARGET = 0.7;
+const QUOTED_FOLD_TARGET = 0.8;
 /** A compaction costs the whole cache, so one that does not make the view fit must save this share of the budget. */
 const LEAST_GAIN = 0.1;
 /** Each fold reads every original since the last summary. Past this many characters, it is time for another. */
@@ -91,8 +92,11 @@ export async function autoCompact(context: CompactionContext): Promise<AutoCompa
   }
 
   /** Shrinks old results and narration in place. What would have to leave altogether is a summary's business. */
-  const shrink = (): Promise<boolean> =>
-    foldGently({ budget: Math.ceil(budget * threshold * FOLD_TARGET), disable: ['whole-exchanges', 'old-turns'] });
+  function shrink(): Promise<boolean> {
+    // A view that has filled up with chat memory's quotes, which every fold drops, is not worth a summary yet.
+    const target = snapshot.view.recalled.length ? QUOTED_FOLD_TARGET : FOLD_TARGET;
+    return foldGently({ budget: Math.ceil(budget * threshold * target), disable: ['whole-exchanges', 'old-turns'] });
+  }
 
   /** Makes the view fit by moving old exchanges into the ledger. The next summary still reads their originals. */
   const bridge = (): Promise<boolean> => foldGently({ budget, disable: ['old-turns'] });

@@ -92,6 +92,8 @@ function sizeLimit(context: CompactionContext, state: State): SizeLimit {
 
 export async function takeSnapshot(context: CompactionContext, state: State): Promise<Snapshot> {
   const view = await loadView(context.log, state, sizeLimit(context, state));
+  // Asked once now, so that a predicate which cannot work is refused long before the first compaction.
+  pinnedPositions(context, state, view.messages.slice(0, 1));
   const snapshot = counted(context.tokenizer, context, state, view);
   return { ...snapshot, budget: resolveBudget(context.budget, view, snapshot.counter) };
 }
