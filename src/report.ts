@@ -63,6 +63,8 @@ export interface Report {
   readonly cuts: readonly number[];
   /** For each message of the result, its index in the input, or -1 for one that an adapter added. */
   readonly sources: readonly number[];
+  /** Indices of the removed or shortened messages that chat memory quotes in the result, in whole or in part. */
+  readonly recalled: readonly number[];
   /** Whether the model is taken to bind its thinking to the prefix. */
   readonly bindsThinking: boolean;
   /** Indices of messages with a call that has no result. They are left as they are. */

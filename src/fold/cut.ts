@@ -12,6 +12,7 @@ import { placeNote, planLedger } from './note.ts';
 import type { Plan } from './plan.ts';
 import { planCut } from './plan-cut.ts';
 import { Protection, protectionFor } from './protect.ts';
+import { quoteLasting } from './remember.ts';
 import { cutInput, type FoldState, updateRecord } from './state.ts';
 
 /** If protected turns took the tokens that were meant for the ledger, it still gets this share of them. */
@@ -75,6 +76,7 @@ export function cut(job: Job, state: FoldState, available: number, head: number)
     applyPlan(job, state, least.keepUnseen(least.plan(LEAST_OPENING)));
     cutUnseen(job, state, available, ledgerTokens);
   }
+  quoteLasting(job, state, available - state.tokens);
   const wanted = Math.min(ledgerTokens, Math.max(LEAST_OF_ITS_SHARE * ledgerTokens, target - state.tokens));
   planLedger(state, Math.min(wanted, MOST_OF_THE_REST * (available - state.tokens)), moment);
 }

@@ -1,6 +1,7 @@
 // The walk through each point at which a request was sent. What it decides at a point depends only on what existed
 // then, so each request extends the one before it, except at a cut.
 import { FRAME_TOKENS } from '../counting/counter.ts';
+import type { Block } from '../history/block.ts';
 import { blocksOf, tokensOf } from '../history/window.ts';
 import { bytesOf } from '../passes/heavy-media.ts';
 import { arrive } from './arrive.ts';
@@ -8,6 +9,7 @@ import { remember, resume } from './cache.ts';
 import { cut, cutBytes } from './cut.ts';
 import type { Job } from './job.ts';
 import { PASSING_SHARE, passingBlocks, without } from './passing.ts';
+import { quoteRecalled, tokensToRecall } from './remember.ts';
 import { Rendering } from './render.ts';
 import type { FoldState } from './state.ts';
 
@@ -41,25 +43,41 @@ function pointOf(job: Job, state: FoldState, messages: number): RequestPoint {
   return { messages, tokensBefore, tokensAfter, cut: state.cuts.at(-1) === messages, fits };
 }
 
+/** How the budget divides at a request point. */
+function limitsAt(job: Job, state: FoldState): { head: number; available: number; slack: number } {
+  const { budget = Number.POSITIVE_INFINITY, reserve, serverHeld } = job.context;
+  const head = roundedHead(job, state.leadingSystemTokens, budget) + reserve;
+  const available = budget - head;
+  const isRoomy = !serverHeld && Number.isFinite(budget) && state.tokensAfterCut <= TIGHT * available;
+  return { head, available, slack: isRoomy ? PASSING_SHARE * budget : 0 };
+}
+
+const tokensOfPassing = (passing: readonly { block: Block }[]): number =>
+  tokensOf(passing.map(({ block }) => block)) - (passing.at(-1)?.block.index ? FRAME_TOKENS : 0);
+
+/** What can be added to the window before it needs a cut, whether or not the host has added a passing block. */
+function freeTokens(job: Job, state: FoldState): number {
+  const { available, slack } = limitsAt(job, state);
+  return available - state.tokens - Math.max(0, slack - tokensOfPassing(passingBlocks(state, slack)));
+}
+
 /** The cut that the window needs at this point, if it needs one. */
 function neededCut(job: Job, state: FoldState): (() => void) | undefined {
   const { context, headTokens } = job;
   const { budget = Number.POSITIVE_INFINITY, maxBytes = Number.POSITIVE_INFINITY } = context;
-  const head = roundedHead(job, state.leadingSystemTokens, budget) + context.reserve;
-  const available = budget - head;
+  const { head, available, slack } = limitsAt(job, state);
   const isFirst = !state.cuts.length;
   // Until the first cut the true size decides, so that a request that fits is never touched.
   const isOver = state.tokens > (isFirst ? budget - headTokens : available);
-  const isRoomy = !context.serverHeld && Number.isFinite(budget) && state.tokensAfterCut <= TIGHT * available;
-  const slack = isRoomy ? PASSING_SHARE * budget : 0;
-  const isNear = !isFirst && state.tokens + slack > available;
+  // Chat memory may ask for a cut, but only where the last one left as much as it needs.
+  const toRecall = isFirst || isOver ? 0 : tokensToRecall(job, state);
+  const margin = slack + (state.tokensAfterCut + slack + toRecall <= available ? toRecall : 0);
+  const isNear = !isFirst && state.tokens + margin > available;
   const isHeavy = state.bytes > maxBytes && !context.serverHeld;
   if (!isOver && !isNear && !isHeavy) return undefined;
   const passing = passingBlocks(state, slack);
-  const passingTokens =
-    tokensOf(passing.map(({ block }) => block)) -
-    (passing.length && passing[passing.length - 1].block.index ? FRAME_TOKENS : 0);
-  const isLong = isOver || (isNear && state.tokens - passingTokens + slack > available);
+  const passingTokens = tokensOfPassing(passing);
+  const isLong = isOver || (isNear && state.tokens - passingTokens + margin > available);
   if (!isLong && !isHeavy) return undefined;
   return () => {
     if (isLong) without(passing, state, () => cut(job, state, available, head));
@@ -101,6 +119,7 @@ export function fold(job: Job, observe?: (point: RequestPoint) => void): FoldSta
       if (state.tokens !== tokens || state.bytes !== bytes || state.removed.length !== length)
         state.cuts.push(unit.end);
     }
+    if (state.cuts.length && !isExempt && (isDue || isFinalOnly)) quoteRecalled(job, state, freeTokens(job, state));
     observe?.(pointOf(job, state, unit.end));
     state.unseenFrom = unit.end;
     state.spokenSent = state.spoken;

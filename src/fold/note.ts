@@ -37,10 +37,11 @@ function referenceOf({ transcript, context }: Job, { omittedFrom, earlierOmissio
   return `${placeName({ message: omittedFrom, check })}..end`;
 }
 
+export const takesText = ({ transcript: { messages, format } }: Job, { message }: Block): boolean =>
+  format.appendText(messages[message].raw, '.') !== messages[message].raw;
+
 /** A user's message to append the note to. One after the first omission leaves the cached prefix before it whole. */
-function userCarrier({ transcript: { messages, format } }: Job, state: FoldState): Block | undefined {
-  const takesText = ({ message }: Block): boolean =>
-    format.appendText(messages[message].raw, '.') !== messages[message].raw;
+export function userCarrier(job: Job, state: FoldState): Block | undefined {
   const turns = turnsOf(state);
   const blocksIn = (some: readonly Turn[]): Block[] => some.flatMap(({ request }) => request);
   const all = blocksIn(turns);
@@ -49,7 +50,7 @@ function userCarrier({ transcript: { messages, format } }: Job, state: FoldState
   );
   const isOpen = new Set(state.spans.flatMap(({ unit, blocks }) => (unit.open ? blocks : [])));
   return [...later, ...all.filter(({ pinned }) => !pinned), ...all].find(
-    (block) => !isOpen.has(block) && takesText(block),
+    (block) => !isOpen.has(block) && takesText(job, block),
   );
 }
 

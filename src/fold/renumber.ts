@@ -36,6 +36,7 @@ export function renumberReport(
       })),
       cuts: whole(report.cuts.map((count) => count - 1)).map((index) => index + 1),
       sources: messages.map(split.sourceOf),
+      recalled: whole(report.recalled),
       unanswered: whole(report.unanswered),
     },
   };

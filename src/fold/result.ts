@@ -20,6 +20,7 @@ export function resultOf(job: Job, state: FoldState): Compacted<unknown> {
   const edits = onlyMovesNote ? [] : found;
   const rendered = edits.length ? rendering.messages() : undefined;
   const tokensAfter = rendered ? tokens + headTokens : tokensBefore;
+  const quoted = new Set(rendered ? state.appendices.flatMap((appendix) => appendix.quoted ?? []) : []);
   const fits = tokensAfter <= budget;
   return {
     body: rendered ? transcript.withMessages(rendered.messages) : job.request,
@@ -35,6 +36,7 @@ export function resultOf(job: Job, state: FoldState): Compacted<unknown> {
       edits,
       cuts: rendered ? [...state.cuts] : [],
       sources: rendered?.sources ?? [...transcript.messages.keys()],
+      recalled: [...quoted].filter((index) => index >= 0).sort((a, b) => a - b),
       bindsThinking: context.bindsThinking,
       unanswered: job.unanswered,
     },

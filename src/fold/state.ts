@@ -5,6 +5,7 @@ import { WorkRecord } from '../ledger/record.ts';
 import { Repeats } from '../passes/exact-repeats.ts';
 import { HostStubs } from '../passes/host-stubs.ts';
 import type { ArrivalInput } from '../passes/pass.ts';
+import { ChatMemory } from '../recall/memory.ts';
 import type { Moment } from '../salience/salience.ts';
 import { Usage } from '../salience/usage.ts';
 
@@ -36,6 +37,8 @@ export interface Appendix {
   /** Sealed for `APPENDIX_OWNER`, so that it is recognised in output that is fed back. */
   readonly text: string;
   readonly cause: Cause;
+  /** The messages that it quotes. */
+  readonly quoted?: readonly number[];
 }
 
 /** The tokens in the system and user roles, counting each request with the opening of its answer. */
@@ -63,6 +66,10 @@ export interface FoldState extends Window {
   bytes: number;
   note: Note | undefined;
   appendices: Appendix[];
+  /** What was said in the first `memorised` blocks, and those blocks by message. */
+  readonly memory: ChatMemory;
+  readonly remembered: Map<number, Block[]>;
+  memorised: number;
   /** The messages that are sent as the end of the one before, so that roles still alternate. */
   joined: ReadonlySet<number>;
   /** The reasoning that opened the model's current run of calls. */
@@ -90,6 +97,9 @@ export function emptyState(): FoldState {
     bytes: 0,
     note: undefined,
     appendices: [],
+    memory: new ChatMemory(),
+    remembered: new Map(),
+    memorised: 0,
     joined: new Set(),
     reasoning: undefined,
     hasRequest: false,

@@ -34,6 +34,8 @@ export interface Settings {
   readonly bindsThinking: boolean;
   readonly serverHeld: boolean;
   readonly canRecall: boolean;
+  /** Whether chat memory quotes turns that have left. */
+  readonly remembers: boolean;
   /** The tokens that every request leaves free from the first cut on, for what an adapter adds. */
   readonly reserve: number;
 }
@@ -87,6 +89,7 @@ export function settingsFor(
     bindsThinking: binds(transcript, counter, options.everyRequest),
     serverHeld: transcript.serverHeld,
     canRecall,
+    remembers: options.recall ?? true,
     reserve: 0,
   };
 }

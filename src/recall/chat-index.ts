@@ -5,7 +5,7 @@ import { termsOf } from './terms.ts';
 
 /** A message of a chat, or an exact part of one. */
 export interface Quote {
-  /** The message's index in the history. */
+  /** The message's index in the history, or -1 if the history no longer has it. */
   readonly index: number;
   readonly speaker: 'user' | 'assistant';
   readonly text: string;

@@ -81,8 +81,9 @@ export const IDENTITY = cue(
 
 /** The speaker describes themselves or their tastes, as opposed to how they feel today. */
 export const SELF_DESCRIPTION = cue(
-  "i(?: am|'m) (?:an?(?! (?:bit|little)) \\S+|on|married|single|retired|\\S+-\\S+)|i (?:don't |do not )?(?:own|take|use|speak|drive|study|teach)|" +
-    'i have (?:an? (?!question|feeling|lot)\\S+|no(?! idea)|one|two|three|four|\\d)|i (?:prefer|hate|dislike)|my favou?rite|' +
+  '(?<=^|[,:;] |^(?:and|but|also|btw|fyi|so) )(?:' +
+    "i(?: am|'m) (?:an?(?! (?:bit|little)) \\S+|on|married|single|retired|\\S+-\\S+)|i (?:don't |do not )?(?:own|take|use|speak|drive|study|teach)|" +
+    'i have (?:an? (?!question|feeling|lot)\\S+|no(?! idea)|one|two|three|four|\\d)|i (?:prefer|hate|dislike)|my favou?rite)|' +
     'soy|prefiero|odio|sou|prefiro|je (?:suis une?|préfère|déteste)|ich (?:bin eine?|bevorzuge|hasse)|preferisco|предпочитаю',
   '我是一?[名个位]|我不?喜欢|が好き|が苦手|좋아해|싫어해',
 );

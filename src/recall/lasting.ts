@@ -53,7 +53,7 @@ function ruleStrength(lower: string): number {
   if (!isOrder && !cues.ABSOLUTE.test(lower)) return 0;
   if (cues.REPLYING.test(lower)) return isOrder ? 1 : 0.7;
   if (cues.PLEASANTRY.test(lower)) return 0;
-  return isOrder ? 0.7 : 0.25;
+  return isOrder ? 0.7 : 0.15;
 }
 
 function factStrength(sentence: string, lower: string): number {

@@ -26,6 +26,11 @@ const QUESTION_BAR: Bar = { rarity: 0.5, coverage: 0.3 };
 /** A statement asks for nothing, so it must match better, and it brings back less. */
 const STATEMENT_BAR: Bar = { rarity: 0.9, coverage: 0.6 };
 const STATEMENT_SHARE = 0.3;
+/** A message gets the whole allowance if this much of it asks. One that only asks in passing gets as little as the second. */
+const MOSTLY_ASKING = 0.7;
+const ASIDE_SHARE = 0.35;
+/** With the credit for rare words, this takes in a self-description but not every sentence that has a date. */
+const LEAST_LASTING = 0.48;
 const MOST_QUESTIONS = 4;
 /** Of a longer message, half this many characters from each end are the query. The middle is likely a paste. */
 const LONGEST_QUERY = 1200;
@@ -34,7 +39,7 @@ const MOST_CANDIDATES = 200;
 
 /** A quote under its label. Later lines are indented, so that none can pass for another speaker's. */
 export const quoteLine = ({ index, speaker, text, isPart }: Quote): string =>
-  `m${index} ${speaker}${isPart ? ' (part)' : ''}: ${text.trim().replaceAll('\n', '\n  ')}`;
+  `${index < 0 ? '' : `m${index} `}${speaker}${isPart ? ' (part)' : ''}: ${text.trim().replaceAll('\n', '\n  ')}`;
 
 export class ChatMemory {
   readonly #index = new ChatIndex();
@@ -55,7 +60,7 @@ export class ChatMemory {
   /** The person's rules and lasting facts that are no longer shown: the strongest that fit, in order. */
   lasting({ tokens, count, isShown }: Allowance): Quote[] {
     const priceOf = (quote: Quote): number => (isShown(quote) ? Number.POSITIVE_INFINITY : count(quoteLine(quote)) + 1);
-    return pickSentences(this.#candidates, tokens, priceOf, WORTH_KEEPING);
+    return pickSentences(this.#candidates, tokens, priceOf, LEAST_LASTING);
   }
 
   /** What bears on a new message and is no longer shown, in order. Call it before adding that message. */
@@ -66,8 +71,10 @@ export class ChatMemory {
     const whole = match(query);
     const questions = sentencesOf(query).filter(isAsking).slice(-MOST_QUESTIONS);
     const answered = questions.map(match).filter((matches) => this.#clears(matches, QUESTION_BAR));
+    const asked = questions.join('').length / query.length;
+    const share = Math.min(1, Math.max(ASIDE_SHARE, asked / MOSTLY_ASKING));
     // The rest of the message says what a question such as "What was it called?" is about.
-    if (answered.length) return this.#best([...answered, whole], allowance);
+    if (answered.length) return this.#best([...answered, whole], { ...allowance, tokens: allowance.tokens * share });
     if (!this.#clears(whole, STATEMENT_BAR)) return [];
     return this.#best([whole], { ...allowance, tokens: allowance.tokens * STATEMENT_SHARE });
   }

@@ -11,7 +11,7 @@ const IDENTIFIER_BREAK = /_+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(
 /** Accents, and the vowel signs of Arabic and Hebrew, which people often leave out. */
 const OPTIONAL_MARKS = /[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]/g;
 /** Outside English, most inflection changes a final vowel, adds a case ending or, in Arabic, joins an article. */
-const INFLECTION = /(?<=.{3})(?:[aeio]+|en|[аеиоуыэюяь]+[мхв]?и?|[ةه]|ات)$|^[وبف]?ال(?=.{3})/;
+const INFLECTION = /(?<=.{4})en?$|(?<=.{3})(?:[aeio]?[aio]|[аеиоуыэюяь]+[мхв]?и?|[ةه]|ات)$|^[وبف]?ال(?=.{3})/;
 /** A longer word is also indexed by this much of its start, which joins forms that no rule here does. */
 const PREFIX = 5;
 /** Anything longer is encoded data. */

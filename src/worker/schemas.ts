@@ -43,6 +43,7 @@ export const report = v.object({
   cuts: v.array(integer),
   sources: v.array(integer),
   bindsThinking: v.boolean(),
+  recalled: v.array(integer),
   unanswered: v.array(integer),
 }) satisfies v.GenericSchema<Report>;
 
