@@ -143,7 +143,7 @@ describe.each([
     provider.answer = answerWith();
     const program = join(root, 'node_modules/.bin/contextfold');
     const { url, stop } = await startServer(join(root, 'state'), { program, vars: upstreamsAt(provider.url) });
-    onTestFinished(stop);
+    onTestFinished(() => stop());
     const compacted = await fetch(`${url}/v1/compact?budget=9000`, { method: 'POST', body: JSON.stringify(request) });
     expect(await compacted.json()).toEqual(inNode.full);
     await ask(url);
