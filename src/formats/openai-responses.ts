@@ -147,6 +147,11 @@ function rewrite({ raw }: Message, changes: readonly PartChange[]): Json {
   return { ...without(raw, 'id'), content };
 }
 
+/** The tools of an item that opens the input. Those that come later were not there for the earlier requests. */
+function toolsInInput({ input }: Json): unknown[] {
+  return Array.isArray(input) && input[0]?.type === 'additional_tools' ? [input[0].tools] : [];
+}
+
 export const openaiResponses: Format = {
   name: 'openai-responses',
   listKey: () => 'input',
@@ -154,6 +159,7 @@ export const openaiResponses: Format = {
     model: optionalString(body.model),
     system: textsOf(body.instructions),
     ...readTools(body.tools),
+    toolDescriptions: () => readTools([body.tools, ...toolsInInput(body)].flat()).toolDescriptions(),
     serverHeld: isServerHeld(body),
     asksForSummary: Array.isArray(body.input) && body.input.at(-1)?.type === 'compaction_trigger',
   }),

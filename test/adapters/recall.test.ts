@@ -193,6 +193,29 @@ test('look-ups come back only for the same key and the same history, with the ar
   expect(provider.refusals()).toEqual([]);
 });
 
+test('tools that open the input, as Codex sends them, are joined by the recall tool in their namespace', async () => {
+  const { fetch } = connect({ budget });
+  const turns = long.messages.filter(({ content }) => content);
+  async function send(...tools) {
+    const opening = {
+      type: 'additional_tools',
+      role: 'developer',
+      tools: [{ type: 'namespace', name: 'functions', tools }],
+    };
+    const input = [opening, ...turns.map(({ content }, i) => ({ role: i % 2 ? 'assistant' : 'user', content }))];
+    const body = JSON.stringify({ model: 'gpt-5', input });
+    await (await fetch(`${provider.url}/v1/responses`, { method: 'POST', body })).text();
+    return provider.seen
+      .splice(0)
+      .map(({ body }) => [body.tools, body.input[0].tools[0].tools.map(({ name }) => name)]);
+  }
+  const exec = { type: 'custom', name: 'exec' };
+  provider.script.push({ calls: [lookUp('m1')] });
+  expect(await send(exec)).toEqual(Array(2).fill([undefined, ['exec', TOOL]]));
+  provider.script.push({ calls: [lookUp('m1')] });
+  expect(await send(exec, recallTool('openai-responses'))).toEqual([[undefined, ['exec', TOOL]]]);
+});
+
 test('a request that goes on from a stored response gets the last round, and the answers that it waits for', async () => {
   const { fetch } = connect({ budget });
   const send = (fields) =>

@@ -29,7 +29,8 @@ export async function listen(
   port: number,
 ): Promise<Listening> {
   // Node's own `fetch` ignores HTTPS_PROXY, and gives up on a model that thinks for five minutes.
-  setGlobalDispatcher(new EnvHttpProxyAgent({ noProxy: noProxy(process.env), headersTimeout: 0, bodyTimeout: 0 }));
+  const patient = { headersTimeout: 0, bodyTimeout: 0 };
+  setGlobalDispatcher(new EnvHttpProxyAgent({ ...patient, noProxy: noProxy(process.env), proxyTunnel: false }));
   const server = createAdaptorServer({
     fetch: async (request) => chunked(await fetch(request)),
     overrideGlobalObjects: false,

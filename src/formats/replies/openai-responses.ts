@@ -14,12 +14,16 @@ import {
 
 const isLast = ofType('response.completed', 'response.incomplete', 'response.failed');
 
+/** The namespace of the tools that are given none. */
+const DEFAULT_NAMESPACE = 'functions';
+
 /** An item with a `call_id` waits for an output, unless it is one or the server runs it. So does a plea for approval. */
 const callIn: ReplyFormat['callIn'] = (item) => {
   const type = nameOf(item.type);
   const waits = item.call_id && !type.endsWith('_output') && item.execution !== 'server';
   if (!waits && type !== 'mcp_approval_request') return undefined;
-  const name = type === 'function_call' && !item.namespace ? nameOf(item.name) : type;
+  const name =
+    type === 'function_call' && (item.namespace || DEFAULT_NAMESPACE) === DEFAULT_NAMESPACE ? nameOf(item.name) : type;
   return { id: optionalString(item.call_id), name, input: item.arguments };
 };
 
@@ -94,9 +98,24 @@ function joiner(tool: string): StreamJoiner {
   };
 }
 
+/** Codex gives its newer models their tools in an item at the start of the input, and leaves `tools` out. */
+function withToolInInput(body: Json, definition: Json): Json | undefined {
+  const [first, ...rest] = listOf(body.input);
+  const tools = listOf(first?.tools);
+  if (first?.type !== 'additional_tools' || tools.length === 0) return undefined;
+  const group = tools.findIndex(({ type, name }) => type === 'namespace' && name === DEFAULT_NAMESPACE);
+  const more =
+    group < 0
+      ? [...tools, definition]
+      : tools.with(group, { ...tools[group], tools: [...listOf(tools[group].tools), definition] });
+  return { ...body, input: [{ ...first, tools: more }, ...rest] };
+}
+
 export const responsesReplies: ReplyFormat = {
   withTool: (body, definition) =>
-    isFreeChoice(body.tool_choice) && !body.background ? withOneMoreTool(body, definition) : undefined,
+    isFreeChoice(body.tool_choice) && !body.background
+      ? (withOneMoreTool(body, definition) ?? withToolInInput(body, definition))
+      : undefined,
   turnOf,
   callIn,
   isComplete: ({ id, status }) => status === 'completed' || (id !== undefined && status === undefined),
