@@ -14,11 +14,10 @@ const inChunks = (bytes) => new Blob([bytes]).stream();
 const held = (mebibytes) => `${mebibytes.toFixed(1)} MiB held`;
 
 export function heavyCases(url, provider, meter) {
-  async function post(path, body, key = 0) {
-    // Building a body can outlast an idle connection, and the client must see that close before it sends.
-    await setTimeout(50);
-    const headers = { 'x-contextfold-key': `key-${key}` };
-    return fetch(url + path, { method: 'POST', body, headers, duplex: 'half' });
+  function send(path, body, key = 0) {
+    // A busy workerd closes an idle connection just as it is used again.
+    const headers = { 'x-contextfold-key': `key-${key}`, connection: 'close' };
+    return fetch(url + path, { method: body ? 'POST' : 'GET', body, headers, duplex: 'half' });
   }
 
   /** Sends the bodies, and measures memory when the provider has them all and has answered none in full. */
@@ -35,7 +34,7 @@ export function heavyCases(url, provider, meter) {
     const replies = Promise.all(
       bodies.map(async (body, index) => {
         while (index - waiting.length >= UPLOADS_AT_ONCE) await setTimeout(20, undefined, { ref: false });
-        const reply = await post(path, body);
+        const reply = await send(path, body);
         assert.equal(reply.status, 200, await reply.text());
       }),
     );
@@ -46,9 +45,9 @@ export function heavyCases(url, provider, meter) {
     return mebibytes;
   }
 
-  async function screenshots(path, send) {
+  async function screenshots(path, asSent) {
     const { body, latest } = screenshotHistory(path, 64 * MIB, 48);
-    const mebibytes = await whileWaiting(path, [send(body)]);
+    const mebibytes = await whileWaiting(path, [asSent(body)]);
     const [{ bytes, text }] = provider.seen;
     assert.ok(mebibytes < ISOLATE_MIB, held(mebibytes));
     assert.ok(text.includes(latest), 'the latest screenshot is gone');
@@ -80,7 +79,7 @@ export function heavyCases(url, provider, meter) {
 
     async 'Past the limit'() {
       provider.reset();
-      const reply = await post(RESPONSES, screenshotHistory(RESPONSES, 70 * MIB, 48).body);
+      const reply = await send(RESPONSES, screenshotHistory(RESPONSES, 70 * MIB, 48).body);
       const { error } = await reply.json();
       assert.deepEqual([reply.status, error.code, provider.seen], [400, 'context_length_exceeded', []]);
       return `${reply.status} ${error.code}`;
@@ -91,11 +90,11 @@ export function heavyCases(url, provider, meter) {
       const body = textHistory(3e6, 'plain');
       const slow = new TransformStream();
       const writer = slow.writable.getWriter();
-      const slowReply = post(MESSAGES, slow.readable, 1);
+      const slowReply = send(MESSAGES, slow.readable, 1);
       await writer.write(body.subarray(0, -1));
       await setTimeout(200);
       // The first upload ends only once this one has been answered, and it fails if it has had to be given up.
-      assert.equal((await post(MESSAGES, inChunks(body), 2)).status, 200);
+      assert.equal((await send(MESSAGES, inChunks(body), 2)).status, 200);
       await writer.write(body.subarray(-1)).then(() => writer.close());
       assert.equal((await slowReply).status, 200);
       return 'answered first';
@@ -108,7 +107,7 @@ export function heavyCases(url, provider, meter) {
           answer: (response) =>
             response.writeHead(200, headers).write(bytes, () => response[breaks ? 'destroy' : 'end']()),
         });
-        const reply = await fetch(`${url}/openai/v1/files/f/content`, { headers: { 'x-contextfold-key': 'key-0' } });
+        const reply = await send('/openai/v1/files/f/content');
         return { status: reply.status, body: Buffer.from(await reply.arrayBuffer()) };
       }
       assert.ok((await download(false)).body.equals(bytes));

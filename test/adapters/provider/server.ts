@@ -60,7 +60,7 @@ async function nextMove({ script }, seen, turn, response) {
   return { ...said, calls: (said.calls ?? []).map((call, i) => ({ id: i ? `${turn}_${i}` : turn, ...call })) };
 }
 
-export async function startProvider() {
+export async function startProvider(serverOptions = {}) {
   let turn = 0;
   const provider = {
     /** `answer` takes over from the rules. */
@@ -77,7 +77,7 @@ export async function startProvider() {
       server.close();
     },
   };
-  const server = createServer(async (request, response) => {
+  const server = createServer(serverOptions, async (request, response) => {
     const bytes = await buffer(request);
     const { method, url, headers } = request;
     const seen = { method, url, headers, bytes, text: String(bytes), thinkingKept: 0, thinkingDropped: 0 };
