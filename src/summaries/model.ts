@@ -65,9 +65,9 @@ export function modelSummariser(dialect: Dialect, settings: ModelSettings): Summ
 
     const transcript = transcriptOf(input.messages);
     let summary = input.previous;
-    let room = settings.window * WINDOW_SHARE - tokens - PROMPT_TOKENS;
+    let available = settings.window * WINDOW_SHARE - tokens - PROMPT_TOKENS;
     for (let start = 0; start < transcript.length; ) {
-      const stretchTokens = Math.floor(room - countTokens(summary ?? ''));
+      const stretchTokens = Math.floor(available - countTokens(summary ?? ''));
       if (stretchTokens < SMALLEST_STRETCH) {
         throw new ContextfoldError('summary', "the summariser's window is too small for the summary so far");
       }
@@ -79,7 +79,7 @@ export function modelSummariser(dialect: Dialect, settings: ModelSettings): Summ
         [summary, start] = [reply.text, end];
       } catch (error) {
         if (!(error instanceof Refusal && error.isOverflow)) throw error;
-        room = countTokens(summary ?? '') + countTokens(stretch) / 2;
+        available = countTokens(summary ?? '') + countTokens(stretch) / 2;
       }
     }
     return summary ?? '';

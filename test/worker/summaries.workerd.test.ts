@@ -1,4 +1,10 @@
-import { env, runDurableObjectAlarm, runInDurableObject } from 'cloudflare:test';
+import {
+  createExecutionContext,
+  env,
+  runDurableObjectAlarm,
+  runInDurableObject,
+  waitOnExecutionContext,
+} from 'cloudflare:test';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { createApp } from '../../src/worker/index.ts';
 import { boundSummaryStore } from '../../src/worker/summaries.ts';
@@ -37,9 +43,16 @@ test.each([
   const settings = { ...env, SUMMARIES, CONTEXTFOLD_OPENAI_URL: 'https://provider.test' };
   const body = JSON.stringify({ model: 'gpt-5', messages: agentTurns('openai-chat', 1, 30).slice(0, -1) });
   for (const app of [createApp(), createApp()]) {
+    const context = createExecutionContext();
     const init = { method: 'POST', body, headers: { 'x-contextfold-key': 'test-key-a' } };
-    const response = await app.request('/openai/v1/chat/completions?budget=7000&summarise=true', init, settings);
+    const response = await app.request(
+      '/openai/v1/chat/completions?budget=7000&summarise=true',
+      init,
+      settings,
+      context,
+    );
     expect([response.status, await response.text()]).toEqual([200, expect.stringContaining(SUMMARY)]);
+    await waitOnExecutionContext(context);
     expect(sent.at(-1).includes(SUMMARY)).toBe(hasSummary);
   }
   expect(sent).toHaveLength(2 + asked);

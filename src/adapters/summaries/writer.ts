@@ -16,7 +16,7 @@ import { askOwnModel } from './own-model.ts';
 /** The random name of the fence varies in size. */
 const FENCE_SLACK = 16;
 
-export interface SummaryJob {
+export interface CutToSummarise {
   readonly summarise: true | Summariser;
   /** The request before the cut, as it was sent. */
   readonly before: CompactedCall;
@@ -32,7 +32,7 @@ function counterFor({ request, options }: Call): Counter {
 }
 
 /** What a summariser reads: all that the earlier summary does not stand for, and all that the model still saw. */
-function rangeOf({ before, earlier }: SummaryJob): Pick<SummaryInput, 'messages' | 'notes'> {
+function rangeOf({ before, earlier }: CutToSummarise): Pick<SummaryInput, 'messages' | 'notes'> {
   const { request, report, options } = before;
   const shown = new Set(report.sources);
   const scores = new Map(
@@ -51,14 +51,14 @@ function rangeOf({ before, earlier }: SummaryJob): Pick<SummaryInput, 'messages'
 }
 
 /** The summary's text, and the note that carries it. A failure of any kind is a `summary` error. */
-export async function writeSummary(job: SummaryJob): Promise<{ text: string; note: string }> {
-  const { summarise, before, earlier, reserve, timeoutMs, send } = job;
+export async function writeSummary(cut: CutToSummarise): Promise<{ text: string; note: string }> {
+  const { summarise, before, earlier, reserve, timeoutMs, send } = cut;
   const counter = counterFor(before);
   const maxTokens = reserve - counter.text(summaryBlock('')) - FENCE_SLACK;
   const previous = earlier.latest?.text;
   const written = await runSummariser(timeoutMs, before.signal, async (signal) => {
     if (summarise === true) {
-      // The instruction sets the length in words, of which a model with a finer tokenizer has room for fewer.
+      // The instruction sets the length in words, of which a model with a finer tokenizer fits fewer.
       const question = {
         maxTokens: Math.floor(maxTokens / counter.scale),
         unseen: earlier.note ? undefined : previous,
@@ -67,7 +67,7 @@ export async function writeSummary(job: SummaryJob): Promise<{ text: string; not
     }
     const { body: request, report } = before;
     const size = { requestTokens: report.tokensAfter, maxTokens, countTokens: counter.text };
-    return summarise({ ...rangeOf(job), ...size, previous, request, format: report.format, signal });
+    return summarise({ ...rangeOf(cut), ...size, previous, request, format: report.format, signal });
   });
   const whole = acceptedText(written, counter.text, leastTokens(summarise, maxTokens));
   const text = shortenedTo(whole, maxTokens, counter.text);

@@ -21,7 +21,7 @@ import {
 } from './context.ts';
 import { selectRange } from './select-range.ts';
 
-/** The summary's share of the room above what must stay, and its bounds in tokens. */
+/** The summary's share of the tokens that are free above the floor, and its bounds in tokens. */
 const SUMMARY_SHARE = 0.15;
 const SMALLEST_SUMMARY = 60;
 const USEFUL_SUMMARY = 300;
@@ -126,7 +126,7 @@ export async function planSummary(
       format: format.name,
       maxTokens,
       countTokens: counter.text,
-      notes: (room) => notesFor(context.tokenizer, leaving, room, { ...coreOptions(context, base), model: base.model }),
+      notes: (most) => notesFor(context.tokenizer, leaving, most, { ...coreOptions(context, base), model: base.model }),
       signal,
     });
     const summary = acceptedText(written, counter.text, leastTokens(summariser, maxTokens));

@@ -110,17 +110,17 @@ export class Log {
   /** The messages whose ids lie in `spans`, in batches of about `BATCH_LENGTH` characters. */
   async *batchesById(spans: readonly (readonly [from: number, to: number])[]): AsyncGenerator<StoredMessage[]> {
     let batch: StoredMessage[] = [];
-    let room = BATCH_LENGTH;
+    let left = BATCH_LENGTH;
     for (const [from, to] of spans) {
       for (let id = from; id < to; ) {
-        for (const text of await this.#texts('messages', id, to, room)) {
+        for (const text of await this.#texts('messages', id, to, left)) {
           batch.push({ ...this.#parse<StoredMessage>(text), size: text.length });
-          room -= text.length;
+          left -= text.length;
           id++;
         }
-        if (room > 0) continue;
+        if (left > 0) continue;
         yield batch;
-        [batch, room] = [[], BATCH_LENGTH];
+        [batch, left] = [[], BATCH_LENGTH];
       }
     }
     if (batch.length) yield batch;

@@ -61,7 +61,6 @@ export const OPERATIONS: readonly Operation[] = [
     },
     async (conversation, query, c) => {
       const { 'idempotency-key': key } = checkOptions(v.object(appendHeaders), c.req.header());
-      // The Worker has checked the size and waited for room, and in a shared isolate a second wait would be on itself.
       const input = await readJson(c);
       return conversation.append(input as object, { ...query, key });
     },
