@@ -70,7 +70,7 @@ function neededCut(job: Job, state: FoldState): (() => void) | undefined {
   // Until the first cut the true size decides, so that a request that fits is never touched.
   const isOver = state.tokens > (isFirst ? budget - headTokens : available);
   // Chat memory may ask for a cut, but only where the last one left as much as it needs.
-  const toRecall = isFirst || isOver ? 0 : tokensToRecall(job, state);
+  const toRecall = isFirst || isOver ? 0 : tokensToRecall(job, state, available - slack - state.tokens);
   const margin = slack + (state.tokensAfterCut + slack + toRecall <= available ? toRecall : 0);
   const isNear = !isFirst && state.tokens + margin > available;
   const isHeavy = state.bytes > maxBytes && !context.serverHeld;

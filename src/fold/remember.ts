@@ -111,10 +111,11 @@ function bearingOn(job: Job, state: FoldState, said: readonly Block[], tokens: n
 }
 
 /**
- * The tokens that the person's new message needs free, even at the price of a cut. Only a question in a chat needs any:
+ * The tokens that the person's new message needs, if `free` may be too few. Only a question in a chat is worth a cut:
  * in the middle of an agent's work, a cut loses more than the quotes bring.
  */
-export function tokensToRecall(job: Job, state: FoldState): number {
+export function tokensToRecall(job: Job, state: FoldState, free: number): number {
+  if (free >= LEAST_FITTING * allowed(job, MOST_RECALLED)) return 0;
   const said = isOn(job, state) ? newBlocks(state) : [];
   const isChat = state.spans.slice(-8).filter(({ unit }) => unit.kind === 'exchange').length < 3;
   if (!isChat || !said.some((block) => sentencesOf(saidIn(block)).some(isAsking))) return 0;

@@ -30,7 +30,7 @@ interface Holder {
 /** A longer message is indexed, and brought back, in parts of up to this many characters. */
 const QUOTE_LENGTH = 700;
 /** Of a term's holders, only this many of the latest are scored. A term with more says little anyway. */
-const MOST_HOLDERS = 100;
+const MOST_HOLDERS = 64;
 /** A quote that scores less than this share of the best one is no match. */
 const LEAST_SHARE = 0.36;
 /** A reply often leaves out the subject that the turn before it named, so a term lends credit to quotes this far off. */
@@ -93,12 +93,12 @@ export class ChatIndex {
     return credited;
   }
 
-  match(terms: ReadonlySet<string>): Matches {
+  match(query: string): Matches {
     const [scores, credits] = [this.#scores, this.#credits];
     const scored: number[] = [];
     let perfect = 0;
     let best = 0;
-    for (const term of terms) {
+    for (const term of new Set(termsOf(query, this.#stems))) {
       const holders = this.#holders.get(term) ?? [];
       const weight = rarity(holders.length, this.quotes.length);
       perfect += holders.length ? weight : weight * UNKNOWN_WEIGHT;

@@ -5,7 +5,6 @@ import { ChatIndex, type Matches, type Quote } from './chat-index.ts';
 import { isAsking, isChange, rateSentences, WORTH_KEEPING } from './lasting.ts';
 import { type Candidate, pickSentences } from './pick-sentences.ts';
 import { sentencesOf } from './sentences.ts';
-import { termsOf } from './terms.ts';
 
 export type { Quote };
 
@@ -67,8 +66,8 @@ export class ChatMemory {
   bearingOn(message: string, allowance: Allowance): Quote[] {
     const half = LONGEST_QUERY / 2;
     const query = message.length > LONGEST_QUERY ? `${message.slice(0, half)}\n${message.slice(-half)}` : message;
-    const match = (text: string): Matches => this.#index.match(new Set(termsOf(text)));
-    const whole = match(query);
+    const whole = this.#index.match(query);
+    const match = (text: string): Matches => (text === query ? whole : this.#index.match(text));
     const questions = sentencesOf(query).filter(isAsking).slice(-MOST_QUESTIONS);
     const answered = questions.map(match).filter((matches) => this.#clears(matches, QUESTION_BAR));
     const asked = questions.join('').length / query.length;
