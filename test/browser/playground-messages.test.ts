@@ -111,8 +111,24 @@ it('gives a chat’s removals reasons of their own, and shows what came back for
   const reasons = await page.locator('.reason').allTextContents();
   expect(reasons.length).toBeGreaterThan(100);
   expect(reasons.filter((reason) => /\bcall\b|no cut/.test(reason))).toEqual([]);
-  await page.check('#filters [value="recalled"]', { timeout: 3000 });
+  await page.check('#filters [value="recalled"]');
   expect(await listed(page)).toContain(14);
+});
+
+it('does not call a message removed when it is sent joined to the one before', async () => {
+  const page = await playground();
+  const { messages, ...fields } = sampleConversation(4);
+  const aside = { type: 'text', text: 'Leave the tax module until last.' };
+  const request = { ...fields, messages: messages.with(4, { role: 'user', content: [...messages[4].content, aside] }) };
+  const { report } = compact(request, { budget: 6000 });
+  expect(report.edits).toContainEqual(expect.objectContaining({ message: 4, action: 'joined' }));
+  await choose(page, 'aside.json', request);
+  await setBudget(page, 6000);
+  expect(await row(page, 4).getAttribute('data-fate')).toBe('shortened');
+  await page.check('#request-tab');
+  const holder = page.locator('#request li', { hasText: aside.text }).first();
+  expect(await holder.locator('button').allTextContents()).toEqual(['m0', 'm4']);
+  expect((await holder.locator('mark').allTextContents()).join()).not.toContain(aside.text);
 });
 
 it('gives one row to a UI message that holds several steps', async () => {

@@ -33,10 +33,12 @@ it("explains its terms, and shows the library's figures for the sample, with sev
   expect(await page.textContent('.chart .folded b')).toBe(whole(report.tokensAfter));
   expect(await page.textContent('#cuts')).toBe(whole(report.cuts.length));
   expect(await page.locator('[data-fate="removed"]').count()).toBe(
-    sample.messages.length - report.sources.filter((source) => source >= 0).length,
+    sample.messages.length - new Set([...report.sources, ...report.recalled]).size,
   );
   const ledger = report.edits.find((edit) => edit.pass === 'ledger');
-  expect(await row(page, ledger.message).textContent()).toContain(`plus ${whole(-ledger.tokensSaved)} of notes`);
+  const added = report.edits.filter(({ message, action }) => message === ledger.message && action === 'added');
+  const tokens = added.reduce((sum, edit) => sum - edit.tokensSaved, 0);
+  expect(await row(page, ledger.message).textContent()).toContain(`plus ${whole(tokens)} added`);
   const after = await page.locator('#breakdown td:last-child').allTextContents();
   expect(after.reduce((sum, cell) => sum + Number(cell.replaceAll(',', '')), 0)).toBe(report.tokensAfter);
 });

@@ -4,6 +4,7 @@ import type { Edit, MessageScore, Report } from '../../src/report.ts';
 import type { MessageView, Outcome, Section, Stretch } from './protocol.ts';
 
 const PREVIEW_LENGTH = 160;
+const QUOTED = 'quoted again, whole or in part, because it still matters';
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colour codes start with the escape character
 const COLOUR_CODE = /\u001b\[[\d;]*m/g;
 
@@ -51,22 +52,31 @@ export function viewOf(message: Message, callOf: ReadonlyMap<Part, Part>, score:
 
 const savedBy = (edits: readonly Edit[]): number => edits.reduce((sum, edit) => sum + edit.tokensSaved, 0);
 
+/** For each message of the result, the messages of the input that it holds: its source, and any that were joined to it. */
+export function heldMessages({ sources, edits }: Report): number[][] {
+  const held = sources.map((source) => [source]);
+  for (const { action, message } of edits) {
+    if (action === 'joined' && !sources.includes(message)) held.findLast(([source]) => source < message)?.push(message);
+  }
+  return held;
+}
+
 /** What became of each message. */
 export function outcomesOf(report: Report, scores: readonly MessageScore[]): Outcome[] {
-  const sent = new Set(report.sources);
-  // The note that marks what left is a message of its own, and no part of the one that it stands before.
-  const editsOf = Map.groupBy(
-    report.edits.filter((edit) => edit.pass !== 'note'),
-    (edit) => edit.message,
-  );
+  const sent = new Set(heldMessages(report).flat());
+  const recalled = new Set(report.recalled);
+  const editsOf = Map.groupBy(report.edits, (edit) => edit.message);
   return scores.map(({ message, tokens: tokensBefore }): Outcome => {
     const edits: Edit[] = editsOf.get(message) ?? [];
+    const losses = edits.filter(({ action }) => action === 'shortened' || action === 'removed');
+    const fate = !sent.has(message) ? 'removed' : losses.length > 0 ? 'shortened' : 'kept';
     const reasons = [...new Set(edits.map((edit) => edit.reason))];
-    if (!sent.has(message)) return { fate: 'removed', reasons, tokensBefore, tokensAfter: 0, added: 0 };
-    const own = edits.filter((edit) => edit.action !== 'added');
-    const fate = own.length > 0 ? 'shortened' : 'kept';
-    const added = savedBy(own) - savedBy(edits);
-    return { fate, reasons, tokensBefore, tokensAfter: tokensBefore - savedBy(own), added };
+    return {
+      ...(recalled.has(message) ? { fate: 'recalled', reasons: [QUOTED, ...reasons] } : { fate, reasons }),
+      tokensBefore,
+      tokensAfter: fate === 'removed' ? 0 : tokensBefore - savedBy(losses),
+      added: -savedBy(edits.filter(({ action }) => action === 'added')),
+    };
   });
 }
 
@@ -87,17 +97,24 @@ function stretchesOf(sent: string, original: string): Stretch[] {
   return stretches;
 }
 
-/** A compacted request in the order in which a model reads it. `originals` are the texts of the input's messages. */
-export function sectionsOf(sent: Transcript, sources: readonly number[], originals: readonly string[]): Section[] {
+/**
+ * A compacted request in the order in which a model reads it. `held` is from `heldMessages`, and `originals` are the
+ * texts of the input's messages.
+ */
+export function sectionsOf(sent: Transcript, held: readonly number[][], originals: readonly string[]): Section[] {
   const { callOf } = groupMessages(sent.messages);
-  const fixed = (title: string, text: string): Section => ({ title, stretches: [{ text, isAdded: false }] });
+  const fixed = (title: string, text: string): Section => ({
+    title,
+    messages: [],
+    stretches: [{ text, isAdded: false }],
+  });
   return [
     ...(sent.tools ? [fixed('Tool definitions', JSON.stringify(sent.tools))] : []),
     ...sent.system.map((text) => fixed('System', text)),
     ...wholeMessages(sent).map((message, place) => ({
       title: speakerOf(message, callOf),
-      message: sources[place] < 0 ? undefined : sources[place],
-      stretches: stretchesOf(messageText(message), originals[sources[place]] ?? ''),
+      messages: held[place],
+      stretches: stretchesOf(messageText(message), held[place].map((index) => originals[index]).join('\n')),
     })),
   ];
 }

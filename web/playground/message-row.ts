@@ -82,7 +82,7 @@ export function messageRow({ speaker, preview, score }: MessageView, togglePin: 
       outcome.fate === 'shortened'
         ? `${whole(outcome.tokensBefore)} → ${whole(outcome.tokensAfter)}`
         : plural(outcome.tokensBefore, 'token');
-    size.textContent = outcome.added > 0 ? `${own}, plus ${whole(outcome.added)} of notes` : own;
+    size.textContent = outcome.added > 0 ? `${own}, plus ${whole(outcome.added)} added` : own;
     reason.textContent =
       outcome.reasons.join('; ') || (protection ? PROTECTIONS[protection] : 'no cut has had to change it');
     Object.assign(pin, { ariaPressed: String(isPinned), textContent: isPinned ? 'Pinned' : 'Pin' });

@@ -59,8 +59,8 @@ export interface Stretch {
 /** One piece of the compacted request: its tools, its system text or a message. */
 export interface Section {
   readonly title: string;
-  /** The original message, if it stands for one. */
-  readonly message?: number;
+  /** The original messages that it holds. */
+  readonly messages: readonly number[];
   readonly stretches: readonly Stretch[];
 }
 

@@ -31,9 +31,9 @@ export function reader(togglePin: (message: number) => void): Reader {
     list.jumpTo(message);
   }
 
-  function sectionNode({ title, message, stretches }: Section): HTMLElement {
+  function sectionNode({ title, messages, stretches }: Section): HTMLElement {
     const texts = stretches.map(({ text, isAdded }) => element(isAdded ? 'mark' : 'span', '', printable(text)));
-    const heading = element('h3', '', message !== undefined && messageLink(message, jump), title);
+    const heading = element('h3', '', ...messages.map((message) => messageLink(message, jump)), title);
     return element('li', '', heading, element('pre', '', ...texts));
   }
 

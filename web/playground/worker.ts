@@ -5,7 +5,7 @@ import { compact, countRequest, type MessageScore, type RequestCount, recall, sc
 import { readInput } from '../../src/input/read.ts';
 import { writeJsonLine } from '../../src/input/write.ts';
 import { plural } from '../../src/replay/wording.ts';
-import { messageText, outcomesOf, sectionsOf, viewOf, wholeMessages, wholeScores } from './describe.ts';
+import { heldMessages, messageText, outcomesOf, sectionsOf, viewOf, wholeMessages, wholeScores } from './describe.ts';
 import { firstBudget, replayCompact } from './pricing.ts';
 import type { Answer, Call, Calls } from './protocol.ts';
 import { race } from './race.ts';
@@ -23,7 +23,7 @@ interface Session {
   readonly transcript: Transcript;
   readonly texts: readonly string[];
   measures: Measures;
-  latest?: { readonly sent: Transcript; readonly sources: readonly number[] };
+  latest?: { readonly sent: Transcript; readonly held: readonly number[][] };
 }
 
 /** The page opens a conversation before it makes any other call. A file that cannot be read leaves this as it was. */
@@ -56,8 +56,8 @@ const calls: Calls = {
     const { model } = settings;
     if (model !== session.measures.model) session.measures = measure(session.request, model);
     const { body, report } = compact(session.request, settings);
-    const { format, sources, budget, floor, tokensBefore, tokensAfter, exact } = report;
-    session.latest = { sent: readTranscript(body, format), sources };
+    const { format, budget, floor, tokensBefore, tokensAfter, exact } = report;
+    session.latest = { sent: readTranscript(body, format), held: heldMessages(report) };
     return {
       report: { budget, floor, tokensBefore, tokensAfter, exact },
       before: session.measures.count.breakdown,
@@ -69,11 +69,11 @@ const calls: Calls = {
   detail(index) {
     const { texts, latest } = session;
     const original = texts[index];
-    const message = latest && wholeMessages(latest.sent)[latest.sources.indexOf(index)];
+    const message = latest && wholeMessages(latest.sent)[latest.held.findIndex((held) => held.includes(index))];
     const sent = message && messageText(message);
     return sent === original ? { original } : { original, sent };
   },
-  sections: () => (session.latest ? sectionsOf(session.latest.sent, session.latest.sources, session.texts) : []),
+  sections: () => (session.latest ? sectionsOf(session.latest.sent, session.latest.held, session.texts) : []),
   search(text) {
     const wanted = text.toLowerCase();
     return session.texts.flatMap((each, index) => (each.toLowerCase().includes(wanted) ? index : []));
