@@ -20,6 +20,8 @@ const MOST_LASTING = { share: 0.08, tokens: 1500 };
 const LASTING_OF_FREE = 0.3;
 /** A question brings a cut forward if less than this share of its matches would fit without one. */
 const LEAST_FITTING = 0.6;
+/** How many of the latest requests, replies and tool exchanges tell a chat from an agent's work. */
+const LATELY = 60;
 
 const allowed = ({ context }: Job, { share, tokens }: typeof MOST_LASTING): number =>
   Math.min(tokens, share * (context.budget ?? 0));
@@ -102,10 +104,20 @@ function newBlocks({ spans }: FoldState): Block[] {
   return spans.slice(since + 1).flatMap(({ blocks }) => blocks.filter(saidIn));
 }
 
+const asks = (said: readonly Block[]): boolean => said.some((block) => sentencesOf(saidIn(block)).some(isAsking));
+
+/** Whether the conversation has lately been mostly talk, as opposed to an agent's work with tools. */
+function isChat({ units }: Job, { spans }: FoldState): boolean {
+  const end = units.lastIndexOf(spans[spans.length - 1].unit) + 1;
+  const kinds = units.slice(Math.max(0, end - LATELY), end).map(({ kind }) => kind);
+  return kinds.filter((kind) => kind === 'exchange').length <= 2 * kinds.filter((kind) => kind === 'user').length;
+}
+
 function bearingOn(job: Job, state: FoldState, said: readonly Block[], tokens: number): Quote[] {
   const last = said.at(-1);
   // A message in output that was fed back has had its quotes.
   if (!last || last.pinned || last.earlierNote || !takesText(job, last)) return [];
+  if (!isChat(job, state) && !asks(said)) return [];
   catchUp(job, state, said[0].message);
   return state.memory.bearingOn(said.map(saidIn).join('\n'), allowance(job, state, RECALLED, tokens));
 }
@@ -117,8 +129,7 @@ function bearingOn(job: Job, state: FoldState, said: readonly Block[], tokens: n
 export function tokensToRecall(job: Job, state: FoldState, free: number): number {
   if (free >= LEAST_FITTING * allowed(job, MOST_RECALLED)) return 0;
   const said = isOn(job, state) ? newBlocks(state) : [];
-  const isChat = state.spans.slice(-8).filter(({ unit }) => unit.kind === 'exchange').length < 3;
-  if (!isChat || !said.some((block) => sentencesOf(saidIn(block)).some(isAsking))) return 0;
+  if (!asks(said) || !isChat(job, state)) return 0;
   const quotes = bearingOn(job, state, said, allowed(job, MOST_RECALLED));
   return quotes.length && LEAST_FITTING * priceOf(job, quotesText(RECALLED, quotes, job.context.kernels));
 }

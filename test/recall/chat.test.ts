@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { clearCache } from '../../src/fold/cache.ts';
 import { compact } from '../../src/index.ts';
 import { compact as compactLite } from '../../src/lite.ts';
-import { assistant, FORMATS, times, user } from '../support/conversation.ts';
+import { assistant, exchange, FORMATS, times, user } from '../support/conversation.ts';
 import { render } from '../support/render.ts';
 
 const LANGUAGES = {
@@ -97,4 +97,14 @@ it('carries lasting sentences through output that is fed back again and again', 
   }
   for (const sentence of English.lasting) expect(JSON.stringify(messages).split(sentence)).toHaveLength(2);
   expect(JSON.stringify(messages)).not.toContain(English.fact);
+});
+
+it("in an agent's work, brings turns back for a question but not for a statement", () => {
+  const work = times(50, (i) => exchange(`c${i}`, 'shell', { command: `make part${i}` }, `built part ${i}`));
+  const after = (said) =>
+    compact(render('openai-chat', [turnsIn(English), work, assistant('Built.'), user(said)]), {
+      budget: 3000,
+    }).body.messages.at(-1).content;
+  expect(after(English.question)).toContain(English.fact);
+  expect(after('Fetch the spare key from the blue flowerpot.')).not.toContain(English.fact);
 });
