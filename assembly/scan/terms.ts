@@ -11,7 +11,7 @@ let words: usize = 0;
 let names: usize = 0;
 let table: usize = 0;
 let mask: u32 = 0;
-let room: u32 = 0;
+let vacancies: u32 = 0;
 
 @inline
 function slotOf(hash: u32, isName: bool): usize {
@@ -27,9 +27,9 @@ function resize(slots: u32): void {
   reserve(table + (slots << 2));
   memory.fill(table, 0, slots << 2);
   mask = slots - 1;
-  room = slots >> 1;
-  for (let word = words; word < wordsEnd; word += 8, room--) store<u32>(slotOf(load<u32>(word), false), word);
-  for (let name = names; name < namesEnd; name += 12, room--) store<u32>(slotOf(load<u32>(name), true), name);
+  vacancies = slots >> 1;
+  for (let word = words; word < wordsEnd; word += 8, vacancies--) store<u32>(slotOf(load<u32>(word), false), word);
+  for (let name = names; name < namesEnd; name += 12, vacancies--) store<u32>(slotOf(load<u32>(name), true), name);
 }
 
 /** Lays the lists out from `start`, and returns where the names begin. A word takes 3 bytes of text or more, a name 5. */
@@ -51,7 +51,7 @@ function addWord(start: usize, end: usize): void {
     store<u32>(slot, wordsEnd);
     store<u64>(wordsEnd, (<u64>1 << 32) | hash);
     wordsEnd += 8;
-    if (!--room) resize(2 * (mask + 1));
+    if (!--vacancies) resize(2 * (mask + 1));
   }
 }
 
@@ -98,5 +98,5 @@ export function addName(start: usize, end: usize): void {
   store<u32>(namesEnd, start, 4);
   store<u32>(namesEnd, end, 8);
   namesEnd += 12;
-  if (!--room) resize(2 * (mask + 1));
+  if (!--vacancies) resize(2 * (mask + 1));
 }

@@ -59,7 +59,7 @@ function mayHold(claim: Claim, bytes: number): boolean {
 }
 
 /** Frees what can be freed without failing anyone, until `extra` more bytes would leave the isolate at ease. */
-export function relievePressure(extra = 0): void {
+export function freeIdleMemory(extra = 0): void {
   for (const claim of claims) if (claim.renewedAt + LAPSE_MS <= Date.now()) claims.delete(claim);
   let total = totalOf(claims) + extra;
   for (const claim of claims) {
@@ -79,7 +79,7 @@ export function relievePressure(extra = 0): void {
 
 export function tryToHold(claim: Claim, bytes: number): boolean {
   if (bytes > claim.bytes) {
-    relievePressure(bytes - claim.bytes);
+    freeIdleMemory(bytes - claim.bytes);
     if (!mayHold(claim, bytes)) return false;
   }
   claim.bytes = bytes;

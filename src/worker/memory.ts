@@ -2,7 +2,7 @@
 import type { Context, MiddlewareHandler } from 'hono';
 import { ContextfoldError } from '../errors.ts';
 import type { JsonBody } from '../json/body.ts';
-import { CAPACITY_BYTES, type Claim, claims, LAPSE_MS, mustYield, relievePressure, tryToHold } from './claims.ts';
+import { CAPACITY_BYTES, type Claim, claims, freeIdleMemory, LAPSE_MS, mustYield, tryToHold } from './claims.ts';
 import type { AppEnv } from './env.ts';
 
 const PATIENCE_MS = 60_000;
@@ -72,7 +72,7 @@ export async function reserve(c: Context<AppEnv>, bytes: number, expected = 0): 
 export function setAside(c: Context<AppEnv>, body: JsonBody, otherBytes: number): void {
   const { claim } = accountOf(c);
   Object.assign(claim, { idleBody: body, bytes: body.heldBytes + otherBytes, expected: 0 });
-  if (claims.size > 1) relievePressure();
+  if (claims.size > 1) freeIdleMemory();
 }
 
 /** Keeps the request's memory claimed after its handler returns, until the returned function is called. */

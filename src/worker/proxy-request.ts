@@ -6,7 +6,7 @@ import { ContextfoldError } from '../errors.ts';
 import type { JsonBody } from '../json/body.ts';
 import { encodedLength, encodeWhole } from '../json/encode.ts';
 import type { Piece } from '../json/stringify.ts';
-import { discardBody, streamOf } from './body.ts';
+import { discardBody, MAX_BODY_BYTES, streamOf } from './body.ts';
 import type { AppEnv } from './env.ts';
 import { setAside } from './memory.ts';
 
@@ -22,6 +22,14 @@ export function outgoing(c: Context<AppEnv>, body: JsonBody, pieces: readonly Pi
   const bytes = encodeWhole(pieces);
   onSent();
   return bytes;
+}
+
+/**
+ * Whether a request over our limit should go to the provider unread. Codex does not compact after an overflow error,
+ * and its own compaction sends the whole history too, so a refusal would end its conversation for good.
+ */
+export function passesUnread({ req }: Context<AppEnv>): boolean {
+  return req.header('x-codex-turn-metadata') !== undefined && Number(req.header('content-length')) > MAX_BODY_BYTES;
 }
 
 /** Each provider's error for a prompt beyond the context window, with the words that clients look for. */
@@ -47,7 +55,7 @@ export async function refuseAsTooLong(c: Context<AppEnv>, endpoint: Endpoint, er
   // A client that is still uploading would see a closed connection and not the answer.
   await discardBody(c.req.raw, DISCARD_MS);
   const body = overflowError(endpoint, `for the Contextfold proxy, ${error.message}`);
-  // A Responses stream reports an overflow as an event, and Codex recognises it nowhere else.
+  // A Responses stream reports an overflow as an event.
   if (endpoint.format === 'openai-responses' && c.req.header('accept')?.includes('text/event-stream')) {
     const response = { id: 'resp_too_long', object: 'response', status: 'failed', output: [], ...body };
     const event = JSON.stringify({ type: 'response.failed', sequence_number: 0, response });

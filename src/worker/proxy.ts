@@ -15,7 +15,7 @@ import { errorBody } from './errors.ts';
 import { headersForClient, headersForProvider, reportHeaders } from './proxy-headers.ts';
 import { proxyOptions, takeOptions } from './proxy-options.ts';
 import { relayReply } from './proxy-reply.ts';
-import { outgoing, refuseAsTooLong } from './proxy-request.ts';
+import { outgoing, passesUnread, refuseAsTooLong } from './proxy-request.ts';
 import { record } from './stats/record.ts';
 import type { StatsOf } from './stats/routes.ts';
 import { boundSummaryStore } from './summaries.ts';
@@ -58,6 +58,11 @@ async function compactAndForward(
   { pipeline, statsOf }: ProxyState,
 ): Promise<Response> {
   const options = takeOptions(c, target);
+  if (passesUnread(c)) {
+    c.var.log.code = 'too_large';
+    const response = await forward(c, target, headersForProvider(c.req.raw.headers), c.req.raw.body);
+    return relayed(c, response, { 'x-contextfold-skipped': 'too_large' });
+  }
   const body = await readBody(c, { isHistory: true }).catch((error) => refuseAsTooLong(c, endpoint, error));
   if (body instanceof Response) return body;
   const { signal } = c.req.raw;

@@ -1,11 +1,15 @@
 import { clearCache } from '../fold/cache.ts';
 import { compact } from '../index.ts';
+import { JsonBody } from '../json/body.ts';
+import { encodeWhole } from '../json/encode.ts';
+import { clearItemCache } from '../json/item-cache.ts';
+import { jsonPieces } from '../json/stringify.ts';
 
 const STEPS = 12;
 const LINES = 20;
 
 /**
- * Builds the counter's tables and runs every stage of a cut once. A Worker does this at module scope, where the time
+ * Builds the counter's tables and takes a request through every stage once. A Worker does this at module scope, where the time
  * counts as start-up and not against the CPU limit of its first request.
  */
 export function warmUpIsolate(): void {
@@ -21,6 +25,8 @@ export function warmUpIsolate(): void {
       { role: 'user', content: [{ type: 'tool_result', tool_use_id: `${step}`, content }] },
     ];
   });
-  compact([{ role: 'user', content: 'Read the files.' }, ...steps.flat()], { budget: 2000 });
+  const request = JSON.stringify({ messages: [{ role: 'user', content: 'Read the files.' }, ...steps.flat()] });
+  encodeWhole(jsonPieces(compact(JsonBody.of(request).parse(''), { budget: 2000 }).body));
   clearCache();
+  clearItemCache();
 }

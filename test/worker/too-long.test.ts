@@ -1,7 +1,7 @@
 // The official SDKs meet a history that is over the proxy's limit.
 import Anthropic from '@anthropic-ai/sdk';
 import OpenAI from 'openai';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { causeOf } from '../../src/formats/replies/refusals.ts';
 import { MAX_BODY_BYTES } from '../../src/worker/body.ts';
 import { upstreamsAt } from '../adapters/provider/server.ts';
@@ -37,4 +37,14 @@ test("OpenAI's SDK gets the code, in an error or, if it asked for events, in res
   for await (const event of await responses.create({ model: 'm', input: [], stream: true }, asEvents))
     events.push(event);
   expect(events).toMatchObject([{ type: 'response.failed', response: { error: { code } } }]);
+});
+
+test("Codex's request goes to the provider unread", async () => {
+  const provider = vi.spyOn(globalThis, 'fetch').mockImplementation(async (_url, { body }) => new Response(body));
+  const response = await overLimit('/openai/v1/responses', {
+    body: 'as it came',
+    headers: { 'x-codex-turn-metadata': '{}' },
+  });
+  provider.mockRestore();
+  expect([await response.text(), response.headers.get('x-contextfold-skipped')]).toEqual(['as it came', 'too_large']);
 });
