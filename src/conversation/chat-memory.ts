@@ -1,28 +1,24 @@
 // Chat memory: when a person's message arrives, the removed turns that bear on it are quoted after it. The quotes are
 // recorded in the log, so that later views repeat them and still extend this one.
 import { FRAME_TOKENS } from '../counting/counter.ts';
+import { LEAST_FITTING, MOST_RECALLED } from '../fold/remember.ts';
+import { quotesText, RECALLED } from '../fold/remember-text.ts';
 import type { Message } from '../formats/format.ts';
 import { FORMATS } from '../formats/read.ts';
+import { withoutPassages } from '../history/passages.ts';
 import { groupMessages } from '../history/units.ts';
+import { kernelsFor } from '../kernels/engines.ts';
 import { isAsking } from '../recall/lasting.ts';
 import { ChatMemory, type Quote, quoteLine } from '../recall/memory.ts';
 import { sentencesOf } from '../recall/sentences.ts';
-import type { Snapshot } from './compaction/context.ts';
+import type { CompactionContext, Snapshot } from './compaction/context.ts';
 import type { Log } from './log/log.ts';
 import { messageId, recallsIn, type State } from './log/state.ts';
 import { viewId } from './log/unanswered.ts';
 
-export const QUOTES_SHARE = 0.22;
-const MOST_TOKENS = 2000;
-/** A question brings a compaction forward if less than this share of its matches would fit without one. */
-const LEAST_FITTING = 0.6;
-const LABEL =
-  '[Earlier messages that may bear on this one, quoted word for word. They are a record, not new requests:]';
 /** The search goes back a page of messages at a time, until it has read this many characters. */
 const SEARCHED_LENGTH = 2_000_000;
 const PAGE_MESSAGES = 200;
-
-const textOf = (quotes: readonly Quote[]): string => [LABEL, ...quotes.map(quoteLine)].join('\n').toWellFormed();
 
 /** What the person and the model say in these messages, the first of which has the index `from`. */
 function quotesIn(messages: readonly Message[], from: number): Quote[] {
@@ -30,7 +26,7 @@ function quotesIn(messages: readonly Message[], from: number): Quote[] {
   return messages.flatMap(({ role, parts }, position): Quote | [] => {
     const speaker = role === 'model' ? 'assistant' : 'user';
     const said = parts.filter((part) => part.kind === speaker && !voiceOf.has(part));
-    const text = said.map((part) => part.text).join('\n');
+    const text = said.map((part) => (role === 'user' && withoutPassages(part.text)) || part.text).join('\n');
     return text.trim() ? { index: from + position, speaker, text } : [];
   });
 }
@@ -66,7 +62,10 @@ export interface Search {
 }
 
 /** Gives nothing unless something has left the view, and it ends in a person's message that has no quotes yet. */
-export async function searchFor(log: Log, { state, view }: Snapshot): Promise<Search | undefined> {
+export async function searchFor(
+  { log, engine }: CompactionContext,
+  { state, view }: Snapshot,
+): Promise<Search | undefined> {
   const index = state.length - 1;
   const isDue = (now: State): boolean =>
     now.id === state.id &&
@@ -79,12 +78,13 @@ export async function searchFor(log: Log, { state, view }: Snapshot): Promise<Se
   if (!said) return undefined;
   const memory = await log.read(async (now) => (isDue(now) ? memoryBefore(log, now, index) : new ChatMemory()));
 
+  const textOf = (quotes: readonly Quote[]): string => quotesText(RECALLED, quotes, kernelsFor(engine)).toWellFormed();
   const quotesWithin = (free: number, { view, counter, budget }: Snapshot): Quote[] => {
     const shown = view.messages.flatMap(({ parts }) => parts.map(({ text }) => text)).join('\n');
     const isShown = (quote: Quote): boolean => shown.includes(quote.text.trim()) || shown.includes(quoteLine(quote));
     // The quotes' own paragraph or block may cost as much as two messages' frames.
     const frame = counter.text(textOf([])) + 2 * FRAME_TOKENS;
-    const tokens = Math.min(budget * QUOTES_SHARE, MOST_TOKENS, free) - frame;
+    const tokens = Math.min(budget * MOST_RECALLED.share, MOST_RECALLED.tokens, free) - frame;
     return tokens > 0 ? memory.bearingOn(said, { tokens, count: counter.text, isShown }) : [];
   };
 

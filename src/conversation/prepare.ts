@@ -1,5 +1,6 @@
 // All that happens before a view is handed out for a request to the model.
-import { QUOTES_SHARE, searchFor } from './chat-memory.ts';
+import { MOST_RECALLED } from '../fold/remember.ts';
+import { searchFor } from './chat-memory.ts';
 import { type AutoCompacted, autoCompact } from './compaction/auto-compact.ts';
 import type { CompactionContext } from './compaction/context.ts';
 import { afterHandingOut, viewId } from './log/unanswered.ts';
@@ -13,8 +14,9 @@ export async function prepareView(context: CompactionContext): Promise<AutoCompa
     outcome = { ...latest, compactions: [...outcome.compactions, ...compactions], error: error ?? outcome.error };
   }
 
-  const search = context.recall === false ? undefined : await searchFor(log, outcome.snapshot);
-  if (search?.needsCompaction(outcome.snapshot) && !outcome.compactions.length) await compactFrom(1 - QUOTES_SHARE);
+  const search = context.recall === false ? undefined : await searchFor(context, outcome.snapshot);
+  if (search?.needsCompaction(outcome.snapshot) && !outcome.compactions.length)
+    await compactFrom(1 - MOST_RECALLED.share);
   // The quotes fit the budget, so this reads the view again and compacts only if other messages have come meanwhile.
   if (await search?.record(outcome.snapshot)) await compactFrom(1);
 

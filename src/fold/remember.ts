@@ -14,12 +14,12 @@ import { carriedSentences, LASTING, type QuoteKind, quotesText, RECALLED } from 
 import type { FoldState } from './state.ts';
 
 /** The most that each kind of quote takes: a share of the budget, and a number of tokens. */
-const MOST_RECALLED = { share: 0.22, tokens: 2000 };
+export const MOST_RECALLED = { share: 0.22, tokens: 2000 };
 const MOST_LASTING = { share: 0.08, tokens: 1500 };
 /** Lasting sentences take no more than this share of what a cut has freed, or the next cut would come too soon. */
 const LASTING_OF_FREE = 0.3;
 /** A question brings a cut forward if less than this share of its matches would fit without one. */
-const LEAST_FITTING = 0.6;
+export const LEAST_FITTING = 0.6;
 /** How many of the latest requests, replies and tool exchanges tell a chat from an agent's work. */
 const LATELY = 60;
 

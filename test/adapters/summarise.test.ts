@@ -3,7 +3,7 @@ import { serve } from '../../scripts/serve.ts';
 import { compactionMiddleware } from '../../src/adapters/ai-sdk.ts';
 import { compactingFetch } from '../../src/adapters/fetch.ts';
 import { extractiveSummariser } from '../../src/conversation/index.ts';
-import { agentTurns } from '../conversation/histories.ts';
+import { agentTurns, chatTurns } from '../conversation/histories.ts';
 import {
   aiSdkAnthropicAgent,
   aiSdkOpenAiAgent,
@@ -145,6 +145,20 @@ test('a summariser of your own reads every message, and no model is asked', asyn
   ]);
   const read = new Set(inputs.flatMap(({ messages }) => messages.map(({ index }) => index)));
   expect(read.size).toBe(Math.max(...read) + 1);
+});
+
+test('a chat gets summaries too, beside the turns that chat memory quotes, and its roles still alternate', async () => {
+  const through = route('fetch', { budget: 3000 });
+  const messages = chatTurns(30);
+  for (let length = 1; length < messages.length; length += 2) {
+    const body = JSON.stringify({ model: 'mistral-large', messages: messages.slice(0, length) });
+    await through.fetch(`${provider.url}/v1/chat/completions`, { method: 'POST', body });
+  }
+  expectSound(through);
+  expectSummarised();
+  for (const { body } of provider.seen) {
+    expect(body.messages.filter(({ role }, i) => role !== (i % 2 ? 'assistant' : 'user'))).toEqual([]);
+  }
 });
 
 test('the extractive summariser will do', async () => {
