@@ -70,28 +70,23 @@ export function textAround({ range, inner }: Region, replace: (region: Region, i
   return text + range.slice(at);
 }
 
-/** No text can hold this by chance or by design, as it is never shown. */
-let placeholder: string | undefined;
-
-function regionFor(value: unknown, inner: readonly Region[]): Region | undefined {
-  const prefix = placeholder as string;
-  return typeof value === 'string' && value.startsWith(prefix) ? inner[Number(value.slice(prefix.length))] : undefined;
-}
+/** The region that a parsed value stands for, if it is a placeholder. */
+type RegionFor = (value: unknown) => Region | undefined;
 
 /** Whatever holds a placeholder is copied, as an edit would be, so that it is never written from its parsed text. */
-function filled(value: unknown, inner: readonly Region[], values: InnerValues): unknown {
+function filled(value: unknown, regionFor: RegionFor, values: InnerValues): unknown {
   if (typeof value !== 'object' || value === null) {
-    const item = regionFor(value, inner);
+    const item = regionFor(value);
     return item ? values.item(item) : value;
   }
   if (Array.isArray(value)) {
-    const items = value.map((item) => filled(item, inner, values));
+    const items = value.map((item) => filled(item, regionFor, values));
     return items.some((item, index) => !Object.is(item, value[index])) ? items : value;
   }
   let copy: Record<string, unknown> | undefined;
   for (const [key, member] of Object.entries(value)) {
-    const range = regionFor(member, inner)?.range;
-    const replacement = range ?? filled(member, inner, values);
+    const range = regionFor(member)?.range;
+    const replacement = range ?? filled(member, regionFor, values);
     if (Object.is(replacement, member)) continue;
     copy ??= { ...value };
     if (range) {
@@ -104,11 +99,14 @@ function filled(value: unknown, inner: readonly Region[], values: InnerValues): 
 
 /** Throws the platform's own errors on bad UTF-8 and bad syntax. */
 export function parseRegion(region: Region, values: InnerValues): unknown {
-  placeholder ??= `${Math.random().toString(36)}${Math.random().toString(36)}#`;
-  const text = textAround(region, ({ isMedia }, index) =>
-    isMedia ? `${placeholder}${index}` : `"${placeholder}${index}"`,
-  );
+  // No text can hold this by chance or by design, as it is new each time and never shown.
+  const prefix = region.inner.length ? `${Math.random().toString(36)}#` : '';
+  const text = textAround(region, ({ isMedia }, index) => (isMedia ? `${prefix}${index}` : `"${prefix}${index}"`));
   const value: unknown = JSON.parse(text);
   if (region.isFreelySpelt) recordSpans(text, value);
-  return region.inner.length ? filled(value, region.inner, values) : value;
+  const regionFor: RegionFor = (found) =>
+    typeof found === 'string' && found.startsWith(prefix)
+      ? region.inner[Number(found.slice(prefix.length))]
+      : undefined;
+  return prefix ? filled(value, regionFor, values) : value;
 }

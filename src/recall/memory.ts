@@ -42,11 +42,13 @@ export const quoteLine = ({ index, speaker, text, isPart }: Quote): string =>
 
 export class ChatMemory {
   readonly #index = new ChatIndex();
+  /** Indexing waits for the first search, which in an agent's work may never come. */
+  readonly #unindexed: Quote[] = [];
   #candidates: (Candidate & Quote)[] = [];
 
   /** Takes in a message of the person or the model, whether or not it has left. Add them in order. */
   add(message: Quote): void {
-    this.#index.add(message);
+    this.#unindexed.push(message);
     if (message.speaker !== 'user') return;
     for (const { text, strength } of rateSentences(message.text)) {
       if (strength || isChange(text)) this.#candidates.push({ ...message, text, strength, isPart: false });
@@ -64,6 +66,7 @@ export class ChatMemory {
 
   /** What bears on a new message and is no longer shown, in order. Call it before adding that message. */
   bearingOn(message: string, allowance: Allowance): Quote[] {
+    for (const earlier of this.#unindexed.splice(0)) this.#index.add(earlier);
     const half = LONGEST_QUERY / 2;
     const query = message.length > LONGEST_QUERY ? `${message.slice(0, half)}\n${message.slice(-half)}` : message;
     const whole = this.#index.match(query);

@@ -5,7 +5,9 @@ import { stemmer } from 'stemmer';
 const UNSPACED =
   '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}ー\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}';
 const WORD = new RegExp(`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}_])+`, 'gu');
-const ASCII_WORD = /\w+/g;
+/** A stretch with no ASCII space or punctuation. `WORD` is far slower, and is needed only where this is not ASCII. */
+const STRETCH = /[\w\x80-\uffff]+/g;
+const SIMPLE_WORD = /^[A-Za-z][a-z]*$/;
 const NOT_ASCII = /[^\0-\x7f]/;
 const IDENTIFIER_BREAK = /_+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-zA-Z])(?=\d)/;
 /** Accents, and the vowel signs of Arabic and Hebrew, which people often leave out. */
@@ -16,6 +18,7 @@ const INFLECTION = /(?<=.{4})en?$|(?<=.{3})(?:[aeio]?[aio]|[аеиоуыэюяь
 const PREFIX = 5;
 /** Anything longer is encoded data. */
 const LONGEST_WORD = 64;
+const LONGEST_KNOWN = 24;
 const HAN = /\p{sc=Han}/u;
 const ONLY_HIRAGANA = /^\p{sc=Hiragana}+$/u;
 
@@ -48,7 +51,8 @@ const IRREGULAR = new Map(
 );
 
 function termsOfPlainWord(word: string): string[] {
-  const plain = word.toLowerCase().normalize('NFD').replace(OPTIONAL_MARKS, '');
+  const lower = word.toLowerCase();
+  const plain = NOT_ASCII.test(lower) ? lower.normalize('NFD').replace(OPTIONAL_MARKS, '') : lower;
   if (!plain || STOP_WORDS.has(plain)) return [];
   if (/\d/.test(plain)) return [plain];
   const stem = stemmer(IRREGULAR.get(plain) ?? plain).replace(INFLECTION, '');
@@ -58,6 +62,7 @@ function termsOfPlainWord(word: string): string[] {
 /** An identifier gives its parts, and itself without separators, so that `max_retries` equals `maxRetries`. */
 function termsOfWord(word: string): string[] {
   if (word.length > LONGEST_WORD) return [];
+  if (SIMPLE_WORD.test(word)) return termsOfPlainWord(word);
   const parts = word.split(IDENTIFIER_BREAK).filter(Boolean);
   const terms = parts.flatMap(termsOfPlainWord);
   return parts.length > 1 ? [parts.join('').toLowerCase(), ...terms] : terms;
@@ -71,13 +76,21 @@ function termsOfRun(run: string): string[] {
   return [...pairs, ...singles].filter((term) => !STOP_WORDS.has(term) && !ONLY_HIRAGANA.test(term));
 }
 
+function termsOfStretch(stretch: string): string[] {
+  if (!NOT_ASCII.test(stretch)) return termsOfWord(stretch);
+  return [...stretch.matchAll(WORD)].flatMap(([word, run]) => (run ? termsOfRun(run) : termsOfWord(word)));
+}
+
 /** The terms of a text, in order and with repeats. Pass one `known` for many texts, and each word is stemmed once. */
 export function termsOf(text: string, known = new Map<string, string[]>()): string[] {
   const terms: string[] = [];
-  const words = NOT_ASCII.test(text) ? text.normalize('NFKC').matchAll(WORD) : text.matchAll(ASCII_WORD);
-  for (const [word, run] of words) {
-    const found = run ? termsOfRun(run) : (known.get(word) ?? termsOfWord(word));
-    if (!run) known.set(word, found);
+  for (const stretch of (NOT_ASCII.test(text) ? text.normalize('NFKC') : text).match(STRETCH) ?? []) {
+    let found = known.get(stretch);
+    if (!found) {
+      found = termsOfStretch(stretch);
+      // A longer one is a sentence of an unspaced script, which will not come again.
+      if (stretch.length <= LONGEST_KNOWN) known.set(stretch, found);
+    }
     for (const term of found) terms.push(term);
   }
   return terms;

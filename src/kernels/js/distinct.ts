@@ -14,7 +14,7 @@ export class Distinct {
     this.#width = width;
   }
 
-  /** Empties the list, with room for about `expected` records. Call again after a large scan to free its memory. */
+  /** Empties the list, with space for about `expected` records. Call again after a large scan to free its memory. */
   reset(expected: number): void {
     this.length = 0;
     if (this.#slots.length > KEPT_SLOTS) this.#slots = new Int32Array(0);
