@@ -139,10 +139,13 @@ describe.concurrent('usage', () => {
     expect(await run(line)).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(cause) });
   });
 
-  it.each(['compact', 'count', 'replay', 'serve', 'wrap'])('documents every flag in the help of %s', async (command) => {
-    const flags = (await run(`${command} --help`)).stdout.match(/^ {2}--[a-z-]+/gm).map((flag) => flag.trim());
-    expect(flags).toContain('--counter');
-    const manual = readFileSync('docs/command-line.md', 'utf8');
-    expect(flags.filter((flag) => !manual.includes(`\`${flag}`))).toEqual([]);
-  });
+  it.each(['compact', 'count', 'replay', 'serve', 'wrap'])(
+    'documents every flag in the help of %s',
+    async (command) => {
+      const flags = (await run(`${command} --help`)).stdout.match(/^ {2}--[a-z-]+/gm).map((flag) => flag.trim());
+      expect(flags).toContain('--counter');
+      const manual = readFileSync('docs/command-line.md', 'utf8');
+      expect(flags.filter((flag) => !manual.includes(`\`${flag}`))).toEqual([]);
+    },
+  );
 });
