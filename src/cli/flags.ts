@@ -1,8 +1,9 @@
 import { parseArgs } from 'node:util';
+import type { dataOptions } from '../described-options.ts';
 import { ContextfoldError } from '../errors.ts';
 import { FORMAT_NAMES } from '../formats/format.ts';
 import { budgetFrom, wholeNumber } from '../input/numbers.ts';
-import { type CompactOptions, checkCompactOptions, type dataOptions } from '../options.ts';
+import { type CompactOptions, checkCompactOptions } from '../options.ts';
 import { PASS_NAMES } from '../report.ts';
 
 export interface Flag {

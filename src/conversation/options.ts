@@ -1,5 +1,6 @@
 import * as v from 'valibot';
-import { callback, callbackOptions, checkOptions, dataOptions, described } from '../options.ts';
+import { dataOptions, described } from '../described-options.ts';
+import { callback, callbackOptions, checkOptions } from '../options.ts';
 import { milliseconds, whole } from '../summaries/options.ts';
 import type { Summariser } from '../summaries/summariser.ts';
 import type { JsonCodec } from './log/codec.ts';

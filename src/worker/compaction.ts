@@ -1,8 +1,8 @@
 // The routes that keep no state: each is one call of the library.
 import { type Context, Hono } from 'hono';
+import { dataOptions, recallOptions } from '../described-options.ts';
 import { isObject } from '../formats/shape.ts';
 import { compact, countRequest, recall, score } from '../index.ts';
-import { dataOptions, recallOptions } from '../options.ts';
 import { type ReadOptions, readJson, sendJson } from './body.ts';
 import { describe } from './describe.ts';
 import type { AppEnv } from './env.ts';

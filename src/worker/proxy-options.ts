@@ -1,8 +1,8 @@
 // The options of a proxied request: those of the settings, then of its header, then of its query string.
 import type { Context } from 'hono';
 import { adapterDataOptions } from '../adapters/options.ts';
+import { dataOptions } from '../described-options.ts';
 import { ContextfoldError } from '../errors.ts';
-import { dataOptions } from '../options.ts';
 import type { AppEnv, Env } from './env.ts';
 import { OPTIONS_HEADER, type Options, parseOptions } from './query.ts';
 
