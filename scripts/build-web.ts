@@ -1,6 +1,7 @@
 // Bundles what runs in a browser, once the library is in dist/: the site that the Worker serves, into build/web/, and
 // the self-contained modules that need no bundler, into dist/browser/.
 import { type BuildOptions, build } from 'esbuild';
+import { buildLite } from './web/lite.ts';
 
 const shared: BuildOptions = {
   bundle: true,
@@ -38,9 +39,10 @@ const site = build({
 const modules = build({
   ...shared,
   outdir: 'dist/browser',
+  // A module script is always read as UTF-8, whatever the page or the server says.
+  charset: 'utf8',
   entryPoints: {
     contextfold: 'dist/index.js',
-    'contextfold-lite': 'dist/lite.js',
     'contextfold-kernels': 'dist/kernels/index.js',
     'contextfold-conversation-lite': 'dist/conversation/lite.js',
   },
@@ -48,3 +50,4 @@ const modules = build({
 
 // esbuild has already printed what went wrong.
 await Promise.all([site, modules]).catch(() => process.exit(1));
+await buildLite('dist/browser/contextfold-lite.js');

@@ -1,9 +1,9 @@
 // The fields for the budget, the model and its prices.
 import * as v from 'valibot';
+import { dataOptions } from '../../src/described-options.ts';
 import { budgetFrom } from '../../src/input/numbers.ts';
 import type { Budget } from '../../src/models/budget.ts';
 import { listModels, type PricedModel } from '../../src/models/prices.ts';
-import { dataOptions } from '../../src/options.ts';
 import { whole } from '../../src/replay/wording.ts';
 import { byId, element } from '../dom.ts';
 import { showAlert } from './alerts.ts';
