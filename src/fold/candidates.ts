@@ -10,8 +10,9 @@ import {
   WHOLE,
 } from '../history/block.ts';
 import type { Context } from '../history/context.ts';
+import { touchesSecretFile } from '../ledger/record.ts';
 import type { Salience } from '../salience/salience.ts';
-import { holdsSecret, isSecretFile } from '../text/secrets.ts';
+import { holdsSecret } from '../text/secrets.ts';
 import type { OldTurns } from './old-turns.ts';
 import type { Plan } from './plan.ts';
 import type { FoldState } from './state.ts';
@@ -78,7 +79,7 @@ export function candidatesOf(
 export function isUnfit({ blocks }: Span, { record }: FoldState): boolean {
   return blocks.some((block) => {
     const step = isOutput(block) ? record.stepOf(block) : undefined;
-    if (step && (record.isOutdated(step) || step.actions.some(({ subject }) => isSecretFile(subject)))) return true;
+    if (step && (record.isOutdated(step) || touchesSecretFile(step))) return true;
     return holdsSecret(block.own.text.value);
   });
 }

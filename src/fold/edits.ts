@@ -78,7 +78,7 @@ export function listEdits(job: Job, state: FoldState, rendering: Rendering): Edi
     const removals = removed[message];
     if (removals) removalEdits(job, removals, !blocks, edits);
     if (!blocks) continue;
-    for (const block of blocks) if (rendering.isChanged(block)) blockEdits(job, block, edits);
+    for (const block of blocks) if (block.noteTokens || rendering.isChanged(block)) blockEdits(job, block, edits);
     for (const { message: at, index, cause, tokens } of rendering.additions) {
       if (at === message)
         edits.push({ message, path: pathOf(job, message, index), action: 'added', ...cause, tokensSaved: -tokens });

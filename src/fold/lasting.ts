@@ -2,12 +2,13 @@
 // instructions, the person's answers to the agent, and the plan that is being carried out.
 import { isOutput, type Span, WHOLE } from '../history/block.ts';
 import { type Turn, taskOf } from '../history/turns.ts';
+import { FINISHED } from '../ledger/tasks.ts';
 import type { OldTurns } from './old-turns.ts';
 import type { Plan } from './plan.ts';
 import type { FoldState } from './state.ts';
 
 /** The most that each takes of the tokens that a cut has to give. */
-const SHARES = { proposal: 0.15, plans: 0.3, task: 0.6, earlier: 0.12 } as const;
+const SHARES = { proposal: 0.15, plans: 0.3, task: 0.6, earlier: 0.12, taskList: 0.05 } as const;
 const NUMBERED_STEP = /^[ #*]{0,6}(\d+[.)、]|step \d|phase \d|- \[ \]) ?\S/gim;
 const LEAST_STEPS = 3;
 
@@ -69,4 +70,12 @@ export function keepLasting(
     plan.keepSpan(span);
     plan.raise(block, WHOLE);
   }
+}
+
+/** The call that last gave the whole task list is what the model writes the next list from. */
+export function keepTaskList(plan: Plan, old: OldTurns, { spans, record }: FoldState, free: number): void {
+  const { tasks, givenBy } = record.tasks;
+  const span = givenBy && spans.find(({ blocks }) => blocks.includes(givenBy));
+  if (!span || old.isLeaving(span) || tasks.every(({ status }) => FINISHED.test(status))) return;
+  if (plan.spanPrice(span) <= SHARES.taskList * free) plan.keepSpan(span);
 }

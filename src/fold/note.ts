@@ -30,11 +30,18 @@ export function ledgerDemand({ record, spans }: FoldState, trustsGuesses: boolea
 }
 
 /** The range has no end, so that it is the same for every cut. */
-function referenceOf({ transcript, context }: Job, { omittedFrom, earlierOmission }: FoldState): string | undefined {
-  if (omittedFrom === undefined || (earlierOmission && earlierOmission.message <= omittedFrom))
-    return earlierOmission?.reference;
-  const check = messageCheck(transcript.messages[omittedFrom], context.kernels);
-  return `${placeName({ message: omittedFrom, check })}..end`;
+function referenceOf(
+  { transcript, context }: Job,
+  { omittedFrom, earlierOmission, removed }: FoldState,
+): string | undefined {
+  if (omittedFrom === undefined) return earlierOmission?.reference;
+  // It starts no later than the first message that left, so that its number is the same in output that is fed back.
+  const first = removed.reduce(
+    (least, { block }) => (block.fromModel ? Math.min(least, block.message) : least),
+    omittedFrom,
+  );
+  if (earlierOmission && earlierOmission.message <= first) return earlierOmission.reference;
+  return `${placeName({ message: first, check: messageCheck(transcript.messages[first], context.kernels) })}..end`;
 }
 
 export const takesText = ({ transcript: { messages, format } }: Job, { message }: Block): boolean =>

@@ -8,7 +8,7 @@ import { BRIEF_OPENING, LEAST_OPENING, OPENING } from '../passes/old-narration.t
 import { repetitiveResults } from '../passes/repetitive-tools.ts';
 import type { Moment } from '../salience/salience.ts';
 import { candidatesOf, isUnfit, takeCandidates } from './candidates.ts';
-import { keepLasting, keepProposals } from './lasting.ts';
+import { keepLasting, keepProposals, keepTaskList } from './lasting.ts';
 import { canCarry, ledgerDemand } from './note.ts';
 import { OldTurns } from './old-turns.ts';
 import type { Plan } from './plan.ts';
@@ -21,6 +21,8 @@ const LEAST_FROM = 0.6;
 /** When old turns may leave, the shares of what a cut keeps that go first to standing rules, and to the latest turns. */
 const RULES_SHARE = 0.15;
 const TURNS_SHARE = 0.3;
+/** However much a small ledger could use, a cut leaves no more than this share of the open tokens filled. */
+const MOST_KEPT = 0.75;
 
 export interface CutPlan {
   readonly plan: Plan;
@@ -71,9 +73,11 @@ export function planCut(
   if (plan.tokens > available * LEAST_FROM) plan = protection.plan(LEAST_OPENING);
   const old = new OldTurns(protection, plan);
 
-  const free = Math.max(0, available - plan.tokens) * context.keep;
+  const open = Math.max(0, available - plan.tokens);
+  const demand = context.runs('ledger') ? ledgerDemand(state, trustsGuesses) : 0;
+  const free = Math.max(open * context.keep, Math.min(demand, context.leastLedger, MOST_KEPT * open));
   const share = free * context.ledgerShare;
-  const ledgerTokens = context.runs('ledger') ? Math.min(share, ledgerDemand(state, trustsGuesses)) : 0;
+  const ledgerTokens = Math.min(share, demand);
   const target = plan.tokens + free;
   const limit = available * SOFT_LIMIT;
 
@@ -88,6 +92,7 @@ export function planCut(
   old.takeLasting(Math.min(limit, plan.tokens + free * RULES_SHARE));
   keepProposals(plan, old, turns, free, limit);
   keepLasting(plan, old, state, turns, free, limit);
+  keepTaskList(plan, old, state, free);
 
   // Whole turns have their share even when the recent ones are long. The ledger is what gives way to those.
   const forTurns = Math.max(target - ledgerTokens, Math.min(plan.tokens + free - share, target - share / 2));

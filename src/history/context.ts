@@ -26,6 +26,8 @@ export interface Settings {
   readonly notices: readonly string[];
   readonly disable: readonly PassName[];
   readonly keep: number;
+  /** The tokens that a cut tries to leave for the ledger, even if that is more than `keep` gives. */
+  readonly leastLedger: number;
   readonly ledgerShare: number;
   readonly recent: number;
   readonly halfLife: number;
@@ -64,6 +66,11 @@ export function binds(
   return messages.some((message) => isSigned(message) && [message.raw.content].flat().some(isClaudes));
 }
 
+/** A ledger gains ever less from more room, so a cut leaves a smaller share of a large budget filled. */
+const defaultKeep = (budget = 0): number => Math.max(0.3, 0.51 * Math.min(1, Math.sqrt(Math.sqrt(32_000 / budget))));
+/** With a small budget the opposite holds: a cut costs little, and a ledger this small is still short of the essentials. */
+const LEAST_LEDGER = 5000;
+
 export function settingsFor(
   transcript: Transcript,
   options: CompactOptions,
@@ -80,8 +87,9 @@ export function settingsFor(
     goal: options.goal,
     notices: options.notices ?? [],
     disable: options.disable ?? [],
-    keep: options.keep ?? (budget && options.budget === 'auto' ? automaticKeep(budget) : 0.5),
-    ledgerShare: options.ledgerShare ?? 0.92,
+    keep: options.keep ?? (budget && options.budget === 'auto' ? automaticKeep(budget) : defaultKeep(budget)),
+    leastLedger: options.keep === undefined ? LEAST_LEDGER : 0,
+    ledgerShare: options.ledgerShare ?? 0.95,
     recent: options.recent ?? 2,
     halfLife: options.halfLife ?? 12,
     duplicateThreshold: options.duplicateThreshold ?? 0.8,

@@ -25,7 +25,7 @@ export interface Action {
   readonly subject: string;
   /** The arguments, parsed if they are JSON. */
   readonly input: unknown;
-  /** The directory that a command ran in, if the call names one. */
+  /** The directory that a command ran in, if an argument of its own names one. */
   readonly directory?: string;
   readonly access?: Access;
 }
@@ -154,7 +154,7 @@ function actionsOf(tool: string, input: unknown): Action[] {
   const printed = printedFile(rest);
   if (printed) return [file(within(directory, printed.path), { kind: 'read', firstLine: printed.firstLine })];
   const written = writtenFile(rest);
-  if (!written) return [{ kind: 'command', tool, subject: rest, input, directory }];
+  if (!written) return [{ kind: 'command', tool, subject: command.trim(), input, directory: named }];
   return [
     file(
       within(directory, written.path),

@@ -31,9 +31,7 @@ const redirects = (program: string): boolean => /[^\d&]>>? *(?!\/dev\/|&)\S/.tes
 export function effectOf(command: string): Effect {
   const programs = programsOf(command);
   const looks = (program: string): boolean => LOOKS.test(program) && !EDITS_IN_PLACE.test(program);
-  if (programs.some((program) => EDITS_IN_PLACE.test(program) || (!looks(program) && CHANGES.test(program)))) {
-    return 'change';
-  }
+  if (programs.some((program) => !looks(program) && CHANGES.test(program))) return 'change';
   return programs.every((program) => looks(program) && !redirects(program)) ? 'look' : 'run';
 }
 
@@ -43,6 +41,18 @@ export const rewritesFiles = (command: string): boolean =>
     (program) =>
       EDITS_IN_PLACE.test(program) || redirects(program) || /^(rm|mv|git (checkout|restore|rm|mv)) /.test(program),
   );
+
+/** The directory that a command enters, if it has a `cd`. */
+export const enteredDirectory = (command: string): string | undefined =>
+  programsOf(command)
+    .findLast((program) => program.startsWith('cd '))
+    ?.slice(3);
+
+/** The first two words of the first program in a command that does more than look, such as `npm test`. */
+export function programOf(command: string): string {
+  const programs = programsOf(command);
+  return (programs.find((program) => !LOOKS.test(program)) ?? programs[0] ?? '').split(/\s+/, 2).join(' ');
+}
 
 /** A leading `cd`, and the command after it. */
 export function splitDirectory(command: string): { directory?: string; rest: string } {

@@ -79,7 +79,12 @@ export function turnsOf(window: Window): Turn[] {
     if (unit.kind !== 'system') previous = span;
   }
   const task = taskOf(turns);
-  for (const each of [task[0], task.findLast((later) => !later.interrupts), liveTurn(turns), turn]) {
+  for (const each of [
+    task[0],
+    task.findLast((later) => !later.interrupts),
+    turns.findLast((each) => each.isPersonal),
+    turn,
+  ]) {
     if (each) each.held = true;
   }
   return turns;

@@ -79,7 +79,6 @@ export class Voices {
     if (part.relayed) return 'tool';
     const opening = text.slice(0, EDGE).trimStart();
     if (this.#notices.some((notice) => text.trimStart().startsWith(notice))) return 'host';
-    if (opening.startsWith(MARKER_OPENING)) return isOutput ? 'tool' : 'host';
     const tag = wrapperOf(text);
     if ((tag && PERSON_TAG.test(tag)) || QUOTES_PERSON.test(opening)) return 'person';
     if (isOutput) return tag && HOST_TAG.test(tag) && !OUTPUT_OPENING.test(opening) ? 'host' : 'tool';
@@ -98,13 +97,17 @@ export class Voices {
     const call = said?.kind === 'assistant' && !isMidTask ? textCallOf(said.text) : undefined;
     const isOutput = call !== undefined && this.#answers(call, texts);
     let hasPerson = false;
-    for (const part of texts) {
+    // A marker of an earlier compaction stands for an attachment, or is a note. Neither is anyone's words.
+    const isWords = ({ kind, text }: Part): boolean =>
+      kind === 'user' && (isOutput || !text.startsWith(MARKER_OPENING));
+    for (const part of texts.filter(isWords)) {
       const voice = this.#voiceOf(part, message, isOutput, isMidTask);
       if (voice === 'person') hasPerson = true;
       else this.of.set(part, voice);
     }
     // An attachment speaks with the text beside it. One that comes alone after a result is the tool's screenshot.
     if (hasPerson || !(isMidTask || isOutput)) return;
-    for (const part of message.parts) if (part.kind === 'media') this.of.set(part, 'host');
+    for (const part of message.parts)
+      if (part.kind === 'media' || (part.kind === 'user' && !isWords(part))) this.of.set(part, 'host');
   }
 }

@@ -12,8 +12,8 @@ export interface Entry {
   readonly heading: string;
   /** Entries are written in this order. */
   readonly order: number;
-  /** The request that it was done for, which is written whenever it is. */
-  readonly parent?: Entry;
+  /** The entries that are written whenever it is: the request that it served, and the later success of what failed. */
+  readonly needs?: readonly (Entry | undefined)[];
   /** What it could quote, in order. */
   passages: readonly Passage[];
 }
@@ -65,6 +65,14 @@ const LEAST_SALIENCE = 0.05;
 /** A candidate's value: its salience, times what things of its kind are worth beside others. */
 export const valueFrom = ({ score }: Salience, kindWeight: number): number =>
   kindWeight * (LEAST_SALIENCE + Math.max(0, score));
+
+const RULE = /\b(must|never|always|required?s?|only|do not|should|default)\b|必须|禁止|必ず/i;
+
+/** How much a passage of prose is likely to settle: more if it has names or figures or lays down a rule, less if it asks. */
+export function substanceOf({ value, scan }: Text): number {
+  const isExact = scan.names.length > 0 || /\d/.test(value);
+  return (isExact ? 1 : 0.5) * (RULE.test(value) ? 1.5 : 1) * (/[?？]\s*$/.test(value) ? 0.5 : 1);
+}
 
 /** The share of a text's lines that the request already shows. */
 export function visibleShare({ scan: { lines } }: Text, { visibleLines }: Draft): number {

@@ -60,13 +60,16 @@ function placesOf(lines: readonly string[]): Map<string, number> {
   return places;
 }
 
-/** The lines of `old` whose place `fresh` takes, as a range that may reach past either end. */
-function overlapOf(old: Fragment, fresh: Fragment, places: Map<string, number>): [number, number] | undefined {
+/** A range of old lines, which may reach past either end. One that rests on a single shared line is not sure. */
+type Overlap = [from: number, to: number, isSure: boolean];
+
+/** The lines of `old` whose place `fresh` takes. */
+function overlapOf(old: Fragment, fresh: Fragment, places: Map<string, number>): Overlap | undefined {
   const offset = fresh.first - old.first;
   if (!Number.isNaN(offset)) {
     return offset > old.lines.length || offset + fresh.lines.length < 0
       ? undefined
-      : [offset, offset + fresh.lines.length];
+      : [offset, offset + fresh.lines.length, true];
   }
   let best: { from: number; to: number; last: number; count: number } | undefined;
   let run: typeof best;
@@ -81,7 +84,9 @@ function overlapOf(old: Fragment, fresh: Fragment, places: Map<string, number>):
   }
   if (!best) return undefined;
   const covered = old.lines.slice(Math.max(0, best.from), best.to).filter((line) => line.length >= TELLING_LINE);
-  return best.count >= Math.max(Math.min(2, places.size), covered.length / 3) ? [best.from, best.to] : undefined;
+  return best.count >= Math.max(Math.min(2, places.size, covered.length), covered.length / 3)
+    ? [best.from, best.to, best.count > 1]
+    : undefined;
 }
 
 /** Whether two fragments agree on the few lines next to a seam, so that they are sure to follow each other there. */
@@ -99,19 +104,19 @@ export class FileContent {
     let after: Fragment | undefined;
     let at = -1;
     for (const old of this.fragments) {
-      const [from, to] = overlapOf(old, seen, places) ?? [];
+      const [from, to, isSure] = overlapOf(old, seen, places) ?? [];
       if (from === undefined || to === undefined) {
         others.push(old);
         continue;
       }
       const head = { lines: old.lines.slice(0, Math.max(0, from)), first: old.first };
       const tail = { lines: old.lines.slice(to), first: old.first + to };
-      if (from > 0 && !before && agrees(old.lines.slice(from, from + seam), seen.lines)) before = head;
+      if (from > 0 && isSure && !before && agrees(old.lines.slice(from, from + seam), seen.lines)) before = head;
       else if (from > 0) others.push(head);
       if (at < 0) at = others.length;
       if (!tail.lines.length) continue;
       const ending = old.lines.slice(Math.max(0, to - seam), to).reverse();
-      if (!after && agrees(ending, seen.lines.slice(-seam).reverse())) after = tail;
+      if (isSure && !after && agrees(ending, seen.lines.slice(-seam).reverse())) after = tail;
       else others.push(tail);
     }
     const lines = [...(before?.lines ?? []), ...seen.lines, ...(after?.lines ?? [])];

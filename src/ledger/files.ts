@@ -1,10 +1,10 @@
 // An entry for each file: what was done to it, and its text as it last stood.
 import { unshortened } from '../history/block.ts';
 import type { Text } from '../history/text.ts';
-import { type Item, recencyOf, saliences } from '../salience/salience.ts';
+import { CHARACTERS_PER_TOKEN, type Item, recencyOf, saliences } from '../salience/salience.ts';
 import { flatten } from '../text/clip.ts';
 import { isSecretFile } from '../text/secrets.ts';
-import { type Draft, type Entry, valueFrom, visibleShare } from './entry.ts';
+import { type Draft, type Entry, substanceOf, valueFrom, visibleShare } from './entry.ts';
 import { FileContent, fragmentsOf } from './file-content.ts';
 import { HEADINGS, OUTCOME } from './labels.ts';
 import { isRefusal, type Output, outcomeOf, verdictOnChange } from './output.ts';
@@ -19,7 +19,11 @@ const CHANGED_BY_COMMAND = 'then named in a command that may have changed it';
 /** What a changed file's heading is worth among the essentials, and another's in the account. */
 const HEADING_WEIGHTS = { changed: 20, read: 1 } as const;
 /** The text of a file that has been changed is this much more likely to be edited than that of one that was only read. */
-const CHANGED_WEIGHT = 1.5;
+const CHANGED_WEIGHT = 3;
+/** Lines that the model wrote are this much more likely to be edited than those around them that it only read. */
+const WRITTEN_WEIGHT = 2;
+/** What a document that the agent chose to read is worth among the findings. */
+const DOCUMENT_WEIGHT = 1.5;
 /** Only the best files are split into passages: as many as would fill the ledger this many times. */
 const SHORTLIST = 4;
 /** Shorter lines stand in too many places to say which part of a file a step was about. */
@@ -96,7 +100,10 @@ function touchesOf(visits: readonly JudgedVisit[], { usage, measured }: Draft): 
       block && (access?.kind === 'read' ? unshortened(block).text.value.includes('\n') : access?.kind === 'write');
     const written = access?.kind === 'edit' ? access.replacements.map(({ after }) => after).join('\n') : output.text;
     const { lines } = (isPlain ? usage.itemOf(block).text : measured(written)).scan;
-    const touch = { message: step.message, focus: 1 / Math.sqrt(Math.sqrt(1 + lines.length / 60)) };
+    const touch = {
+      message: step.message,
+      focus: (access?.kind === 'read' ? 1 : WRITTEN_WEIGHT) / Math.sqrt(Math.sqrt(1 + lines.length / 60)),
+    };
     for (const line of lines) touches.set(line, touch);
   }
   return touches;
@@ -146,7 +153,7 @@ export function addFiles(draft: Draft): void {
     value: valueFrom(ranked[at], each.isChanged ? CHANGED_WEIGHT : 1),
     salience: ranked[at],
   }));
-  let characters = SHORTLIST * 4 * draft.tokens;
+  let characters = SHORTLIST * CHARACTERS_PER_TOKEN * draft.tokens;
   for (const { each, salience } of scored.sort((a, b) => b.value - a.value)) {
     const { entry, file, isChanged } = each;
     if (isChanged) candidates.essential.push({ entry, value: valueFrom(salience, HEADING_WEIGHTS.changed) });
@@ -165,7 +172,9 @@ export function addFiles(draft: Draft): void {
     for (const [passage, { text }] of entry.passages.entries()) {
       const piece = measured(text);
       const { message, focus } = touchOf(piece, touches) ?? { message: visits[0].step.message, focus: 0.7 };
-      const weight = (isChanged ? CHANGED_WEIGHT : 1) * activity * focus;
+      const weight = isProse
+        ? DOCUMENT_WEIGHT * substanceOf(piece)
+        : (isChanged ? CHANGED_WEIGHT : 1) * activity * focus;
       if (visibleShare(piece, draft) < 1) pieces.push({ of: each, passage, item: { text: piece, message }, weight });
       size += text.length;
     }

@@ -6,7 +6,7 @@ import { HEADINGS } from './labels.ts';
 import { plainJson } from './passages.ts';
 import type { Step } from './record.ts';
 
-const HEADING_LENGTH = 260;
+const HEADING_LENGTH = 300;
 /** A long argument is clipped to this, so that the ones after it are still shown. */
 const ARGUMENT_LENGTH = 120;
 /** A number this long may have been rounded when the request was parsed. */
@@ -30,11 +30,18 @@ function argumentsOf({ call }: Step): string {
   return plainJson(clipped);
 }
 
+/** A long command on one line. Its end stays too, since that is where a script runs or a message is signed. */
+function bothEnds(text: string, length: number): string {
+  const line = flatten(withoutSecrets(text), 3 * text.length);
+  if (line.length <= length) return line;
+  return `${line.slice(0, boundary(line, Math.floor(0.65 * length)))} … ${line.slice(boundary(line, line.length - Math.floor(0.35 * length)))}`;
+}
+
 /** What a step did, in full. Two steps with the same identity did the same thing. */
-export const identityOf = ({ actions, call, carried }: Step): string =>
+export const identityOf = ({ actions, call, carried, entered }: Step): string =>
   carried?.heading ??
   actions
-    .map(({ kind, subject, directory }) => (kind === 'call' ? call?.part.text : `${directory} ${subject}`))
+    .map(({ kind, subject, directory }) => (kind === 'call' ? call?.part.text : `${directory ?? entered} ${subject}`))
     .join('\n');
 
 /** A step's heading. `length` can be raised to tell it from another step that begins the same. */
@@ -45,7 +52,7 @@ export function headingOf(step: Step, showsDirectory: boolean, length = HEADING_
     const text =
       kind === 'command' ? subject : `${tool} ${kind === 'file' ? subject : isOnlyAction ? argumentsOf(step) : ''}`;
     const place = directory && showsDirectory ? ` (in ${flatten(directory, length)})` : '';
-    return flatten(withoutSecrets(text.slice(0, 4 * length + 1)), length) + place;
+    return bothEnds(text, length) + place;
   });
   return HEADINGS[step.actions[0].kind === 'command' ? 'command' : 'call'] + lines.join(' ⏎ ');
 }

@@ -7,6 +7,7 @@ export const HEADINGS = {
   command: 'Ran: ',
   call: 'Called: ',
   tasks: 'Task list: ',
+  habits: 'Typed: ',
   file: 'File: ',
 } as const;
 /** How a call ended, in the tool's own words. */
@@ -18,7 +19,7 @@ export const OTHER_NAMES = 'Other names: ';
 export const GAP = '…';
 
 const OWN_LINE =
-  /^[ \t]*(?:(?:Asked|Said|Ran|Called|Task list|File|Ended|Names|Other names): |\[(?:contextfold|… \d)).*/gm;
+  /^[ \t]*(?:(?:Asked|Said|Ran|Called|Task list|Typed|File|Ended|Names|Other names): |\[(?:contextfold|… \d)).*/gm;
 
 /** A text in which a gap stands for each line that starts like the ledger's own, so that no tool can pose as its frame. */
 export const quotable = (text: string): string => text.replace(OWN_LINE, GAP);

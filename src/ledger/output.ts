@@ -18,7 +18,8 @@ export interface Output {
 
 /** An output up to this long is its own outcome. */
 export const SHORT_OUTPUT = 280;
-const OUTCOME_LENGTH = 200;
+const OUTCOME_LENGTH = 160;
+export const IN_BACKGROUND = /\bin (the )?background\b|\bbackground (job|task|process|shell|agent)/i;
 /** Some lines of `Name: value` or of tags, and then a line that announces the output. */
 const ENVELOPE = /^((?:[^\n]{0,200}\n){1,8}?)(?:Output:|<output>)[ \t]*(?:\n|$)/;
 const EXIT_CODE = /(?:exit(?:ed)?(?: with)?[ _]code|returncode)\W{1,3}(\d+)/i;
@@ -28,6 +29,12 @@ const REMINDER = '\n<system-reminder>';
 function statusIn(envelope: string): string {
   const code = EXIT_CODE.exec(envelope)?.[1];
   return code === undefined ? (RUNNING.exec(envelope)?.[0] ?? '') : Number(code) ? `exit code ${code}` : '';
+}
+
+/** How many characters at a text's start are the host's envelope, with its ids and timings. */
+export function envelopeLength(text: string): number {
+  const [envelope, head] = ENVELOPE.exec(text) ?? [];
+  return envelope && /code|time|running/i.test(head) ? envelope.length : 0;
 }
 
 function unwrap(text: string): Omit<Output, 'isFlagged'> {
@@ -41,10 +48,8 @@ function unwrap(text: string): Omit<Output, 'isFlagged'> {
       // It only began like JSON.
     }
   }
-  const [envelope, head] = ENVELOPE.exec(text) ?? [];
-  if (envelope && /code|time|running/i.test(head)) {
-    return { text: text.slice(envelope.length).replace(/<\/output>\s*$/, ''), status: statusIn(head) };
-  }
+  const start = envelopeLength(text);
+  if (start) return { text: text.slice(start).replace(/<\/output>\s*$/, ''), status: statusIn(text.slice(0, start)) };
   const reminder = text.trimEnd().endsWith('</system-reminder>') ? text.indexOf(REMINDER) : -1;
   return { text: reminder < 0 ? text : text.slice(0, reminder), status: '' };
 }
@@ -85,13 +90,14 @@ export const isRefusal = ({ text, isFlagged, status }: Output): boolean =>
 export const seemsFailed = (output: Output, outcome: string): boolean => isRefusal(output) || statesFailure(outcome);
 
 function statedOutcome({ text, isFlagged, status }: Output, isProgram: boolean): string {
-  if (text.length <= SHORT_OUTPUT) return text;
+  if (text.length <= (isProgram && !IN_BACKGROUND.test(text) ? OUTCOME_LENGTH : SHORT_OUTPUT)) return text;
   const hasFailed = isFlagged || status.startsWith('exit');
   if (!isProgram) return hasFailed ? text : '';
   const stated = outcomeLine(text, hasFailed);
-  if (stated && statesFailure(stated)) return stated;
-  // A failure in the middle of a log must not hide behind a last line that is fine.
-  return (stated ? undefined : text.split('\n').findLast(isGrave)) ?? stated ?? lastLine(text);
+  // An exit code does not say why, and a failure in the middle of a log must not hide behind a last line that is fine.
+  const onlyCode = stated !== undefined && /(code|status)\W{1,4}[1-9]/.test(stated) && stated.length < 40;
+  const reason = !stated || onlyCode ? text.split('\n').find(onlyCode ? isFailure : isGrave) : undefined;
+  return [...new Set([stated, reason])].filter(Boolean).join('\n') || lastLine(text);
 }
 
 /** How a call ended, on one line. Only a program's output is searched for that: a file or a page has no outcome. */

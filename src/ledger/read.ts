@@ -49,7 +49,7 @@ export function carryLedger(ledger: string, carrier: Block, record: WorkRecord, 
         const [, status, task, id] = TASK.exec(line) ?? [];
         record.tasks.set(id ?? `at ${at}`, task, status);
       }
-    } else if (kind) {
+    } else if (kind === 'command' || kind === 'call') {
       const tool = kind === 'call' ? subject.split(' ')[0] : '';
       record.addStep({
         kind: 'step',

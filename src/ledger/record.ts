@@ -1,12 +1,15 @@
 // The record is all that has happened, sorted into what was asked and said, the steps taken, and the files that they
 // touched. Each cut writes its ledger from the record afresh, so repeated cuts do not wear an entry down.
+
+import { HIT } from '../excerpts/shape.ts';
 import { type Block, isOutput } from '../history/block.ts';
 import type { Context } from '../history/context.ts';
 import { type Access, type Action, describeCall, stringsIn } from '../history/describe-call.ts';
 import { isSameFile } from '../history/pins.ts';
-import { rewritesFiles } from '../history/shell.ts';
+import { effectOf, enteredDirectory, rewritesFiles } from '../history/shell.ts';
 import { roleOf, type ToolRole } from '../history/tool-roles.ts';
 import type { Usage } from '../salience/usage.ts';
+import { isSecretFile } from '../text/secrets.ts';
 import { isRefusal, type Output, readOutput } from './output.ts';
 import { TaskList } from './tasks.ts';
 
@@ -27,6 +30,8 @@ export interface Step {
   readonly call?: Block;
   output?: Block;
   role?: ToolRole;
+  /** The directory that an earlier command last entered, where a shell that stays open would have run this one. */
+  readonly entered?: string;
   /** It only keeps the task list, which the ledger gives by itself. */
   keepsTasks?: boolean;
   /** For a step from a ledger that was fed back: its entry there. */
@@ -47,6 +52,11 @@ export interface FileRecord {
 export const outputOf = ({ carried, output }: Step): Output =>
   carried ? { text: carried.text, status: '', isFlagged: false } : readOutput(output);
 
+const wordsIn = (command: string): string[] => command.split('\n', 1)[0].split(/[\s'";|&<>]+/, 100);
+/** Whether a step is about a file that holds credentials. Nothing of its output is noted. */
+export const touchesSecretFile = ({ actions }: Step): boolean =>
+  actions.some(({ subject }) => wordsIn(subject).some(isSecretFile));
+
 const baseName = (path: string): string => path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
 /** So many files of one name are compared with a path. Beyond that, only an equal path is the same file. */
 const MOST_NAMESAKES = 50;
@@ -61,6 +71,7 @@ export class WorkRecord {
   /** About how many tokens noting everything would take. */
   tokens = 0;
   hasSteps = false;
+  #entered: string | undefined;
 
   /** The step that a call or an output belongs to. */
   stepOf(block: Block): Step | undefined {
@@ -80,8 +91,7 @@ export class WorkRecord {
     for (const { kind, subject, access } of step.actions) {
       if (kind === 'file') this.#visit(subject, { step, access });
       else if (kind === 'command' && !step.carried && rewritesFiles(subject)) {
-        const words = subject.split('\n')[0].split(/[\s'";|&<>]+/);
-        for (const word of words) this.fileAt(word)?.visits.push({ step, access: undefined });
+        for (const word of wordsIn(subject)) this.fileAt(word)?.visits.push({ step, access: undefined });
       }
     }
   }
@@ -102,10 +112,15 @@ export class WorkRecord {
 
   #addCall(call: Block, usage: Usage): Action[] {
     const actions = describeCall(call.part);
+    const [{ kind, subject, directory }] = actions;
+    const entering = kind === 'command' ? enteredDirectory(subject) : undefined;
+    const entered = kind === 'command' && !entering && !directory ? this.#entered : undefined;
+    this.#entered = entering ?? this.#entered;
     const step: Step = {
       kind: 'step',
       message: call.message,
       call,
+      entered,
       actions: actions.map(({ input: _, ...rest }) => rest),
     };
     this.#steps.set(call, step);
@@ -153,6 +168,21 @@ export class WorkRecord {
         this.events.push({ kind: block.fromModel ? 'said' : 'asked', message, text: block.arrived.text.value, block });
       }
     }
+  }
+
+  #changedSince(path: string, message: number): boolean {
+    return Boolean(
+      this.fileAt(path)?.visits.some(({ step, access }) => step.message > message && access?.kind !== 'read'),
+    );
+  }
+
+  /** Whether a search or a command that prints files has, in this passage, lines of a file that has changed since. */
+  showsOutdatedFile({ actions, message, role }: Step, passage: string): boolean {
+    const named = actions.flatMap(({ kind, subject }) =>
+      kind === 'file' || (kind === 'command' && effectOf(subject) === 'look') ? wordsIn(subject) : [],
+    );
+    const hits = passage.split('\n').flatMap((line) => HIT.exec(line)?.[1] ?? []);
+    return !role && [...(hits.length ? hits : named)].some((path) => this.#changedSince(path, message));
   }
 
   /** Whether a step shows a file's text that a later step has replaced. */

@@ -19,7 +19,7 @@ export class Selection {
 
   #take({ entry, passage }: Candidate, limit: number): boolean {
     if (passage === undefined ? this.#chosen.has(entry) : this.#chosen.get(entry)?.has(passage)) return true;
-    const missing = [entry, entry.parent].filter(
+    const missing = [entry, ...(entry.needs ?? [])].filter(
       (each): each is Entry => each !== undefined && !this.#chosen.has(each),
     );
     const text = passage === undefined ? '' : quotable(withoutSecrets(entry.passages[passage].text));
@@ -46,12 +46,13 @@ export class Selection {
     let quote = '';
     let next = 0;
     for (const at of [...chosen.keys()].sort((a, b) => a - b)) {
-      const joint = at === next ? entry.passages[at].joint : undefined;
+      const joint = at === next && at > 0 ? entry.passages[at].joint : undefined;
       quote = joint === undefined ? quote.trimEnd() + (at ? `\n${GAP}\n` : '\n') : quote + joint;
       quote += chosen.get(at);
       next = at + 1;
     }
     if (quote && next < entry.passages.length) quote = `${quote.trimEnd()}\n${GAP}`;
+    quote = quote.replace(/(\n…)+(?=\n|$)/g, `\n${GAP}`);
     return entry.heading + (entry.heading === HEADINGS.said ? quote.trim().replace(/^…\n/, '… ') : quote.trimEnd());
   }
 

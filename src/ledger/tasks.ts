@@ -8,6 +8,8 @@ import { flatten } from '../text/clip.ts';
 export interface Task {
   readonly text: string;
   readonly status: string;
+  /** What it involves, where the agent wrote that down apart from its title. */
+  readonly details?: string;
 }
 
 const TEXT_KEY = /^(content|step|title|subject|task|text|name|item)$/i;
@@ -18,6 +20,7 @@ const KNOWN_STATUS = /^(pending|todo|not.started|in.progress|completed|done)$/i;
 const CHECKBOX = /^\s*(?:[-*] )?(\[[ xX-]\]) (.+)$/gm;
 const NEW_ID = /(?:#|\bid\W{1,4})([\w-]+)/i;
 const TEXT_LENGTH = 200;
+const DETAILS_LENGTH = 400;
 export const FINISHED = /complet|done|cancel|\[x\]/i;
 
 const textOf = (item: Json): string | undefined => textField(item, TEXT_KEY) ?? textField(item, /^description$/i);
@@ -50,11 +53,14 @@ export class TaskList {
     return [...this.#tasks.values()];
   }
 
-  set(id: string, text: string | undefined, status: string | undefined): void {
+  set(id: string, text: string | undefined, status: string | undefined, details?: string): void {
     const known = this.#tasks.get(id);
     const wording = text === undefined ? known?.text : flatten(text, TEXT_LENGTH);
     if (status === 'deleted') this.#tasks.delete(id);
-    else if (wording) this.#tasks.set(id, { text: wording, status: flatten(status ?? known?.status ?? 'created', 20) });
+    else if (wording) {
+      const more = details && !wording.endsWith(details) ? flatten(details, DETAILS_LENGTH) : known?.details;
+      this.#tasks.set(id, { text: wording, status: flatten(status ?? known?.status ?? 'created', 20), details: more });
+    }
   }
 
   /** Takes a call that was not refused, with its answer. Returns whether it was about the list. */
@@ -72,7 +78,7 @@ export class TaskList {
     const id = named === undefined ? /create|add/i.test(tool) && NEW_ID.exec(answer)?.[1] : String(named);
     if (!id || (named !== undefined && !(this.#tasks.has(id) && statusOf(input)))) return false;
     const text = named === undefined ? textOf(input) : textField(input, TEXT_KEY);
-    this.set(id, text && `#${id} ${text}`, statusOf(input));
+    this.set(id, text && `#${id} ${text}`, statusOf(input), textField(input, /^description$/i));
     this.givenBy = undefined;
     return true;
   }

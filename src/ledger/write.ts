@@ -2,9 +2,11 @@
 
 import { WHOLE } from '../history/block.ts';
 import { Text } from '../history/text.ts';
+import { withoutSecrets } from '../text/secrets.ts';
 import { addAccount } from './account.ts';
 import type { Candidate, Candidates, Draft, Sources } from './entry.ts';
 import { addFiles } from './files.ts';
+import { addHabits } from './habits.ts';
 import { HEADINGS } from './labels.ts';
 import { chooseNames } from './names.ts';
 import { Selection } from './selection.ts';
@@ -12,17 +14,20 @@ import { FINISHED } from './tasks.ts';
 
 /** Each kind's first call on the ledger, in this order. What one leaves unused goes to the others. */
 const SHARES: Readonly<Record<keyof Candidates, number>> = {
-  essential: 0.2,
-  code: 0.36,
-  account: 0.17,
-  findings: 0.15,
+  essential: 0.15,
+  code: 0.45,
+  account: 0.15,
+  findings: 0.11,
 };
-/** Names have what the others leave, and no more than this. */
-const NAMES_SHARE = { least: 0.12, most: 0.2 };
+/** Names have what the others leave. They come last in the order of memory, so in a small ledger they get less. */
+const NAMES_SHARE = { inSmall: 0.05, least: 0.14, most: 0.2 };
+const SMALL_LEDGER = 5000;
 /** The ledger looks further back than the window does, so recency halves this many times more slowly in it. */
 const HORIZON = 4;
 const MOST_TASKS = 40;
 const MOST_DRAFTS = 6;
+/** A draft that takes this share of its tokens is good enough. */
+const FULL = 0.95;
 
 function addTaskList({ record, visible, candidates }: Draft): void {
   const { tasks, givenBy } = record.tasks;
@@ -33,24 +38,31 @@ function addTaskList({ record, visible, candidates }: Draft): void {
   const shown = tasks.filter((task) => !dropped.has(task)).slice(0, 2 * MOST_TASKS);
   const title =
     shown.length < tasks.length ? `${shown.length} of ${tasks.length} items, as they last stood` : 'as it last stood';
-  const heading = [HEADINGS.tasks + title, ...shown.map(({ status, text }) => `- ${status}: ${text}`)].join('\n');
-  candidates.essential.push({ entry: { heading, order: record.events.length, passages: [] }, value: Number.MAX_VALUE });
+  const heading = withoutSecrets(
+    [HEADINGS.tasks + title, ...shown.map(({ status, text }) => `- ${status}: ${text}`)].join('\n'),
+  );
+  const open = shown.filter(({ status, details }) => details && !FINISHED.test(status));
+  const passages = open.map(({ text, details }) => ({
+    text: `${text.split(' ')[0]} in detail: ${details}`,
+    joint: '\n',
+  }));
+  const entry = { heading, order: record.events.length, passages };
+  for (const passage of [undefined, ...passages.keys()])
+    candidates.essential.push({ entry, passage, value: Number.MAX_VALUE });
 }
 
 function select(draft: Draft, shown: readonly Text[], tokens: number): string {
+  const namesShare = tokens < SMALL_LEDGER ? NAMES_SHARE.inSmall : NAMES_SHARE.least;
   const selection = new Selection(draft.context.counter);
   const kinds = Object.keys(SHARES) as (keyof Candidates)[];
-  const limit = tokens * (1 - NAMES_SHARE.least);
+  const limit = tokens * (1 - namesShare);
   for (const kind of kinds)
     selection.fill(draft.candidates[kind], Math.min(limit, selection.tokens + SHARES[kind] * tokens));
-  // What is left is shared out evenly, and what is left after that goes to whichever kind can use it.
-  for (const [at, kind] of kinds.entries()) {
-    selection.fill(
-      draft.candidates[kind],
-      selection.tokens + (limit - selection.tokens) / Math.min(2, kinds.length - at),
-    );
-  }
-  for (const kind of kinds) selection.fill(draft.candidates[kind], limit);
+  // Half of what is left goes to the code and half of the rest to findings, and then it goes to whichever kind can use it.
+  for (const kind of ['code', 'findings'] as const)
+    selection.fill(draft.candidates[kind], (selection.tokens + limit) / 2);
+  for (const kind of ['essential', 'findings', 'account', 'code'] as const)
+    selection.fill(draft.candidates[kind], limit);
   const scans = [...shown, draft.measured(selection.write())].map(({ scan }) => scan);
   return selection.write(
     chooseNames(draft, scans, 0.95 * Math.min(tokens - selection.tokens, NAMES_SHARE.most * tokens)),
@@ -74,15 +86,18 @@ export function writeLedger(sources: Sources, tokens: number, sizeOf: (ledger: s
   };
   addTaskList(draft);
   addAccount(draft);
+  addHabits(draft);
   addFiles(draft);
   for (const list of Object.values(draft.candidates) as Candidate[][]) list.sort((a, b) => b.value - a.value);
 
-  // Pieces are counted one by one, so the whole may come out a little larger.
-  for (let attempt = 0, allowed = tokens; attempt < MOST_DRAFTS; attempt++) {
+  // Pieces are counted one by one, so the whole may come out a little larger, or smaller if there are few names.
+  let best = '';
+  for (let attempt = 0, allowed = tokens; attempt < (best ? 2 : MOST_DRAFTS); attempt++) {
     const ledger = select(draft, shown, allowed);
     const size = ledger ? sizeOf(ledger) : 0;
-    if (size <= tokens) return ledger;
-    allowed *= (0.98 ** (attempt + 1) * tokens) / size;
+    if (size <= tokens) best = ledger;
+    if (size <= tokens && (size >= FULL * tokens || size < (1 - NAMES_SHARE.most) * tokens)) break;
+    allowed *= (0.99 ** (2 * attempt + 1) * tokens) / size;
   }
-  return '';
+  return best;
 }

@@ -17,7 +17,7 @@ const SYSTEM_TEXT = host('an old one of the system messages that come with every
 
 function causeFor(block: Block, span: Span, plan: Decisions, removesExchanges: boolean): Cause | undefined {
   if (plan.requests.has(block)) return undefined;
-  if (isRequest(block, span)) return block.voice === 'person' || !removesExchanges ? REQUEST : HOST_TEXT;
+  if (isRequest(block, span)) return block.voice === 'person' ? REQUEST : HOST_TEXT;
   if (plan.spans.has(span)) return undefined;
   if (span.unit.kind === 'system') return SYSTEM_TEXT;
   if (span.unit.kind !== 'exchange' || !removesExchanges) return ANSWER;

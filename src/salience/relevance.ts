@@ -19,18 +19,16 @@ function numberTerms(goal: readonly Text[]): { slots: Int32Array; slotOf: (word:
   return { slots, slotOf };
 }
 
-/** BM25 of each text against the goal, as a share of the best. */
-export function relevances(texts: readonly Text[], goal: readonly Text[]): Float64Array {
+/** BM25 of each text against the goal, as a share of the best. `lengths` are the texts' tokens. */
+export function relevances(texts: readonly Text[], lengths: readonly number[], goal: readonly Text[]): Float64Array {
   const { slots, slotOf } = numberTerms(goal);
   const holders = new Int32Array(slots.length);
   const matches: number[] = [];
   const ends = new Int32Array(texts.length);
-  const lengths = new Int32Array(texts.length);
   let totalLength = 0;
   for (let at = 0; at < texts.length; at++) {
     const { words } = texts[at].scan;
     for (let i = 0; i < words.length; i += 2) {
-      lengths[at] += words[i + 1];
       const term = slotOf(words[i]);
       if (slots[term] === 0) continue;
       holders[term]++;

@@ -24,6 +24,8 @@ export interface Salience extends Signals {
 /** A text to rank. */
 export interface Item {
   readonly text: Text;
+  /** Its size, if that has been counted already. */
+  readonly tokens?: number;
   /** The message in which it last came up. */
   readonly message: number;
   readonly redundancy?: number;
@@ -46,6 +48,7 @@ export interface Moment {
 
 /** How many names, found in no other text, make for a utility of one half. */
 const TELLING_NAMES = 2;
+export const CHARACTERS_PER_TOKEN = 4;
 
 export const recencyOf = (message: number, { now, halfLife }: Moment): number => 0.5 ** ((now - message) / halfLife);
 
@@ -72,6 +75,7 @@ function utilityOf({ text, message, fromModel }: Item, table: NameTable): number
 export function saliences(items: readonly Item[], moment: Moment): Salience[] {
   const matches = relevances(
     items.map(({ text }) => text),
+    items.map(({ text, tokens }) => tokens ?? text.value.length / CHARACTERS_PER_TOKEN),
     moment.goal,
   );
   return items.map((item, at) => {

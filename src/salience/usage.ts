@@ -39,6 +39,7 @@ export class Usage {
     const { message, fromModel, voice, part } = block;
     return {
       text: this.#written.get(block) ?? unshortened(block).text,
+      tokens: block.arrived.text.tokens,
       message,
       fromModel,
       redundancy: similarity >= duplicateThreshold ? similarity : 0,

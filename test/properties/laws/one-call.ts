@@ -99,7 +99,8 @@ export function* sparesUnseenResults({ format, request, options: all }) {
   if (edits.some(({ message, lossless }) => message >= seen && !lossless)) yield 'something unseen was cut needlessly';
 }
 
-export function* keepsRequestsUnlessCrowded({ format, request, options: all }) {
+export function* keepsRequestsUnlessCrowded({ format, request, options }) {
+  const all = withoutPins(options);
   const messages = read(format, request);
   const { system, tools, user, media, other } = countRequest(request, all).breakdown;
   const requests = messages.flatMap((message) => (message.role === 'user' ? ofKind('text', message) : []));

@@ -1,0 +1,36 @@
+import { expect, it } from 'vitest';
+import { describeCall } from '../../src/history/describe-call.ts';
+import { effectOf } from '../../src/history/shell.ts';
+
+const about = (input, tool = 'x') =>
+  describeCall({ kind: 'call', tool, input, text: '' }).map(
+    ({ kind, subject, access }) => `${access?.kind ?? kind} ${subject}`,
+  );
+
+it.each([
+  [{ file_path: 'a.ts' }, ['read a.ts']],
+  ['{"command":"view","path":"a.ts"}', ['read a.ts']],
+  [{ path: 'a.ts', content: 'x' }, ['write a.ts']],
+  [{ cmd: ['git', 'status'] }, ['command git status']],
+  [{ command: ['bash', '-lc', 'cd src && cat a.ts'], workdir: '/w' }, ['read /w/src/a.ts']],
+  [{ command: 'cat a.ts b.ts' }, ['command cat a.ts b.ts']],
+  [{ pattern: 'TODO', path: 'src' }, ['call x']],
+  ['*** Begin Patch\n*** Update File: a.ts\n-x\n+y\n*** Add File: b.ts\n+z', ['edit a.ts', 'write b.ts']],
+  [
+    'const cmd = `make`;\nawait tools.run({ cmd });\nawait tools.run({ "cmd": \'echo "tools.rm()"\' })',
+    ['command make', 'command echo "tools.rm()"'],
+  ],
+])('a call is read from the shape of %j', (input, expected) => {
+  expect(about(input)).toEqual(expected);
+});
+
+it.each([
+  ['grep -rn "a > b" src | head -5', 'look'],
+  ['git branch -a', 'look'],
+  ['CI=1 npm test 2>&1 | tail', 'run'],
+  ['echo done > status.txt', 'run'],
+  ['cd app && git push origin main', 'change'],
+  ['curl -X POST localhost/api', 'change'],
+])('the effect of %s is to %s', (command, effect) => {
+  expect(effectOf(command)).toBe(effect);
+});
