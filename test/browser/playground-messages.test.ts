@@ -105,14 +105,15 @@ it('recalls by words or by reference, and leads to the message', async () => {
 
 it('gives a chat’s removals reasons of their own, and shows what came back for the last message', async () => {
   const page = await playground();
-  await choose(page, 'chat.json', [...chatOf(120), { role: 'user', content: 'Which lot was the harpsichord from?' }]);
+  const chat = [...chatOf(120), { role: 'user', content: 'Which lot was the harpsichord from?' }];
+  await choose(page, 'chat.json', chat);
   await setBudget(page, 2000);
   await page.check('#filters [value="removed"]');
   const reasons = await page.locator('.reason').allTextContents();
   expect(reasons.length).toBeGreaterThan(100);
   expect(reasons.filter((reason) => /\bcall\b|no cut/.test(reason))).toEqual([]);
   await page.check('#filters [value="recalled"]');
-  expect(await listed(page)).toContain(14);
+  expect(await listed(page)).toEqual(compact(chat, { budget: 2000 }).report.recalled.toReversed());
 });
 
 it('does not call a message removed when it is sent joined to the one before', async () => {
