@@ -7,7 +7,7 @@ import { kernelsFor } from '../../src/kernels/engines.ts';
 import { dedupLines, hash, jaccard, minhash } from '../../src/kernels/index.ts';
 import { outlinerFor } from '../../src/kernels/outliners.ts';
 import type { Corpus } from './corpus.ts';
-import { BUDGET, compact, compactBytes, forgetEverything, forgetPieces, roundTripBytes } from './library.ts';
+import { BUDGET, compact, forgetEverything, forgetPieces } from './library.ts';
 
 export interface Entrant {
   run(item): unknown;
@@ -106,19 +106,6 @@ async function contestsFor(corpus: Corpus, peers): Promise<Record<string, Contes
         'JSON round trip': { run: ({ json }) => JSON.stringify(JSON.parse(json)), unlike: true },
       },
       bytesOf: ({ texts }) => utf8Length(texts.join('')),
-    },
-    'Whole compact, bytes to bytes': {
-      groups: requests,
-      entrants: {
-        // The answers differ in the engine that their reports name. Whole compact compares the rest.
-        ...engines(({ engine }) => ({
-          run: ({ bytes }) => compactBytes(bytes, engine),
-          reset: () => forgetEverything(engine),
-          unlike: true,
-        })),
-        'JSON round trip': { run: ({ bytes }) => roundTripBytes(bytes), unlike: true },
-      },
-      bytesOf: ({ bytes }) => bytes.length,
     },
   };
 }

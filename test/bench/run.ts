@@ -15,7 +15,7 @@ const USAGE = `npm run bench -- [FOLDER] [options]
 FOLDER holds request bodies as .json or .json.gz. Without it, synthetic ones are generated.
   --parts LIST     any of ${PARTS.join(',')} (default: all)
   --only PATTERN   only the contests whose names match
-  --rounds N       rounds to take the best of (default: 5)
+  --rounds N       rounds to take the best of (default: 3)
   --docs           rewrite the figures in docs/performance.md and its chart`;
 
 function refuse(message: string): never {
@@ -28,7 +28,7 @@ const { values, positionals } = parseArgs({
   options: {
     parts: { type: 'string', default: PARTS.join() },
     only: { type: 'string', default: '' },
-    rounds: { type: 'string', default: '5' },
+    rounds: { type: 'string', default: '3' },
     docs: { type: 'boolean' },
     help: { type: 'boolean' },
   },

@@ -62,8 +62,8 @@ export function load(rounds: number) {
 }
 
 /**
- * The last request of each conversation, in milliseconds: in a new process, with empty caches, and after the one
- * before. The last two are timed on a parsed request and from bytes to bytes.
+ * The last two requests of each conversation, in milliseconds: the first of them in a new process and with empty
+ * caches, and the second after it. They are timed on a parsed request and from bytes to bytes.
  */
 export async function nextRequest(corpus: Corpus, rounds: number) {
   const conversations = longOnes(corpus).map(({ json }) => requestsOf(JSON.parse(json)).slice(-2));
@@ -73,22 +73,26 @@ export async function nextRequest(corpus: Corpus, rounds: number) {
   for (const pair of pairs) {
     const texts = pair.map((body) => JSON.stringify(body));
     for (const engine of ['wasm', 'js']) {
-      const timing = (read, work, isNext) => async () => {
+      const coldAndNext = (read, work) => async () => {
         const [previous, last] = texts.map((text) => read(text));
         forgetEverything(engine);
-        if (isNext) work(previous, engine);
-        return { ms: await timed(() => work(last, engine)) };
+        return { cold: await timed(() => work(previous, engine)), next: await timed(() => work(last, engine)) };
       };
-      const onValue = (body) => compact(body, { budget: BUDGET, engine });
+      const bytes = encode(texts[1]);
       const best = await bestOf(rounds, {
-        cold: timing(JSON.parse, onValue),
-        next: timing(JSON.parse, onValue, true),
-        bytesCold: timing(encode, compactBytes),
-        bytesNext: timing(encode, compactBytes, true),
-        roundTrip: timing(encode, roundTripBytes),
+        parsed: coldAndNext(JSON.parse, (body) => compact(body, { budget: BUDGET, engine })),
+        bytes: coldAndNext(encode, compactBytes),
+        roundTrip: async () => ({ ms: await timed(() => roundTripBytes(bytes)) }),
       });
-      best.first = await withFile(texts[1], (path) => child([], 'compact', path, engine));
-      for (const [name, { ms }] of Object.entries(best))
+      const first = await withFile(texts[0], (path) => child([], 'compact', path, engine));
+      const figures = {
+        ...best.parsed,
+        first: first.ms,
+        bytesCold: best.bytes.cold,
+        bytesNext: best.bytes.next,
+        roundTrip: best.roundTrip.ms,
+      };
+      for (const [name, ms] of Object.entries(figures))
         means[engine][name] = (means[engine][name] ?? 0) + ms / pairs.length;
     }
   }
@@ -134,7 +138,7 @@ export async function edge(corpus: Corpus, rounds: number) {
   const start = await workerStarter('../../src/worker/main.ts', {
     bindings: { CONTEXTFOLD_KEYS: keys.join() },
     unsafeDirectSockets: [{ port: 0 }],
-    handleRuntimeStdio: (stdout, stderr) => [stdout.resume(), stderr.pipe(process.stderr)],
+    handleRuntimeStdio: (stdout, stderr) => [stdout.resume(), stderr.on('data', (text) => process.stderr.write(text))],
   });
   let runs = 0;
   /** A budget and a key that the last runs did not use find nothing in the caches of messages and of folds. */
