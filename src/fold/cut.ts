@@ -11,7 +11,7 @@ import { joinedMessages } from './join.ts';
 import { placeNote, planLedger } from './note.ts';
 import type { Plan } from './plan.ts';
 import { planCut } from './plan-cut.ts';
-import { Protection, protectionFor } from './protect.ts';
+import { Protection, protectionFor, withMargin } from './protect.ts';
 import { quoteLasting } from './remember.ts';
 import { cutInput, type FoldState, updateRecord } from './state.ts';
 
@@ -19,8 +19,6 @@ import { cutInput, type FoldState, updateRecord } from './state.ts';
 const LEAST_OF_ITS_SHARE = 0.65;
 /** The ledger never takes the last of the tokens, or the next request would be cut again. */
 const MOST_OF_THE_REST = 0.65;
-/** A plan's size is an estimate, so a floor that is this little too large may still turn out to fit. */
-const FLOOR_MARGIN = { share: 1.1, tokens: 150 };
 const QUESTION_LENGTH = 1000;
 
 /** What the person asked for the task in progress, and last. */
@@ -72,7 +70,7 @@ export function cut(job: Job, state: FoldState, available: number, head: number)
   // The plan went by estimates. If it was not enough, only what is protected stays, under more and more pressure.
   for (let pressure = protection.pressure; state.tokens > available && pressure <= Pressure.utmost; pressure++) {
     const least = new Protection(state, pressure, available, context);
-    if (pressure > protection.pressure && !least.fitting(available * FLOOR_MARGIN.share + FLOOR_MARGIN.tokens)) break;
+    if (pressure > protection.pressure && !least.fitting(withMargin(available))) break;
     applyPlan(job, state, least.keepUnseen(least.plan(LEAST_OPENING)));
     cutUnseen(job, state, available, ledgerTokens);
   }

@@ -17,6 +17,9 @@ const LEAST_PASTE = 60;
 /** A host adds no more blocks than this after the person's text in one message. */
 const OWN_REMINDERS = 3;
 
+/** A floor is an estimate, so one that is a little over the available tokens may still turn out to fit. */
+export const withMargin = (available: number): number => 1.1 * available + 150;
+
 export class Protection {
   readonly turns: Turn[];
   readonly live: Turn;
@@ -48,7 +51,8 @@ export class Protection {
   }
 
   mayLeave(turn: Turn): boolean {
-    if (turn.held || turn.spans.some((span) => this.#neighbours.has(span)) || !this.#context.runs('old-turns'))
+    const isHeld = turn.held && !(turn.isHeldByGuess && this.pressure === Pressure.utmost);
+    if (isHeld || turn.spans.some((span) => this.#neighbours.has(span)) || !this.#context.runs('old-turns'))
       return false;
     return this.pressure >= Pressure.oldTurns || (this.trustsGuesses && !turn.isPersonal);
   }
@@ -164,5 +168,6 @@ export function protectionFor(state: FoldState, available: number, spare: number
     if (spoken <= spare && !protection.isCrowded) break;
     protection = protection.raised();
   }
-  return protection.fitting(available) ?? protection;
+  // A floor that may only seem too large is tried first. The cut raises the pressure if it really is.
+  return protection.fitting(withMargin(available)) ?? protection;
 }

@@ -67,7 +67,7 @@ export function binds(
 }
 
 /** A ledger gains ever less from more room, so a cut leaves a smaller share of a large budget filled. */
-const defaultKeep = (budget = 0): number => Math.max(0.3, 0.51 * Math.min(1, Math.sqrt(Math.sqrt(32_000 / budget))));
+const defaultKeep = (budget = 0): number => Math.max(0.3, 0.52 * Math.min(1, Math.sqrt(Math.sqrt(32_000 / budget))));
 /** With a small budget the opposite holds: a cut costs little, and a ledger this small is still short of the essentials. */
 const LEAST_LEDGER = 5000;
 

@@ -14,7 +14,7 @@ export type ToolRole =
   | 'report';
 
 const INSTRUCTIONS_FILE =
-  /(^|[/\\])((skill|agents|claude|gemini|qwen)\.md|\.\w+rules)$|[/\\](skills|rules)[/\\][^/\\]+\.mdc?$/i;
+  /(^|[/\\])((skill|agents|claude|gemini|qwen|contributing)\.md|\.\w+rules)$|[/\\](skills|rules)[/\\][^/\\]+\.mdc?$/i;
 const FRONT_MATTER = /^[\s\d→|]{0,12}---\r?\n[\s\d→|]{0,12}name: .*\n[\s\d→|]{0,12}description:/;
 const QUOTES_PERSON =
   /^[^\n]{0,400}?\b(the user (said|says|answered|replied|responded)|user[_ ](response|answer|reply|feedback)|user has answered)\b/i;

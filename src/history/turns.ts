@@ -18,6 +18,8 @@ export interface Turn {
   isPersonal: boolean;
   /** It never leaves: it is the first turn, the task in progress or the live turn, or it holds what must stay. */
   held: boolean;
+  /** It is held only because later requests seem to carry it on, so it may leave if nothing else fits. */
+  isHeldByGuess?: boolean;
 }
 
 /** Whether the person speaks in a block. The first copies of a text that the host goes on to repeat seemed theirs. */
@@ -66,7 +68,8 @@ export function turnsOf(window: Window): Turn[] {
     const isTogether = !mayHaveGaps || unit.start > window.unseenFrom || unit.start - turnStart < LONGEST_REQUEST;
     const goesOn =
       isTogether && unit.kind === 'user' && previous?.unit.kind === 'user' && previous.unit.end === unit.start;
-    const isFirst = !mayHaveGaps && unit.start < (window.firstReply ?? Number.POSITIVE_INFINITY);
+    const isFirst =
+      (!mayHaveGaps || !turns[0].request.length) && unit.start < (window.firstReply ?? Number.POSITIVE_INFINITY);
     if (request.length && !isFirst && !goesOn) {
       const interrupts = unit.kind === 'exchange' || previous?.unit.kind !== 'reply';
       turn = { request: [], spans: [], interrupts, isPersonal: false, held: false };
@@ -79,14 +82,11 @@ export function turnsOf(window: Window): Turn[] {
     if (unit.kind !== 'system') previous = span;
   }
   const task = taskOf(turns);
-  for (const each of [
-    task[0],
-    task.findLast((later) => !later.interrupts),
-    turns.findLast((each) => each.isPersonal),
-    turn,
-  ]) {
+  for (const each of [task.findLast((later) => !later.interrupts), turns.findLast((later) => later.isPersonal), turn]) {
     if (each) each.held = true;
   }
+  task[0].isHeldByGuess = !task[0].held;
+  task[0].held = true;
   return turns;
 }
 

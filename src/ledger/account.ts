@@ -13,7 +13,7 @@ import { quotableSpeech, requestEntry } from './speech.ts';
 import { effectOfStep, isToldElsewhere, programAt } from './step-kinds.ts';
 
 /** What each kind of step is worth beside the others. The first four are essential: they could not be had again. */
-const WEIGHTS = { answer: 40, change: 12, report: 6, failure: 4, run: 2, look: 0.3 } as const;
+const WEIGHTS = { answer: 40, change: 12, report: 6, failure: 4, run: 2, look: 1 } as const;
 /** A step counts for this much if a later one ran the same program, or failed in the same way. */
 const REPEATED = 0.25;
 /** A heading of this many characters has its kind's weight. A shorter one is cheaper, and so worth more. */
@@ -102,8 +102,15 @@ class Steps {
     };
     const cheapness = Math.sqrt((2 * USUAL_HEADING) / (USUAL_HEADING + heading.length));
     const weight = WEIGHTS[kind] * cheapness * (isNews || role || runs > 1 ? 1 : REPEATED);
-    if (!call || !visible.has(call))
-      this.headings.push({ entry, item, weight, into: isEssential ? candidates.essential : candidates.account });
+    // That something was looked up says little without what was found.
+    const isTelling = kind !== 'look' || outcome !== '' || !output.text || runs > 1;
+    if (isTelling && (!call || !visible.has(call)))
+      this.headings.push({
+        entry,
+        item,
+        weight,
+        into: role ? candidates.reports : isEssential ? candidates.essential : candidates.account,
+      });
 
     if (isSecret || !output.text || outcome.endsWith(flatten(output.text, SHORT_OUTPUT))) return;
     const isLog = isProgram && !role;
@@ -112,7 +119,7 @@ class Steps {
       item: result ? usage.itemOf(result, context.duplicateThreshold) : { text: measured(output.text), message },
       // One result among many of its tool is less the point than the only one.
       weight: role ? WEIGHTS[kind] : (isLog && !isLastRun ? REPEATED : 1) / Math.sqrt(this.#runs.get(program) ?? 1),
-      into: role === 'answer' || role === 'report' ? candidates.essential : candidates.findings,
+      into: role === 'answer' || role === 'report' ? candidates.reports : candidates.findings,
       split: () => passagesOf(output.text),
       weigh: (passage) => (record.showsOutdatedFile(step, passage.text) ? 0 : isLog ? weightInLog(passage) : 1),
     });

@@ -28,7 +28,9 @@ export interface Candidate {
 
 /** The candidates by the kind of memory that they serve. Each kind has a share of the ledger. */
 export interface Candidates {
-  /** What could not be fetched again: the task list, answers, reports, what was changed and what failed. */
+  /** What others told the agent, and it could not fetch again: answers, reports, and its own task list. */
+  readonly reports: Candidate[];
+  /** What was changed, and what still fails. */
   readonly essential: Candidate[];
   /** The rest of the account: what the agent said and ran. */
   readonly account: Candidate[];
@@ -66,12 +68,18 @@ const LEAST_SALIENCE = 0.05;
 export const valueFrom = ({ score }: Salience, kindWeight: number): number =>
   kindWeight * (LEAST_SALIENCE + Math.max(0, score));
 
+/** A passage this short with nothing exact in it is mostly a courtesy. */
+const SHORT_PASSAGE = 100;
 const RULE = /\b(must|never|always|required?s?|only|do not|should|default)\b|必须|禁止|必ず/i;
 
 /** How much a passage of prose is likely to settle: more if it has names or figures or lays down a rule, less if it asks. */
 export function substanceOf({ value, scan }: Text): number {
   const isExact = scan.names.length > 0 || /\d/.test(value);
-  return (isExact ? 1 : 0.5) * (RULE.test(value) ? 1.5 : 1) * (/[?？]\s*$/.test(value) ? 0.5 : 1);
+  return (
+    (isExact ? 1 : value.length < SHORT_PASSAGE ? 0.15 : 0.5) *
+    (RULE.test(value) ? 1.5 : 1) *
+    (/[?？](\s|$)/.test(value) ? 0.4 : 1)
+  );
 }
 
 /** The share of a text's lines that the request already shows. */

@@ -1,5 +1,5 @@
 // An entry for each file: what was done to it, and its text as it last stood.
-import { unshortened } from '../history/block.ts';
+import { unshortened, WHOLE } from '../history/block.ts';
 import type { Text } from '../history/text.ts';
 import { CHARACTERS_PER_TOKEN, type Item, recencyOf, saliences } from '../salience/salience.ts';
 import { flatten } from '../text/clip.ts';
@@ -125,6 +125,7 @@ interface FileEntry {
   readonly entry: Entry;
   readonly visits: readonly JudgedVisit[];
   readonly isChanged: boolean;
+  readonly isProse: boolean;
   readonly message: number;
 }
 
@@ -134,63 +135,87 @@ function entryFor(file: FileRecord, { record, entryOf }: Draft): FileEntry {
   const entry = { heading: headingOf(file.path, visits), order: record.events.length + 1 + message, passages: [] };
   for (const { step, access } of visits)
     for (const block of [step.call, step.output]) if (block && access) entryOf.set(block, entry);
-  return { file, entry, visits, message, isChanged: visits.some(({ access }) => access && access.kind !== 'read') };
+  return {
+    file,
+    entry,
+    visits,
+    message,
+    isProse: PROSE_FILE.test(file.path),
+    isChanged: visits.some(({ access }) => access && access.kind !== 'read'),
+  };
+}
+
+/** A passage of a file, with what it is worth beside others as code to be edited. */
+interface Piece {
+  readonly of: FileEntry;
+  readonly passage: number;
+  readonly item: Item;
+  readonly weight: number;
+}
+
+/** Splits a file's current text into its entry's passages, and gives those that the request does not show. */
+function piecesOf(of: FileEntry, draft: Draft): Piece[] {
+  const { entry, isChanged, isProse, message: lastVisit } = of;
+  const visits = of.visits.slice(Math.max(0, of.visits.findLastIndex(isFreshStart)));
+  const touches = touchesOf(visits, draft);
+  entry.passages = contentOf(visits).fragments.flatMap(({ lines }) =>
+    linePassages(lines, isProse ? PROSE_SIZE : CODE_SIZE),
+  );
+  const activity = (isChanged ? CHANGED_WEIGHT : 1) * (0.5 + recencyOf(lastVisit, draft.moment));
+  return entry.passages.flatMap((each, passage) => {
+    const text = draft.measured(each.text);
+    const { message, focus } = touchOf(text, touches) ?? { message: visits[0].step.message, focus: 0.7 };
+    return visibleShare(text, draft) < 1 ? { of, passage, item: { text, message }, weight: activity * focus } : [];
+  });
+}
+
+function addPieces(pieces: readonly Piece[], { moment, candidates }: Draft): void {
+  const ranked = saliences(
+    pieces.map(({ item }) => item),
+    moment,
+  );
+  const values = ranked.map((salience, at) => valueFrom(salience, pieces[at].weight));
+  for (const [at, { of, passage, item }] of pieces.entries()) {
+    const { entry, isProse, isChanged } = of;
+    if (isProse)
+      candidates.findings.push({
+        entry,
+        passage,
+        value: valueFrom(ranked[at], DOCUMENT_WEIGHT * substanceOf(item.text)),
+      });
+    if (isProse && !isChanged) continue;
+    // An edit quotes the lines around it too, so a passage borrows from its neighbours, and code stays in one piece.
+    const neighbour = (step: number): number =>
+      pieces[at + step]?.of === of && pieces[at + step].passage === passage + step ? values[at + step] : values[at];
+    candidates.code.push({ entry, passage, value: (2 * values[at] + neighbour(-1) + neighbour(1)) / 4 });
+  }
 }
 
 /** Adds the candidates from the files that were read or changed. */
 export function addFiles(draft: Draft): void {
-  const { record, moment, candidates, visible, measured } = draft;
-  const isGone = ({ step }: Visit): boolean =>
-    !step.output || visible.get(step.output) !== step.output.own || step.output.full !== undefined;
+  const { record, moment, candidates, visible, measured, tokens } = draft;
+  const isGone = ({ step: { output } }: Visit): boolean => !output || visible.get(output)?.level !== WHOLE;
   const files = record.files.filter(({ visits }) => visits.some(isGone)).map((file) => entryFor(file, draft));
   const ranked = saliences(
     files.map(({ file, message }) => ({ text: measured(file.path), message })),
     moment,
   );
-  const pieces: { of: FileEntry; passage: number; item: Item; weight: number }[] = [];
-  const scored = files.map((each, at) => ({
-    each,
-    value: valueFrom(ranked[at], each.isChanged ? CHANGED_WEIGHT : 1),
-    salience: ranked[at],
-  }));
-  let characters = SHORTLIST * CHARACTERS_PER_TOKEN * draft.tokens;
-  for (const { each, salience } of scored.sort((a, b) => b.value - a.value)) {
-    const { entry, file, isChanged } = each;
-    if (isChanged) candidates.essential.push({ entry, value: valueFrom(salience, HEADING_WEIGHTS.changed) });
-    else candidates.account.push({ entry, value: valueFrom(salience, HEADING_WEIGHTS.read) });
-    const isProse = !isChanged && PROSE_FILE.test(file.path);
-    if ((characters <= 0 && !isProse) || characters < -4 * SHORTLIST * draft.tokens || isSecretFile(file.path))
-      continue;
-
-    const visits = each.visits.slice(Math.max(0, each.visits.findLastIndex(isFreshStart)));
-    const touches = touchesOf(visits, draft);
-    entry.passages = contentOf(visits).fragments.flatMap(({ lines }) =>
-      linePassages(lines, isProse ? PROSE_SIZE : CODE_SIZE),
+  const valueAt = (at: number): number => valueFrom(ranked[at], files[at].isChanged ? CHANGED_WEIGHT : 1);
+  const shortlist = SHORTLIST * CHARACTERS_PER_TOKEN * tokens;
+  const charactersLeft = { prose: shortlist, code: shortlist };
+  const pieces: Piece[][] = [];
+  for (const at of [...files.keys()].sort((a, b) => valueAt(b) - valueAt(a))) {
+    const { entry, file, isChanged, isProse } = files[at];
+    const value = valueFrom(ranked[at], HEADING_WEIGHTS[isChanged ? 'changed' : 'read']);
+    candidates[isChanged ? 'essential' : 'account'].push({ entry, value });
+    const kind = isProse ? 'prose' : 'code';
+    if (charactersLeft[kind] <= 0 || isSecretFile(file.path)) continue;
+    pieces.push(piecesOf(files[at], draft));
+    // One huge file must not keep all others off the shortlist.
+    charactersLeft[kind] -= Math.min(
+      entry.passages.reduce((sum, { text }) => sum + text.length, 0),
+      shortlist / 8,
     );
-    const activity = 0.5 + recencyOf(each.message, moment);
-    let size = 0;
-    for (const [passage, { text }] of entry.passages.entries()) {
-      const piece = measured(text);
-      const { message, focus } = touchOf(piece, touches) ?? { message: visits[0].step.message, focus: 0.7 };
-      const weight = isProse
-        ? DOCUMENT_WEIGHT * substanceOf(piece)
-        : (isChanged ? CHANGED_WEIGHT : 1) * activity * focus;
-      if (visibleShare(piece, draft) < 1) pieces.push({ of: each, passage, item: { text: piece, message }, weight });
-      size += text.length;
-    }
-    characters -= Math.min(size, 2 * draft.tokens);
   }
-
-  const values = saliences(
-    pieces.map(({ item }) => item),
-    moment,
-  ).map((salience, at) => valueFrom(salience, pieces[at].weight));
-  for (const [at, { of, passage }] of pieces.entries()) {
-    // An edit quotes the lines around it too, so a passage borrows from its neighbours, and code stays in one piece.
-    const neighbour = (step: number): number =>
-      pieces[at + step]?.of === of && pieces[at + step].passage === passage + step ? values[at + step] : values[at];
-    const value = (2 * values[at] + neighbour(-1) + neighbour(1)) / 4;
-    const isProse = !of.isChanged && PROSE_FILE.test(of.file.path);
-    (isProse ? candidates.findings : candidates.code).push({ entry: of.entry, passage, value });
-  }
+  addPieces(pieces.flat(), draft);
 }

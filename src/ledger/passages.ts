@@ -83,6 +83,23 @@ export function plainJson(source: string): string {
   return plain;
 }
 
+const FLAT_RECORDS = /\[\{[^{}[\]"]*\}(?:, \{[^{}[\]"]*\})+\]/g;
+
+/** A list of flat records with the same fields names those once: `[(id, sum): (a1, 5), (b2, 7)]`. */
+function withTables(plain: string): string {
+  return plain.replace(FLAT_RECORDS, (list) => {
+    const rows = list
+      .slice(2, -2)
+      .split('}, {')
+      .map((row) => row.split(', ').map((field) => field.split(': ')));
+    const column = (row: string[][], at: number): string => `(${row.map((field) => field[at]).join(', ')})`;
+    const names = column(rows[0], 0);
+    return rows.every((row) => column(row, 0) === names)
+      ? `[${names}: ${rows.map((row) => column(row, 1)).join(', ')}]`
+      : list;
+  });
+}
+
 /** Each record on a line of its own. A record that is too long gives its short fields together, and then each long one. */
 function recordPassages(source: string, label: string, depth: number, into: Passage[]): void {
   const add = (text: string): void => void into.push({ text: label + text, joint: into.length ? '\n' : undefined });
@@ -98,7 +115,7 @@ function recordPassages(source: string, label: string, depth: number, into: Pass
     }
     return;
   }
-  const plain = value.length > 4 * RECORD_LENGTH ? undefined : plainJson(value);
+  const plain = value.length > 4 * RECORD_LENGTH ? undefined : withTables(plainJson(value));
   if (plain !== undefined && (plain.length <= (isList ? PROSE_SIZE.most : RECORD_LENGTH) || !'[{'.includes(value[0]))) {
     add(plain);
   } else if (depth < MAX_DEPTH && '[{'.includes(value[0])) {

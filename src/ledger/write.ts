@@ -12,10 +12,11 @@ import { chooseNames } from './names.ts';
 import { Selection } from './selection.ts';
 import { FINISHED } from './tasks.ts';
 
-/** Each kind's first call on the ledger, in this order. What one leaves unused goes to the others. */
+/** Reports have first call on the ledger, and the other kinds on what they leave. What one cannot use goes to the rest. */
 const SHARES: Readonly<Record<keyof Candidates, number>> = {
-  essential: 0.15,
-  code: 0.45,
+  reports: 0.2,
+  essential: 0.12,
+  code: 0.48,
   account: 0.15,
   findings: 0.11,
 };
@@ -48,20 +49,22 @@ function addTaskList({ record, visible, candidates }: Draft): void {
   }));
   const entry = { heading, order: record.events.length, passages };
   for (const passage of [undefined, ...passages.keys()])
-    candidates.essential.push({ entry, passage, value: Number.MAX_VALUE });
+    candidates.reports.push({ entry, passage, value: Number.MAX_VALUE });
 }
 
 function select(draft: Draft, shown: readonly Text[], tokens: number): string {
   const namesShare = tokens < SMALL_LEDGER ? NAMES_SHARE.inSmall : NAMES_SHARE.least;
   const selection = new Selection(draft.context.counter);
-  const kinds = Object.keys(SHARES) as (keyof Candidates)[];
   const limit = tokens * (1 - namesShare);
-  for (const kind of kinds)
-    selection.fill(draft.candidates[kind], Math.min(limit, selection.tokens + SHARES[kind] * tokens));
+  selection.fill(draft.candidates.reports, SHARES.reports * tokens);
+  const rest = tokens - selection.tokens / (1 - namesShare);
+  for (const kind of ['essential', 'code', 'account', 'findings'] as const) {
+    selection.fill(draft.candidates[kind], Math.min(limit, selection.tokens + SHARES[kind] * rest));
+  }
   // Half of what is left goes to the code and half of the rest to findings, and then it goes to whichever kind can use it.
   for (const kind of ['code', 'findings'] as const)
     selection.fill(draft.candidates[kind], (selection.tokens + limit) / 2);
-  for (const kind of ['essential', 'findings', 'account', 'code'] as const)
+  for (const kind of ['reports', 'essential', 'findings', 'account', 'code'] as const)
     selection.fill(draft.candidates[kind], limit);
   const scans = [...shown, draft.measured(selection.write())].map(({ scan }) => scan);
   return selection.write(
@@ -80,7 +83,7 @@ export function writeLedger(sources: Sources, tokens: number, sizeOf: (ledger: s
     moment: { ...moment, halfLife: HORIZON * moment.halfLife },
     tokens,
     visibleLines,
-    candidates: { essential: [], account: [], code: [], findings: [] },
+    candidates: { reports: [], essential: [], account: [], code: [], findings: [] },
     entryOf: new Map(),
     measured: (text) => new Text(text, context),
   };

@@ -61,7 +61,12 @@ describe('the ledger', () => {
       { todos: [{ content: 'Ship it', status: 'completed' }], why: sample(prose, 90) },
       'Saved.',
     );
-    const request = chat(WORK, list, exchange('s', 'send_email', { to: 'ann@mail.example' }, 'Sent.'), work(60));
+    const request = chat(
+      WORK,
+      list,
+      exchange('s', 'send_email', { to: 'ann@mail.example', body: sample(prose, 90) }, 'Sent.'),
+      work(60),
+    );
     let [history, seen] = [[], 0];
     for (const each of requestsOf(request)) {
       history = messagesOf(compact(withMessages(request, [...history, ...messagesOf(each).slice(seen)]), options).body);

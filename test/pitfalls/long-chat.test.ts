@@ -15,7 +15,7 @@ describe.each([
   const all = messagesOf(request);
 
   it('fits 8,000 tokens with its first request, pins and recent turns intact, and few rewrites', () => {
-    const { body, report } = compact(request, { budget: 8000, pins: [200, 2001] });
+    const { body, report } = compact(request, { budget: 8000, pins: [200, 2001], recall: false });
     expect(report.fits).toBe(true);
     expect(violations(format, body)).toEqual([]);
     expect(messagesOf(body)[0]).toBe(all[0]);
