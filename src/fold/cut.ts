@@ -16,7 +16,7 @@ import { quoteLasting } from './remember.ts';
 import { cutInput, type FoldState, updateRecord } from './state.ts';
 
 /** If protected turns took the tokens that were meant for the ledger, it still gets this share of them. */
-const LEAST_OF_ITS_SHARE = 0.65;
+const LEAST_OF_ITS_SHARE = 0.55;
 /** The ledger never takes the last of the tokens, or the next request would be cut again. */
 const MOST_OF_THE_REST = 0.65;
 const QUESTION_LENGTH = 1000;
