@@ -8,10 +8,11 @@ import { renumberReport, renumberScores } from './fold/renumber.ts';
 import { resultOf } from './fold/result.ts';
 import { scoreMessages } from './fold/score.ts';
 import { readTranscript } from './formats/read.ts';
+import type { EngineName } from './kernels/kernels.ts';
 import { type CompactOptions, checkCompactOptions, type RecallOptions } from './options.ts';
 import { recallFrom } from './recall/recall.ts';
 import type { Compacted, MessageScore, Recalled, RequestCount } from './report.ts';
-import type { EngineName, Tokenizer } from './tokens/tokenizer.ts';
+import type { Tokenizer } from './tokens/tokenizer.ts';
 
 export interface Api {
   /**

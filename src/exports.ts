@@ -1,6 +1,7 @@
 // What `contextfold` and `contextfold/lite` export besides the functions that count.
 export { ContextfoldError, type ErrorCode } from './errors.ts';
 export type { FormatName } from './formats/format.ts';
+export type { EngineName } from './kernels/kernels.ts';
 export type { Budget } from './models/budget.ts';
 export type { ModelInfo } from './models/model.ts';
 export type { CompactOptions, PinCandidate, RecallOptions } from './options.ts';
@@ -19,4 +20,3 @@ export type {
   TokenBreakdown,
 } from './report.ts';
 export { containsMarker } from './text/markers.ts';
-export type { EngineName } from './tokens/tokenizer.ts';

@@ -1,5 +1,5 @@
 import type { FormatName } from './formats/format.ts';
-import type { EngineName } from './tokens/tokenizer.ts';
+import type { EngineName } from './kernels/kernels.ts';
 
 /** The passes that `disable` can turn off. */
 export const PASS_NAMES = [

@@ -1,6 +1,6 @@
 import { ContextfoldError } from '../errors.ts';
+import type { EngineName } from '../kernels/kernels.ts';
 import { outlinerFor } from '../kernels/outliners.ts';
-import type { EngineName } from '../tokens/tokenizer.ts';
 import { ByteRange } from './byte-range.ts';
 import { decodeBody } from './decode.ts';
 import { hollowOut } from './hollow.ts';

@@ -1,6 +1,5 @@
-import type { EngineName } from '../tokens/tokenizer.ts';
 import { jsKernels } from './js/kernels.ts';
-import type { Kernels } from './kernels.ts';
+import type { EngineName, Kernels } from './kernels.ts';
 import { wasmLoads } from './wasm/instance.ts';
 import { wasmKernels } from './wasm/kernels.ts';
 

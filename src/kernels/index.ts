@@ -1,8 +1,8 @@
 // `contextfold/kernels`: the hot loops on their own. Nothing here needs freeing, and no vocabulary is loaded.
 import { ContextfoldError } from '../errors.ts';
-import type { EngineName } from '../tokens/tokenizer.ts';
 import { checkUtf8, decodeUtf8, dedupBytes } from './bytes.ts';
 import { kernelsFor } from './engines.ts';
+import type { EngineName } from './kernels.ts';
 import { type Deduped, type DedupOptions, type Kernels, type SharedRun, SIGNATURE_LENGTH } from './kernels.ts';
 
 export { ContextfoldError } from '../errors.ts';

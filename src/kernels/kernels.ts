@@ -1,5 +1,6 @@
-import type { EngineName } from '../tokens/tokenizer.ts';
 import type { Source } from './text-handle.ts';
+
+export type EngineName = 'wasm' | 'js';
 
 export const SIGNATURE_LENGTH = 128;
 

@@ -1,5 +1,5 @@
-import type { EngineName } from '../tokens/tokenizer.ts';
 import { outlineInJs } from './js/outline.ts';
+import type { EngineName } from './kernels.ts';
 import type { Outliner } from './outline.ts';
 import { wasmLoads } from './wasm/instance.ts';
 import { outlineInWasm } from './wasm/outline.ts';

@@ -1,6 +1,5 @@
+import type { EngineName } from '../kernels/kernels.ts';
 import type { Source } from '../kernels/text-handle.ts';
-
-export type EngineName = 'wasm' | 'js';
 
 /** Counts o200k_base tokens: exactly in `contextfold`, by estimate in `contextfold/lite`. */
 export interface Tokenizer {

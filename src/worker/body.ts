@@ -6,7 +6,7 @@ import { type BodyLimits, JsonBody } from '../json/body.ts';
 import { encodeChunks } from '../json/encode.ts';
 import { PAGE_BYTES, Pages } from '../json/pages.ts';
 import { jsonPieces, type Piece } from '../json/stringify.ts';
-import type { EngineName } from '../tokens/tokenizer.ts';
+import type { EngineName } from '../kernels/kernels.ts';
 import { CAPACITY_BYTES, SHARE_BYTES } from './claims.ts';
 import type { AppEnv } from './env.ts';
 import { holdUntilSent, reserve } from './memory.ts';

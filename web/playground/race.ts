@@ -1,7 +1,7 @@
 import { clearCache } from '../../src/fold/cache.ts';
 import { type CompactOptions, compact, countTokens } from '../../src/index.ts';
 import { activeEngine, minhash } from '../../src/kernels/index.ts';
-import type { EngineName } from '../../src/tokens/tokenizer.ts';
+import type { EngineName } from '../../src/kernels/kernels.ts';
 import type { Heat } from './protocol.ts';
 
 const ROUNDS = 5;
