@@ -1,5 +1,6 @@
 import { ContextfoldError } from '../errors.ts';
 import type { EngineName } from '../kernels/kernels.ts';
+import { LONG_STRING } from '../kernels/outline.ts';
 import { outlinerFor } from '../kernels/outliners.ts';
 import { ByteRange } from './byte-range.ts';
 import { decodeBody } from './decode.ts';
@@ -32,6 +33,10 @@ interface Layout {
 
 /** Measured: what an object costs at the peak of a compaction, if it is a message or a block. */
 const OBJECT_BYTES = 900;
+/** Measured: what a message of a chat costs at that peak, with its place in the index of turns. */
+const ITEM_BYTES = 3000;
+/** Measured: what text costs at that peak as strings and scans, as a multiple of its size. */
+const PEAK_PER_TEXT_BYTE = 3.5;
 /** Measured: what a message costs once it is hollow, with its share of the report. */
 const HOLLOW_ITEM_BYTES = 300;
 /** Compressing base64 gains a quarter, which is not worth the time for more than this. */
@@ -136,7 +141,12 @@ export class JsonBody {
     const maxObjects = Math.floor(((limits.maxMemory ?? Infinity) - pages.length - stringBytes) / OBJECT_BYTES);
     if (maxObjects < 0) throw tooLarge('the body holds too much text for one with so much media');
     if (objects > maxObjects) throw tooLarge(`the JSON holds more than ${maxObjects} objects, the limit at its size`);
-    return { root, mediaBytes, valueBytes: stringBytes + OBJECT_BYTES * objects };
+    const items = outline.marks.filter((kind, at) => at % 3 === 0 && kind !== LONG_STRING).length;
+    const maxItems = Math.floor((maxObjects * OBJECT_BYTES) / ITEM_BYTES);
+    if (items > maxItems) throw tooLarge(`the body holds more than ${maxItems} messages, the limit at its size`);
+    const reckoned = PEAK_PER_TEXT_BYTE * textBytes + Math.max(OBJECT_BYTES * objects, ITEM_BYTES * items);
+    // A body that is reckoned at the limit or over it waits until it has all of that memory to itself.
+    return { root, mediaBytes, valueBytes: Math.min(reckoned, (limits.maxMemory ?? Infinity) - pages.length) };
   }
 
   #checkText(bytes: number): void {

@@ -21,11 +21,10 @@ export interface Matches {
   readonly perfect: number;
 }
 
-/** A quote that has a term, and how often. */
-interface Holder {
-  readonly position: number;
-  count: number;
-}
+/** For each quote that has a term, its position times `COUNTS` plus how often. Objects would take seven times the memory. */
+type Holders = number[];
+/** More than the times that a quote can have one term. */
+const COUNTS = 4096;
 
 /** A longer message is indexed, and brought back, in parts of up to this many characters. */
 const QUOTE_LENGTH = 700;
@@ -47,7 +46,7 @@ export class ChatIndex {
   /** For each quote, how many terms it has and whether it holds a question. */
   readonly #entries: { length: number; asks: boolean }[] = [];
   /** For each term, the quotes that have it. */
-  readonly #holders = new Map<string, Holder[]>();
+  readonly #holders = new Map<string, Holders>();
   readonly #stems = new Map<string, string[]>();
   #totalLength = 0;
   /** A look-up's score for each quote, and the credit from its current term. They are all zero between look-ups. */
@@ -67,20 +66,21 @@ export class ChatIndex {
       this.#totalLength += terms.length;
       for (const term of terms) {
         const holders = this.#holders.get(term) ?? [];
-        const last = holders.at(-1);
-        if (last?.position === position) last.count++;
-        else holders.push({ position, count: 1 });
+        const last = holders.length - 1;
+        if (last >= 0 && holders[last] > position * COUNTS) holders[last]++;
+        else holders.push(position * COUNTS + 1);
         this.#holders.set(term, holders);
       }
     }
   }
 
   /** Sets each quote's credit for one term, and returns the positions that got any. */
-  #credit(holders: readonly Holder[]): number[] {
+  #credit(holders: Holders): number[] {
     const [credits, entries] = [this.#credits, this.#entries];
     const meanLength = this.#totalLength / entries.length;
     const credited: number[] = [];
-    for (const { position, count } of holders.slice(-MOST_HOLDERS)) {
+    for (const holder of holders.slice(-MOST_HOLDERS)) {
+      const [position, count] = [Math.floor(holder / COUNTS), holder % COUNTS];
       const { length, asks } = entries[position];
       const own = presence(count, Math.min(length / meanLength, LONGEST_RELATIVE));
       const end = Math.min(entries.length, position + NEIGHBOUR_CREDIT.length);

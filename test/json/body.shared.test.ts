@@ -164,6 +164,9 @@ describe('refusals', () => {
   test('the limits count nesting, values and text, but media is not text', () => {
     expect(refusal('['.repeat(257)).code).toBe('too_deep');
     expect(refusal('[1,2,3,4]', { maxValues: 4 }).code).toBe('too_large');
+    expect(refusal(JSON.stringify(Array(400).fill({})), { maxMemory: 1e6 }).message).toMatch(
+      /more than 3\d\d messages/,
+    );
     const data = 'QUJD'.repeat(2000);
     expect(refusal(JSON.stringify([message(data)]), { maxTextBytes: 1000 }).code).toBe('too_large');
     expect(refusal(JSON.stringify([screenshot(data)]), { maxTextBytes: 1000 })).toBeUndefined();
