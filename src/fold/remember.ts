@@ -117,7 +117,9 @@ function bearingOn(job: Job, state: FoldState, said: readonly Block[], tokens: n
   const last = said.at(-1);
   // A message in output that was fed back has had its quotes.
   if (!last || last.pinned || last.earlierNote || !takesText(job, last)) return [];
-  if (!isChat(job, state) && !asks(said)) return [];
+  // An agent has the ledger for what it said itself, so quotes are worth their price only once the person's turns leave.
+  const hasLostRequests = (): boolean => state.removed.some(({ block }) => block.voice === 'person');
+  if (!isChat(job, state) && !(asks(said) && hasLostRequests())) return [];
   catchUp(job, state, said[0].message);
   return state.memory.bearingOn(said.map(saidIn).join('\n'), allowance(job, state, RECALLED, tokens));
 }

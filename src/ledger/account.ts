@@ -14,6 +14,8 @@ import { effectOfStep, isToldElsewhere, programAt } from './step-kinds.ts';
 
 /** What each kind of step is worth beside the others. The first four are essential: they could not be had again. */
 const WEIGHTS = { answer: 40, change: 12, report: 6, failure: 4, run: 2, look: 1 } as const;
+/** What an output is worth beside a remark. A shell can print its text again at once, and another tool perhaps not. */
+const FINDINGS = { command: 0.7, file: 1, call: 2 } as const;
 /** A step counts for this much if a later one ran the same program, or failed in the same way. */
 const REPEATED = 0.25;
 /** A heading of this many characters has its kind's weight. A shorter one is cheaper, and so worth more. */
@@ -118,7 +120,9 @@ class Steps {
       entry,
       item: result ? usage.itemOf(result, context.duplicateThreshold) : { text: measured(output.text), message },
       // One result among many of its tool is less the point than the only one.
-      weight: role ? WEIGHTS[kind] : (isLog && !isLastRun ? REPEATED : 1) / Math.sqrt(this.#runs.get(program) ?? 1),
+      weight: role
+        ? WEIGHTS[kind]
+        : (isLog && !isLastRun ? REPEATED : FINDINGS[step.actions[0].kind]) / Math.sqrt(this.#runs.get(program) ?? 1),
       into: role === 'answer' || role === 'report' ? candidates.reports : candidates.findings,
       split: () => passagesOf(output.text),
       weigh: (passage) => (record.showsOutdatedFile(step, passage.text) ? 0 : isLog ? weightInLog(passage) : 1),

@@ -7,6 +7,8 @@ import type { Passage } from './passages.ts';
 const SHORTLIST = 4;
 /** A text says most at its start. The passage at this place is worth 0.7 of the first. */
 const OPENING_PASSAGES = 6;
+/** Each further passage of one text adds less than the first of another. After this many, one is worth 0.7. */
+const ENOUGH_PASSAGES = 3;
 
 /** An entry's heading, or the text that it could quote. */
 export interface Unranked {
@@ -66,10 +68,16 @@ export function addRanked(headings: readonly Unranked[], quotables: readonly Quo
     quotables.map((of, at) => ({ of, whole: ranked[headings.length + at] })),
     draft,
   );
-  for (const [at, salience] of rank(pieces).entries()) {
+  const valued = rank(pieces).map((salience, at) => {
     const { of, whole, passage, weight, item } = pieces[at];
     // A passage is worth more in a text that matters as a whole.
     const value = (2 * valueFrom(salience, of.weight) + valueFrom(whole, of.weight)) / 3;
-    of.into.push({ entry: of.entry, passage, value: value * weight * substanceOf(item.text) });
+    return { of, passage, value: value * weight * substanceOf(item.text) };
+  });
+  const taken = new Map<Quotable, number>();
+  for (const { of, passage, value } of valued.sort((a, b) => b.value - a.value)) {
+    const better = taken.get(of) ?? 0;
+    taken.set(of, better + 1);
+    of.into.push({ entry: of.entry, passage, value: value / Math.sqrt(1 + better / ENOUGH_PASSAGES) });
   }
 }

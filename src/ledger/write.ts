@@ -30,6 +30,8 @@ const MOST_DRAFTS = 6;
 /** A draft that takes this share of its tokens is good enough. */
 const FULL = 0.95;
 
+const byValue = (a: Candidate, b: Candidate): number => b.value - a.value;
+
 function addTaskList({ record, visible, candidates }: Draft): void {
   const { tasks, givenBy } = record.tasks;
   if (!tasks.length || (givenBy && visible.has(givenBy))) return;
@@ -61,11 +63,10 @@ function select(draft: Draft, shown: readonly Text[], tokens: number): string {
   for (const kind of ['essential', 'code', 'account', 'findings'] as const) {
     selection.fill(draft.candidates[kind], Math.min(limit, selection.tokens + SHARES[kind] * rest));
   }
-  // Half of what is left goes to the code and half of the rest to findings, and then it goes to whichever kind can use it.
-  for (const kind of ['code', 'findings'] as const)
-    selection.fill(draft.candidates[kind], (selection.tokens + limit) / 2);
-  for (const kind of ['reports', 'essential', 'findings', 'account', 'code'] as const)
-    selection.fill(draft.candidates[kind], limit);
+  // Half of what is left goes to the code. The account and the findings compete for the rest.
+  const { reports, essential, code, account, findings } = draft.candidates;
+  selection.fill(code, (selection.tokens + limit) / 2);
+  for (const list of [reports, essential, [...account, ...findings].sort(byValue), code]) selection.fill(list, limit);
   const scans = [...shown, draft.measured(selection.write())].map(({ scan }) => scan);
   return selection.write(
     chooseNames(draft, scans, 0.95 * Math.min(tokens - selection.tokens, NAMES_SHARE.most * tokens)),
@@ -91,7 +92,7 @@ export function writeLedger(sources: Sources, tokens: number, sizeOf: (ledger: s
   addAccount(draft);
   addHabits(draft);
   addFiles(draft);
-  for (const list of Object.values(draft.candidates) as Candidate[][]) list.sort((a, b) => b.value - a.value);
+  for (const list of Object.values(draft.candidates) as Candidate[][]) list.sort(byValue);
 
   // Pieces are counted one by one, so the whole may come out a little larger, or smaller if there are few names.
   let best = '';
