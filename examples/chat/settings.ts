@@ -7,7 +7,7 @@ export interface Settings extends Endpoint {
 
 const STORED = 'chat-settings';
 /** The budget is tiny, so that compaction shows within a few turns. A real app gives most of its model's window. */
-const DEFAULTS = { baseUrl: '', model: '', budget: 800 };
+const DEFAULTS = { baseUrl: '', model: '', budget: 1000 };
 
 /** A key is kept only until its tab closes, and only for the server that it was entered for. */
 const keyName = (baseUrl: string): string => `chat-key:${URL.parse(baseUrl)?.origin}`;

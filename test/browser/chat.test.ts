@@ -162,11 +162,11 @@ describe('what the model was sent', () => {
     expect(ofFate('left-out').filter(isOpened)).toEqual([]);
     expect(request).toContain('allergic to walnuts');
     expect(labelled.find(({ text }) => text.includes('walnuts')).fate).not.toBe('left-out');
-    expect(await page.textContent('#status')).toMatch(/about \d{3} tokens, within the budget of 800/);
+    expect(await page.textContent('#status')).toMatch(/about \d{3} tokens, within the budget of 1,000/);
   });
 
   it('tells a shortened reply from a whole one, and a rule that is quoted in full from one that has left', async () => {
-    const { page, server } = await connected();
+    const { page, server } = await connected({ budget: '800' });
     const rule = 'Never use emoji.';
     const long = (turn) => `Here is answer ${turn}.\n\n${'It goes on at some length about the matter. '.repeat(25)}`;
     const seen = new Set();
@@ -201,7 +201,7 @@ describe('what the model was sent', () => {
   it('says so when a request is over the budget', async () => {
     const page = await open(url);
     await say(page, 'Many words make a long message. '.repeat(700));
-    await shown(page, '#status').toMatch(/about \d,\d{3} tokens, over the budget of 800/);
+    await shown(page, '#status').toMatch(/about \d,\d{3} tokens, over the budget of 1,000/);
     expect(await page.isVisible('#excess')).toBe(true);
   });
 
@@ -239,6 +239,7 @@ describe('tabs and reloads', () => {
 
   it('answers without waiting out a compaction that a reload cut off', async () => {
     const page = await open(url);
+    await configure(page, { budget: '600' });
     // Reloads as soon as the record that starts a compaction has been committed, and lets nothing more be written.
     await page.evaluate(() => {
       const { add } = IDBObjectStore.prototype;
