@@ -10,6 +10,10 @@ export async function say(page, text) {
 
 export async function configure(page, fields) {
   await page.click('#configure');
-  for (const [name, value] of Object.entries(fields)) await page.fill(`[name="${name}"]`, value);
+  for (const [name, value] of Object.entries(fields)) {
+    // In Firefox, `fill` adds to what a number field holds.
+    await page.$eval(`[name="${name}"]`, (field) => void Object.assign(field, { value: '' }));
+    await page.fill(`[name="${name}"]`, value);
+  }
   await page.click('#settings [type="submit"]');
 }

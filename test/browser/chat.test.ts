@@ -97,10 +97,14 @@ describe('sending', () => {
     await server.next();
     await say(page, 'Two');
     await page.reload();
-    await server.next();
+    // Either page may have asked for a reply to "Two" by now, which the second reload cuts off.
+    await expect.poll(() => page.locator('#messages li:not([data-fate="waiting"])').count()).toBe(2);
     await page.reload();
+    await visible(page, '#retry').toBe(true);
+    const cutOff = server.calls.length;
     await page.click('#retry');
-    const call = await server.next();
+    await expect.poll(() => server.calls.length).toBe(cutOff + 1);
+    const call = server.calls[cutOff];
     expect(call.body.messages).toEqual([{ role: 'user', content: 'One\n\nTwo' }]);
     call.finish('Both');
     await texts(page).toEqual(['One', 'Two', 'Both']);
