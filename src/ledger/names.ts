@@ -52,8 +52,7 @@ function listedName(table: NameTable, row: number, isCode: boolean): string | un
   const [start, end] = [table.startOf(row), table.endOf(row)];
   const name = text.slice(start, end);
   // After a backslash, the first letter may belong to an escape.
-  if (text[start - 1] === '\\' || FIELD_NAME.test(text.slice(end, end + 4)) || start < envelopeLength(text))
-    return undefined;
+  if (text[start - 1] === '\\' || FIELD_NAME.test(text.slice(end, end + 4))) return undefined;
   if (isNoise(name, text.slice(Math.max(0, start - 2), start), table.timesUsed(row) > 0, isCode)) return undefined;
   const around = text.slice(Math.max(0, start - REACH), end + REACH);
   if (/\d/.test(name) || /pass|secret|key|token|:\/\//i.test(around)) {
@@ -110,9 +109,13 @@ export function chooseNames(draft: Draft, shown: readonly Scan[], tokens: number
 
   const lists = new Map<Entry | undefined, string[]>();
   const listed = new Set<string>();
+  const envelopes = new Map<Block, number>();
   let left = tokens;
   for (const row of rows.sort((a, b) => values[b] - values[a] || a - b)) {
-    const { block } = table.sourceOf(row);
+    const { block, text } = table.sourceOf(row);
+    const envelope = envelopes.get(block) ?? envelopeLength(text);
+    envelopes.set(block, envelope);
+    if (table.startOf(row) < envelope) continue;
     const step = record.stepOf(block);
     const name = listedName(table, row, step?.actions[0].kind !== 'call');
     if (!name || listed.has(name) || !isListable(name, block, step)) continue;

@@ -3,18 +3,46 @@ import type { Counter } from '../counting/counter.ts';
 import { withoutSecrets } from '../text/secrets.ts';
 import type { Candidate, Entry } from './entry.ts';
 import { GAP, HEADINGS, NAMES, OTHER_NAMES, quotable } from './labels.ts';
+import type { Passage } from './passages.ts';
 
 /** How many candidates in a row may be too large before a share counts as full. */
 const PATIENCE = 20;
+
+/** Masks and counts each heading and passage once, however many drafts and shares consider it. */
+export class Prices {
+  readonly #headings = new Map<Entry, number>();
+  readonly #quotes = new Map<Passage, { text: string; tokens: number }>();
+  readonly #counter: Counter;
+
+  constructor(counter: Counter) {
+    this.#counter = counter;
+  }
+
+  ofHeading(entry: Entry): number {
+    const tokens = this.#headings.get(entry) ?? this.#counter.text(entry.heading) + 1;
+    this.#headings.set(entry, tokens);
+    return tokens;
+  }
+
+  quote(passage: Passage): { text: string; tokens: number } {
+    let quote = this.#quotes.get(passage);
+    if (!quote) {
+      const text = quotable(withoutSecrets(passage.text));
+      quote = { text, tokens: text ? this.#counter.text(text) + 1 : 0 };
+      this.#quotes.set(passage, quote);
+    }
+    return quote;
+  }
+}
 
 export class Selection {
   tokens = 0;
   /** For each entry, the text of its chosen passages by their number. */
   readonly #chosen = new Map<Entry, Map<number, string>>();
-  readonly #counter: Counter;
+  readonly #prices: Prices;
 
-  constructor(counter: Counter) {
-    this.#counter = counter;
+  constructor(prices: Prices) {
+    this.#prices = prices;
   }
 
   #take({ entry, passage }: Candidate, limit: number): boolean {
@@ -22,15 +50,12 @@ export class Selection {
     const missing = [entry, ...(entry.needs ?? [])].filter(
       (each): each is Entry => each !== undefined && !this.#chosen.has(each),
     );
-    const text = passage === undefined ? '' : quotable(withoutSecrets(entry.passages[passage].text));
-    const tokens = missing.reduce(
-      (sum, { heading }) => sum + this.#counter.text(heading) + 1,
-      text ? this.#counter.text(text) + 1 : 0,
-    );
+    const quote = passage === undefined ? undefined : this.#prices.quote(entry.passages[passage]);
+    const tokens = missing.reduce((sum, each) => sum + this.#prices.ofHeading(each), quote?.tokens ?? 0);
     if (this.tokens + tokens > limit) return false;
     this.tokens += tokens;
     for (const each of missing) this.#chosen.set(each, new Map());
-    if (passage !== undefined) this.#chosen.get(entry)?.set(passage, text);
+    if (quote && passage !== undefined) this.#chosen.get(entry)?.set(passage, quote.text);
     return true;
   }
 

@@ -9,7 +9,7 @@ import { addFiles } from './files.ts';
 import { addHabits } from './habits.ts';
 import { HEADINGS } from './labels.ts';
 import { chooseNames } from './names.ts';
-import { Selection } from './selection.ts';
+import { Prices, Selection } from './selection.ts';
 import { FINISHED } from './tasks.ts';
 
 /** Reports have first call on the ledger, and the other kinds on what they leave. What one cannot use goes to the rest. */
@@ -54,9 +54,9 @@ function addTaskList({ record, visible, candidates }: Draft): void {
     candidates.reports.push({ entry, passage, value: Number.MAX_VALUE });
 }
 
-function select(draft: Draft, shown: readonly Text[], tokens: number): string {
+function select(draft: Draft, shown: readonly Text[], prices: Prices, tokens: number): string {
   const namesShare = tokens < SMALL_LEDGER ? NAMES_SHARE.inSmall : NAMES_SHARE.least;
-  const selection = new Selection(draft.context.counter);
+  const selection = new Selection(prices);
   const limit = tokens * (1 - namesShare);
   selection.fill(draft.candidates.reports, SHARES.reports * tokens);
   const rest = tokens - selection.tokens / (1 - namesShare);
@@ -95,9 +95,10 @@ export function writeLedger(sources: Sources, tokens: number, sizeOf: (ledger: s
   for (const list of Object.values(draft.candidates) as Candidate[][]) list.sort(byValue);
 
   // Pieces are counted one by one, so the whole may come out a little larger, or smaller if there are few names.
+  const prices = new Prices(context.counter);
   let best = '';
   for (let attempt = 0, allowed = tokens; attempt < (best ? 2 : MOST_DRAFTS); attempt++) {
-    const ledger = select(draft, shown, allowed);
+    const ledger = select(draft, shown, prices, allowed);
     const size = ledger ? sizeOf(ledger) : 0;
     if (size <= tokens) best = ledger;
     if (size <= tokens && (size >= FULL * tokens || size < (1 - NAMES_SHARE.most) * tokens)) break;

@@ -16,35 +16,53 @@ const RARITY_WEIGHT = 0.12;
 /** No sentence with its label costs fewer tokens. */
 const SHORTEST = 8;
 
+/** What the words of a sentence say, whatever stands around it. */
+interface Reading {
+  readonly terms: readonly string[];
+  /** The terms that say what a rule is about. */
+  readonly subjects: readonly string[];
+  readonly changes: boolean;
+}
+
+/** Every cut picks from nearly the same sentences, so each is read once. */
+const readings = new WeakMap<Candidate, Reading>();
+
+function readingOf(sentence: Candidate, stems: Map<string, string[]>): Reading {
+  let reading = readings.get(sentence);
+  if (!reading) {
+    const terms = [...new Set(termsOf(sentence.text, stems))];
+    const changes = sentence.speaker !== 'assistant' && isChange(sentence.text);
+    const mayRule = changes || sentence.strength >= STRONG;
+    const subjects = mayRule ? terms.filter((term) => !ABSOLUTE.test(term) && !REPLYING.test(term)) : [];
+    reading = { terms, subjects, changes };
+    readings.set(sentence, reading);
+  }
+  return reading;
+}
+
 /** Each sentence's strength, with credit for its three rarest words. Small talk repeats itself in any language. */
-function withRarity(strengths: readonly number[], terms: readonly Set<string>[]): number[] {
+function withRarity(strengths: readonly number[], read: readonly Reading[]): number[] {
   const holders = new Map<string, number>();
-  for (const term of terms.flatMap((each) => [...each])) holders.set(term, (holders.get(term) ?? 0) + 1);
+  for (const { terms } of read) for (const term of terms) holders.set(term, (holders.get(term) ?? 0) + 1);
   return strengths.map((strength, at) => {
-    const rarities = [...terms[at]].map((term) => rarity(holders.get(term) ?? 1, terms.length)).sort((a, b) => b - a);
-    const [first = 0, second = 0, third = 0] = rarities;
-    return strength + (RARITY_WEIGHT * (first + second + third)) / (3 * rarity(1, terms.length));
+    const rarest = Int32Array.from(read[at].terms, (term) => holders.get(term) ?? 1)
+      .sort()
+      .subarray(0, 3);
+    const sum = rarest.reduce((total, count) => total + rarity(count, read.length), 0);
+    return strength + (RARITY_WEIGHT * sum) / (3 * rarity(1, read.length));
   });
 }
 
 /** A sentence that takes back an earlier one ranks above it, so that a rule never outlives its withdrawal. */
-function withChanges(
-  values: readonly number[],
-  sentences: readonly Candidate[],
-  terms: readonly Set<string>[],
-): number[] {
+function withChanges(values: readonly number[], sentences: readonly Candidate[], read: readonly Reading[]): number[] {
   const valueOfSubject = new Map<string, number>();
-  return sentences.map(({ speaker, text, strength }, at) => {
+  return sentences.map(({ speaker, strength }, at) => {
     if (speaker === 'assistant') return values[at];
-    const subjects = [...terms[at]];
-    const changed = isChange(text)
-      ? subjects.reduce((most, term) => Math.max(most, valueOfSubject.get(term) ?? 0), 0)
-      : 0;
+    const { terms, subjects, changes } = read[at];
+    const changed = changes ? terms.reduce((most, term) => Math.max(most, valueOfSubject.get(term) ?? 0), 0) : 0;
     const value = Math.max(values[at], changed && changed + 0.001);
     if (strength >= STRONG || changed) {
-      for (const term of subjects.filter((each) => !ABSOLUTE.test(each) && !REPLYING.test(each))) {
-        valueOfSubject.set(term, Math.max(value, valueOfSubject.get(term) ?? 0));
-      }
+      for (const term of subjects) valueOfSubject.set(term, Math.max(value, valueOfSubject.get(term) ?? 0));
     }
     return value;
   });
@@ -61,9 +79,9 @@ export function pickSentences<Sentence extends Candidate>(
   least = 0,
 ): Sentence[] {
   const stems = new Map<string, string[]>();
-  const terms = sentences.map(({ text }) => new Set(termsOf(text, stems)));
+  const read = sentences.map((sentence) => readingOf(sentence, stems));
   const strengths = sentences.map(({ strength }) => strength);
-  const values = withChanges(withRarity(strengths, terms), sentences, terms);
+  const values = withChanges(withRarity(strengths, read), sentences, read);
   const byValue = (a: number, b: number): number => values[b] - values[a] || b - a;
 
   // Each ordinary sentence of a message lowers the next, so that no paste takes over.
