@@ -1,6 +1,8 @@
 // An excerpt of a huge list should hold the rows that the person or the call named.
 
-const TERM = /[\p{Script=Han}\p{Script=Katakana}]{2,3}|[\p{L}\p{N}][\p{L}\p{N}_@.-]{2,80}[\p{L}\p{N}]/gu;
+/** In scripts without spaces a word may begin anywhere, so each pair of characters is a term. */
+const UNSPACED = /[\p{Script=Han}\p{Script=Katakana}](?=([\p{Script=Han}\p{Script=Katakana}]))/gu;
+const TERM = /[\p{Script=Han}\p{Script=Katakana}]{2}|[\p{L}\p{N}][\p{L}\p{N}_@.-]{2,80}[\p{L}\p{N}]/gu;
 const MOST_TERMS = 60;
 /** A term that occurs more often than this picks nothing out. */
 const MOST_MATCHES = 12;
@@ -13,7 +15,7 @@ function matchesOf(term: string, text: string): number {
 
 /** The words of a question that occur in a text, but seldom. They are in lower case, the rarest first. */
 export function tellingTerms(question: string, text: string): string[] {
-  const terms = [...new Set(question.toLowerCase().match(TERM))].slice(-MOST_TERMS);
+  const terms = [...new Set(question.toLowerCase().replace(UNSPACED, ' $&$1 ').match(TERM))].slice(-MOST_TERMS);
   const lower = terms.length ? text.toLowerCase() : '';
   return terms
     .map((term) => ({ term, count: matchesOf(term, lower) }))

@@ -9,12 +9,19 @@ const GAP_COST = 24;
 /** How many lines in a row may be too long before the excerpt counts as full. */
 const PATIENCE = 12;
 
-/** The start and end of a text that has no line short enough to show. */
-export function excerptCharacters(text: string, room: number, separator: string): string {
+/** The start and end of a text that has no line short enough to show. If `term` lies between, its place is the end. */
+export function excerptCharacters(text: string, room: number, separator: string, term?: string): string {
   if (text.length <= room + GAP_COST) return text;
   const head = boundary(text, Math.floor(room * 0.7));
-  const tail = boundary(text, text.length - Math.floor(room * 0.3));
-  return [text.slice(0, head), gap(`${plural(tail - head, 'character')} omitted`), text.slice(tail)].join(separator);
+  const length = Math.floor(room * 0.3);
+  const around = term ? text.toLowerCase().indexOf(term) - (length >> 1) : 0;
+  const isBetween = around > head && around + length < text.length;
+  const tail = boundary(text, isBetween ? around : text.length - length);
+  const end = isBetween ? boundary(text, tail + length) : text.length;
+  const omitted = (count: number): string[] => (count ? [gap(`${plural(count, 'character')} omitted`)] : []);
+  return [text.slice(0, head), ...omitted(tail - head), text.slice(tail, end), ...omitted(text.length - end)].join(
+    separator,
+  );
 }
 
 /** Whole lines, exactly as they were and in their order, within about `room` characters. Each gap is marked. */
@@ -54,7 +61,7 @@ export function excerptLines(
     if (skipped === 1 && lines[i - 1].length < GAP_COST) shown.push(lines[i - 1]);
     else if (skipped) shown.push(gap(`${plural(skipped, 'line')} omitted`));
     skipped = 0;
-    if (i < lines.length) shown.push(i === clipped ? excerptCharacters(lines[i], left, separator) : lines[i]);
+    if (i < lines.length) shown.push(i === clipped ? excerptCharacters(lines[i], left, separator, terms[0]) : lines[i]);
   }
   return shown.join(separator);
 }

@@ -32,14 +32,11 @@ export function ledgerDemand({ record, spans }: FoldState, trustsGuesses: boolea
 /** The range has no end, so that it is the same for every cut. */
 function referenceOf(
   { transcript, context }: Job,
-  { omittedFrom, earlierOmission, removed }: FoldState,
+  { omittedFrom, earlierOmission, firstRemoved }: FoldState,
 ): string | undefined {
   if (omittedFrom === undefined) return earlierOmission?.reference;
   // It starts no later than the first message that left, so that its number is the same in output that is fed back.
-  const first = removed.reduce(
-    (least, { block }) => (block.fromModel ? Math.min(least, block.message) : least),
-    omittedFrom,
-  );
+  const first = Math.min(omittedFrom, firstRemoved);
   if (earlierOmission && earlierOmission.message <= first) return earlierOmission.reference;
   return `${placeName({ message: first, check: messageCheck(transcript.messages[first], context.kernels) })}..end`;
 }

@@ -40,6 +40,7 @@ export function applyChanges(window: Window, changes: readonly Change[]): void {
     switch (change.kind) {
       case 'remove':
         block.hasLeft = true;
+        if (block.fromModel) window.firstRemoved = Math.min(window.firstRemoved, block.message);
         spans.add(change.span);
         window.removed.push({ block, cause: change.cause });
         break;

@@ -15,6 +15,7 @@ export interface Replacement {
 /** What a call does to a file. A read of part of a file has `firstLine`, which is NaN if the call does not say. */
 export type Access =
   | { readonly kind: 'read'; readonly firstLine?: number }
+  | { readonly kind: 'delete' }
   | { readonly kind: 'write'; readonly content: string }
   | { readonly kind: 'edit'; readonly replacements: readonly Replacement[] };
 
@@ -25,7 +26,7 @@ export interface Action {
   readonly subject: string;
   /** The arguments, parsed if they are JSON. */
   readonly input: unknown;
-  /** The directory that a command ran in, if an argument of its own names one. */
+  /** Where a command ran, if arguments of its own name a directory or a machine. */
   readonly directory?: string;
   readonly access?: Access;
 }
@@ -33,21 +34,32 @@ export interface Action {
 const PATH_KEY = /^(.*[_-]?path|file_?name|file|target_file)$/i;
 const SEARCH_KEY = /^(pattern|query|regex|glob)$/i;
 const COMMAND_KEY = /^(command|commands|cmd)$/i;
-const DIRECTORY_KEY = /^(workdir|cwd|dir|directory|dir_path|working_dir(ectory)?)$/i;
+const PLACE_KEY = /(dir(ectory)?|cwd|path|folder|project|repo|host|server|container|pod)(_?(name|id))?$/i;
 const BEFORE_KEY = /^(old|search|find)_?(str|text|content|$)/i;
 const AFTER_KEY = /^(new_?(str|text|content|$)|replace(ment)?$)/i;
 const CONTENT_KEY = /^(contents?|file_?text|text|code|code_edit|new_?(str|text|content|source).*)$/i;
 const START_KEY = /^(offset|start(_?line.*)?|line_?start|view_range)$/i;
 const LIMIT_KEY = /^(limit|end(_?line.*)?|line_?end|head|tail|max_?lines|length)$/i;
-/** A call that has only a path reads the file, unless its name says that it does something else. */
-const NOT_A_READ =
-  /(^|[^a-z])(ls|list|tree|dir|del|remove|rm|move|rename|copy|create|mkdir|upload|send|present|stat|info)/i;
+/** Tests, linters and requests take a path too. Output is a file's text only if the call's name says that it reads. */
+const READS = /\b(read|view|open|cat|(get|show|load) (text )?file)/;
+const NOT_THE_TEXT = /\b(ls|list|tree|dir|upload|send|post|ask|message|comment|stat|info|outline|metadata)/;
+/** Other tools have a `command` too, which is one word that chooses among their operations. */
+const RUNS_COMMANDS = /sh|exec|run|term|^command|cmd/i;
 const PATCH_HEADER = /^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b\/)?)([^\t\r]+)/;
-const SEARCH_BLOCK = /^[<-]{3,} SEARCH\n([\s\S]*?)\n={3,}\n([\s\S]*?)\n?[>+]{3,} REPLACE/gm;
+const MOVE = '*** Move to: ';
+const SEARCH_OPENING = /^[<-]{3,9} SEARCH\n(?:(?::\w+:.*\n)+-+\n)?/m;
 const MAX_DEPTH = 8;
 
-function parsed(input: unknown): unknown {
-  if (typeof input !== 'string' || !input.trimStart().startsWith('{')) return input;
+/** A tool's name as lower-case words: `askUser_question` gives "ask user question". */
+export const wordsOf = (tool: string): string =>
+  tool
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .replace(/[\W_]+/g, ' ')
+    .toLowerCase();
+
+/** The object or list that a string holds as JSON, or else the value as it is. */
+export function parsed(input: unknown): unknown {
+  if (typeof input !== 'string' || !/^\s*[{[]/.test(input)) return input;
   try {
     return JSON.parse(input);
   } catch {
@@ -83,7 +95,10 @@ function patchedFiles(patch: string): [string, Access][] {
     const header = PATCH_HEADER.exec(line);
     const hunks = files.at(-1)?.hunks;
     if (header) files.push({ path: header[2], verb: header[1], hunks: [[[], []]] });
-    else if (line.startsWith('@@') || line.startsWith('*** ')) hunks?.push([[], []]);
+    else if (hunks && line.startsWith(MOVE)) {
+      files[files.length - 1].verb = 'Delete';
+      files.push({ path: line.slice(MOVE.length), verb: '', hunks: [[[], []]] });
+    } else if (line.startsWith('@@') || line.startsWith('*** ')) hunks?.push([[], []]);
     else if (hunks && /^[ +-]|^$/.test(line) && !line.startsWith('--- ')) {
       if (line[0] !== '+') hunks[hunks.length - 1][0].push(line.slice(1));
       if (line[0] !== '-') hunks[hunks.length - 1][1].push(line.slice(1));
@@ -91,7 +106,8 @@ function patchedFiles(patch: string): [string, Access][] {
   }
   return files.map(({ path, verb, hunks }) => {
     const all = hunks.map(([before, after]) => ({ before: before.join('\n'), after: after.join('\n') }));
-    if (verb === 'Add' || verb === 'Delete') return [path, { kind: 'write', content: all[0].after }];
+    if (verb === 'Delete') return [path, { kind: 'delete' }];
+    if (verb === 'Add') return [path, { kind: 'write', content: all[0].after }];
     return [path, { kind: 'edit', replacements: all.filter(({ before, after }) => before !== after) }];
   });
 }
@@ -101,21 +117,31 @@ function replacementsOf(fields: Json): Replacement[] {
   return [fields, ...lists.flat().filter(isObject)].flatMap((edit): Replacement[] => {
     const [before, after] = [textField(edit, BEFORE_KEY), textField(edit, AFTER_KEY) ?? ''];
     if (before !== undefined) return [{ before, after, everywhere: Boolean(fieldOf(edit, /all$/i)) }];
-    const blocks = textField(edit, /^diff$/i)?.matchAll(SEARCH_BLOCK) ?? [];
-    return [...blocks].map((block) => ({ before: block[1], after: block[2] }));
+    const blocks =
+      textField(edit, /^diff$/i)
+        ?.split(SEARCH_OPENING)
+        .slice(1) ?? [];
+    return blocks.map((block) => {
+      const [before, after = ''] = block.split(/\n[>+]{3,9} REPLACE/)[0].split(/\n={3,9}(?:\n|$)/);
+      return { before, after };
+    });
   });
 }
 
 function accessOf(tool: string, fields: Json): Access | undefined {
   const replacements = replacementsOf(fields);
   if (replacements.length) return { kind: 'edit', replacements };
+  // An MCP tool's name begins with its server's.
+  const words = wordsOf(`${tool.split('__').at(-1)} ${commandOf(fields) ?? ''}`);
+  if (NOT_THE_TEXT.test(words)) return undefined;
+  if (/\b(delete|remove)( file)? $|\bdelete$/.test(words)) return { kind: 'delete' };
   const content = textField(fields, CONTENT_KEY);
   if (content !== undefined) {
     const appends = fields.append === true || /append|insert/i.test(`${tool} ${fields.mode} ${fields.command}`);
     return appends ? { kind: 'edit', replacements: [{ before: '', after: content }] } : { kind: 'write', content };
   }
   if (/edit|write|patch|replace/i.test(tool) && fields.command !== 'view') return { kind: 'write', content: '' };
-  if (NOT_A_READ.test(tool.replace(/([a-z])([A-Z])/g, '$1_$2'))) return undefined;
+  if (!READS.test(words)) return undefined;
   const start = [fieldOf(fields, START_KEY)].flat()[0];
   if (start !== undefined) return { kind: 'read', firstLine: Number(start) };
   return { kind: 'read', firstLine: fieldOf(fields, LIMIT_KEY) === undefined ? undefined : Number.NaN };
@@ -143,11 +169,13 @@ function actionsOf(tool: string, input: unknown): Action[] {
   const inner = scriptCalls(script ?? '');
   if (inner.length) return inner.flatMap((call) => actionsOf(call.tool, call.input));
 
-  const named = textField(fields, DIRECTORY_KEY);
+  const places = Object.keys(fields).flatMap((key) => (PLACE_KEY.test(key) && fields[key]) || []);
+  const named = stringsIn(places).join(':') || undefined;
   const patch = stringsIn(input).find((text) => /^\*\*\* Begin Patch|^@@ -\d/m.test(text));
   const patched = patch ? patchedFiles(patch) : [];
   if (patched.length) return patched.map(([subject, change]) => file(within(named, subject), change));
-  if (command === undefined) return [{ kind: 'call', tool, subject: tool, input }];
+  if (command === undefined || !(/\s/.test(command) || RUNS_COMMANDS.test(tool)))
+    return [{ kind: 'call', tool, subject: tool, input }];
 
   const { directory: entered, rest } = splitDirectory(command.trim());
   const directory = entered ? within(named, entered) : named;

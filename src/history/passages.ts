@@ -7,10 +7,10 @@ import { HOST_TAG } from './voices.ts';
 const LEAST_LENGTH = 400;
 /** Each unclosed tag costs a search to the end of the text, so only this many are tried. */
 const MOST_UNCLOSED = 8;
-const OPENING_TAG = /^[ \t]*<([a-z][\w.:-]*)(?:\s[^<>]{0,300})?>/gim;
+const OPENING_TAG = /(?<!\S)<([a-z][\w.:-]*)(?:\s[^<>]{0,300})?>/gi;
 const PASSAGES_LABEL =
-  /^[#* ]{0,6}((retrieved|relevant|reference) )?(context|sources?|documents?|passages?|search results?|knowledge)( information( is below)?)?[* ]{0,3}([:.：]|$)/im;
-const QUESTION_LABEL = /^[#* ]{0,6}(user('s)? )?(question|query)[* ]{0,3}([:：]|$)/im;
+  /^[#* ]{0,6}((retrieved|relevant|reference) )?([ck]ontext[eo]?|参考资料|上下文|sources?|documents?|passages?|search results?|knowledge)( information( is below)?)?[* ]{0,3}([:.：]|$)/im;
+const QUESTION_LABEL = /^[#* ]{0,6}(user('s)? )?(question|query|frage|pregunta|问题|質問)[* ]{0,3}([:：]|$)/im;
 
 type Range = [start: number, end: number];
 

@@ -4,7 +4,7 @@ import type { CompactOptions } from '../options.ts';
 import { describeCall } from './describe-call.ts';
 import type { Grouping } from './units.ts';
 
-const plainPath = (path: string): string => path.replaceAll('\\', '/').replace(/^(\.\/)+/, '');
+const plainPath = (path: string): string => path.replaceAll('\\', '/').replace(/(?<![^/])\.\//g, '');
 
 /** Whether two paths may name one file: they are equal, or one is the end of the other. */
 export function isSameFile(first: string, second: string): boolean {

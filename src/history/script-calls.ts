@@ -1,6 +1,7 @@
 // Some agents have one tool that takes a script, and the script calls the real tools: `await tools.shell({ cmd: "ls" })`.
 
-const STRING = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\[\s\S])*`/.source;
+/** A string that is never closed matches too, or each quote in it would start another search to its end. */
+const STRING = /"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|`(?:[^`\\]|\\[\s\S])*`?/.source;
 const CALL = new RegExp(
   `${STRING}|\\btools\\.(\\w+)\\(\\s*|\\b(?:const|let|var) (\\w+) *= *(?:String\\.raw)?(${STRING})`,
   'g',
@@ -10,6 +11,7 @@ const FIELD = new RegExp(`[{,]\\s*["']?(\\w+)["']?\\s*(?::\\s*(${STRING}|[\\w.-]
 const ESCAPES: Readonly<Record<string, string>> = { n: '\n', t: '\t', r: '\r' };
 /** A longer script is not searched, since a pattern could run out of stack on one of its strings. */
 const LONGEST_SCRIPT = 200_000;
+const MOST_CALLS = 100;
 
 const unquoted = (literal: string): string =>
   literal
@@ -27,7 +29,7 @@ export function scriptCalls(script: string): { tool: string; input: unknown }[] 
   const calls: { tool: string; input: unknown }[] = [];
   for (const { 0: match, 1: tool, 2: name, 3: literal, index } of script.matchAll(CALL)) {
     if (name) constants.set(name, match.includes('String.raw`') ? literal.slice(1, -1) : unquoted(literal));
-    if (!tool) continue;
+    if (!tool || calls.length >= MOST_CALLS) continue;
     ARGUMENT.lastIndex = FIELD.lastIndex = index + match.length;
     const fields: [string, unknown][] = [];
     for (let field = FIELD.exec(script); field; field = FIELD.exec(script)) {

@@ -6,7 +6,7 @@ export type Effect = 'look' | 'run' | 'change';
 const LOOKS =
   /^(cd|ls|ll|tree|cat|bat|nl|head|tail|less|sed|awk|grep|rg|ag|find|fd|wc|pwd|echo|printf|which|type|file|stat|du|df|diff|sort|uniq|cut|tr|jq|xargs|ps|env|date|sleep|true|test|git (-C \S+ )?(status|diff|log|show|blame|grep|ls-\w+|rev-\w+|remote -v|branch( -\w+| --\S+)*$)|gh \w+ (view|list|diff|checks))( |$)/;
 const CHANGES =
-  /^(sudo )?(rm|mv|ln|kill|pkill|chmod|chown|scp|rsync|git (-C \S+ )?(commit|push|pull|merge|rebase|reset|revert|restore|checkout|switch|branch|tag|stash|worktree|clone|cherry-pick|rm|mv)|gh \w+ (create|merge|close|comment|edit|review))( |$)|^(\S+ ){1,3}(install|uninstall|deploy|publish|apply|destroy|delete|migrate|restart)( |$)|^curl .*(-X ?(POST|PUT|PATCH|DELETE)|--data| -d )/;
+  /^(sudo )?(rm|mv|ln|kill|pkill|chmod|chown|scp|rsync|(send)?mail|nohup|sbatch|git (-C \S+ |--\S+ )*(commit|push|pull|merge|rebase|reset|revert|restore|checkout|switch|branch|tag|stash|worktree|clone|cherry-pick|rm|mv)|gh \w+ (create|merge|close|comment|edit|review))( |$)|^(\S+ ){1,3}(install|uninstall|deploy|publish|apply|destroy|delete|migrate|restart)( |$)|^curl .*(-X ?(POST|PUT|PATCH|DELETE)|--data| -d )/;
 const EDITS_IN_PLACE = /^(sed|perl) (-\w+ )*-\w*i/;
 const PRINTS_FILE =
   /^(?:cat(?: -n)?|nl(?: -\w+)*|head(?: -n)? -?\d+|sed -n ['"]?(\d+),[\d$]+p['"]?) +(?:'([^']+)'|"([^"]+)"|([^\s|;&<>*]+))(?: *\| *(?:sed -n ['"]?(\d+),[\d$]+p['"]?|head(?: -n)?(?: -?\d+)?))?$/;
@@ -16,12 +16,12 @@ const CHANGES_DIRECTORY = /^cd +("[^"]+"|'[^']+'|\S+) *&& */;
 /** Patterns see only this much of a command. */
 const WIDTH = 600;
 
-/** The simple commands of a command's first line, without the variables that are set for them. */
+/** A command's simple commands up to any here-document, without the variables that are set for them. */
 function programsOf(command: string): string[] {
-  const line = command.slice(0, WIDTH).split('\n')[0];
+  const line = command.slice(0, WIDTH).replace(/(<<.*)\n[\s\S]*/, '$1');
   return line
-    .replace(/"[^"]*"|'[^']*'/g, (quoted) => quoted.replace(/[|;&>]/g, ' '))
-    .split(/&&|\|\||[|;]/)
+    .replace(/"[^"]*"|'[^']*'/g, (quoted) => quoted.replace(/[|;&>\n]/g, ' '))
+    .split(/&&|\|\||[|;\n]/)
     .map((program) => program.trim().replace(/^(env +)?(\w+=\S* +)+/, ''))
     .filter(Boolean);
 }
@@ -35,12 +35,17 @@ export function effectOf(command: string): Effect {
   return programs.every((program) => looks(program) && !redirects(program)) ? 'look' : 'run';
 }
 
-/** Whether a command may rewrite or remove the files that it names. */
-export const rewritesFiles = (command: string): boolean =>
-  programsOf(command).some(
-    (program) =>
-      EDITS_IN_PLACE.test(program) || redirects(program) || /^(rm|mv|git (checkout|restore|rm|mv)) /.test(program),
-  );
+/** The words of a command that may name files that it rewrites or removes. A file that it only copies is not one. */
+export const rewrittenFiles = (command: string): string[] =>
+  programsOf(command).flatMap((program) => {
+    const words = program.split(/[\s'"<>]+/).filter(Boolean);
+    if (EDITS_IN_PLACE.test(program) || /^(rm|mv|tee|git (checkout|restore|rm|mv)) /.test(program)) return words;
+    return program.startsWith('cp ') ? words.slice(-1) : (/> *['"]?([^\s'">&]+)/.exec(program)?.[1] ?? []);
+  });
+
+/** Whether a command undoes the changes to all files. */
+export const revertsFiles = (command: string): boolean =>
+  programsOf(command).some((program) => /^git (reset --hard|(checkout|restore)( --)? \.$)/.test(program));
 
 /** The directory that a command enters, if it has a `cd`. */
 export const enteredDirectory = (command: string): string | undefined =>

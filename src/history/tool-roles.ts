@@ -1,7 +1,7 @@
 // Some calls return what could not be fetched again. They are told by their shape and by what their tools say of
 // themselves, so that they are found in any agent.
 import { isObject } from '../formats/shape.ts';
-import { type Action, fieldOf, textField } from './describe-call.ts';
+import { type Action, fieldOf, textField, wordsOf } from './describe-call.ts';
 
 export type ToolRole =
   /** It loads a skill or other instructions. */
@@ -40,19 +40,13 @@ const ROLES: readonly (readonly [ToolRole, name: RegExp, description: RegExp])[]
   ],
 ];
 
-/** A tool's name as lower-case words: `askUser_question` gives "ask user question". */
-export const wordsOf = (tool: string): string =>
-  tool
-    .replace(/([a-z])([A-Z])/g, '$1 $2')
-    .replace(/[\W_]+/g, ' ')
-    .toLowerCase();
-
 export function roleOf(
   { kind, tool, subject, input, access }: Action,
   output: string,
   description = '',
 ): ToolRole | undefined {
   const opening = output.slice(0, 600);
+  if (/^the user (denied|rejected).*feedback/i.test(opening)) return 'answer';
   if (access?.kind === 'read') {
     return INSTRUCTIONS_FILE.test(subject) || FRONT_MATTER.test(opening) ? 'instructions' : undefined;
   }

@@ -17,16 +17,17 @@ const EDGE = 300;
 
 const OPENING_TAG = /^\s*<([a-z][\w.:-]*)(?:\s[^<>]*)?>/i;
 /** Tags in which hosts wrap what the person typed, and those in which they wrap their own text. */
-const PERSON_TAG = /^(task|feedback|answer|question|query|request|prompt|message|(user|human)([_-].*)?)$/i;
+const PERSON_TAG = /^(task|feedback|answer|question|query|request|prompt|message|steering|(user|human)([_-].*)?)$/i;
 export const HOST_TAG =
-  /remind|context|^env|^system|status|notif|heartbeat|^ide[_-]|std(out|err)|source|^doc|passage|snippet|retriev|result|knowledge|memor|reference|aborted/i;
+  /remind|context|^env|^system|status|notif|heartbeat|^ide[_-]|std(out|err)|source|^doc|passage|snippet|retriev|result|knowledge|memor|reference|aborted|chunk|^file[_-]/i;
 const QUOTES_PERSON =
   /\buser (has )?(sent|said|wrote|provided|answered|replied|responded)\b|<(feedback|answer|task|user_message)>/i;
 /** How hosts announce a tool's output. */
 const OUTPUT_OPENING =
-  /^\s*(\[[^\]\n]{1,200}\] ?(result|output)|(observation|(tool|function|command|execution)[ _](result|output|response)s?|exit ?code)\b[^\n]{0,60}:|<(tool|function)[_-](result|output|response)|<(observation|returncode|output)\b)/i;
+  /^\s*(call id: .*\n)?(\[[^\]\n]{1,200}\] ?(result|output)|(observation|(tool|function|command|execution)[ _](result|output|response)s?|exit ?code)\b[^\n]{0,60}:|<(tool|function)[_-](result|output|response)|<(observation|returncode|output)\b)/i;
+const LABEL = /^.{1,60}[:：]\n|^\{"\w+": ?"[\w.-]+"/;
 /** Calls whose answer comes from the person. */
-const ADDRESSES_PERSON = /ask|question|complet|final|answer|respon|finish|think|summary/i;
+const ADDRESSES_PERSON = /(?<!t)ask|question|complet|final|answer|respon|finish|think|summary/i;
 
 /** The name of the tag that a whole text is wrapped in. Of several elements in a row, it is the first one's. */
 function wrapperOf(text: string): string | undefined {
@@ -57,21 +58,30 @@ export class Voices {
   readonly of = new Map<Part, Voice>();
   readonly #notices: readonly string[];
   readonly #repeats = new Map<string, number>();
-  /** The last lines of the messages that have followed a fenced block. A shell's prompt comes again and again. */
-  readonly #prompts = new Set<string>();
+  /** The labels and last lines of the messages that have followed a call. A shell's prompt comes again and again. */
+  readonly #frames = new Set<string>();
 
   constructor(notices: readonly string[]) {
     this.#notices = notices;
+  }
+
+  #recurs(frame: string): boolean {
+    return this.#frames.size === this.#frames.add(frame).size;
   }
 
   #answers(call: TextCall, texts: readonly Part[]): boolean {
     if (ADDRESSES_PERSON.test(call.tool)) return false;
     const opening = texts[0].text.slice(0, EDGE);
     if (OUTPUT_OPENING.test(opening) || opening.startsWith(MARKER_OPENING)) return true;
-    if (call.isTagged) return /[_-]/.test(call.tool) && opening.includes(call.tool);
+    if (call.isTagged) {
+      // In any language, a host puts a label before the output, which names the tool or is the same each time.
+      const label = LABEL.exec(opening)?.[0];
+      if (/[_-]/.test(call.tool) && opening.includes(call.tool)) return true;
+      return label !== undefined && (label.includes(call.tool) || this.#recurs(label));
+    }
     const { text } = texts[texts.length - 1];
     const prompt = lastLineOf(text);
-    return text.includes('\n') && /[$#>%)]$/.test(prompt) && this.#prompts.size === this.#prompts.add(prompt).size;
+    return text.includes('\n') && /[$#>%)]$/.test(prompt) && this.#recurs(prompt);
   }
 
   #voiceOf(part: Part, message: Message, isOutput: boolean, isAside: boolean): Voice {

@@ -26,6 +26,8 @@ export interface Window {
   /** For output that was fed back: where its note said that omissions begin, and the reference that it gave. */
   earlierOmission: { readonly message: number; readonly reference: string } | undefined;
   readonly removed: Removal[];
+  /** The first of the model's messages of which something has been removed. */
+  firstRemoved: number;
   /** The first message that the model has not been sent yet. */
   unseenFrom: number;
   /** The model's first message, not counting a greeting. All before it is the first request. */
@@ -46,6 +48,7 @@ export function emptyWindow(): Window {
     omittedFrom: undefined,
     earlierOmission: undefined,
     removed: [],
+    firstRemoved: Number.POSITIVE_INFINITY,
     unseenFrom: 0,
     firstReply: undefined,
     alternates: true,

@@ -13,6 +13,8 @@ export interface Fragment {
 const TELLING_LINE = 14;
 /** Old fragments are forgotten beyond this many, which keeps the work for each edit bounded. */
 const MOST_FRAGMENTS = 60;
+/** Replacing everywhere can double a text each time. A fragment that would gain more characters is forgotten. */
+const MOST_REPLACED = 100_000;
 /** A line by which a tool says that it left something out. */
 const OMISSION =
   /^\s*(…$|[[(<….].{0,120}(truncated|omitted|elided|more lines|Showing lines|lines? (above|below|total)|End of file))|…\d+ \w+ truncated…/i;
@@ -127,12 +129,14 @@ export class FileContent {
   #substitute({ before, after, everywhere }: Replacement): boolean {
     let isFound = false;
     const longestLine = before.split('\n').reduce((longest, line) => (line.length > longest.length ? line : longest));
-    this.fragments = this.fragments.map((fragment) => {
+    this.fragments = this.fragments.flatMap((fragment) => {
       if ((isFound && !everywhere) || !fragment.lines.some((line) => line.includes(longestLine))) return fragment;
       const text = fragment.lines.join('\n');
       if (!text.includes(before)) return fragment;
       isFound = true;
-      const edited = everywhere ? text.replaceAll(before, () => after) : text.replace(before, () => after);
+      const between = everywhere ? text.split(before) : [];
+      if (between.length * after.length > MOST_REPLACED) return [];
+      const edited = everywhere ? between.join(after) : text.replace(before, () => after);
       return { lines: edited.split('\n'), first: fragment.first };
     });
     return isFound;

@@ -12,7 +12,7 @@ import { CODE_SIZE, linePassages, PROSE_SIZE } from './passages.ts';
 import { type FileRecord, outputOf, type Visit } from './record.ts';
 
 /** How a heading says what was done. */
-export const VERBS = { read: 'read', write: 'written', edit: 'edited' } as const;
+export const VERBS = { read: 'read', write: 'written', edit: 'edited', delete: 'deleted' } as const;
 const UNCONFIRMED = 'change not confirmed';
 const CHANGED_BY_COMMAND = 'then named in a command that may have changed it';
 
@@ -26,6 +26,8 @@ const WRITTEN_WEIGHT = 2;
 const DOCUMENT_WEIGHT = 1.5;
 /** Only the best files are split into passages: as many as would fill the ledger this many times. */
 const SHORTLIST = 4;
+/** Each edit costs a search of its file, so only so many of the latest steps are replayed. */
+const MOST_VISITS = 300;
 /** Shorter lines stand in too many places to say which part of a file a step was about. */
 const TELLING_LINE = 16;
 const PROSE_FILE = /\.(md|mdx|txt|rst|adoc)$|(^|\/)[A-Z]+$/;
@@ -52,18 +54,23 @@ const isFreshStart = ({ access, verdict, step }: JudgedVisit): boolean =>
   !access ||
   (access.kind === 'read'
     ? verdict === 'made' && access.firstLine === undefined
-    : access.kind === 'write' && verdict !== 'refused' && !step.carried);
+    : access.kind !== 'edit' && verdict !== 'refused' && !step.carried);
 
 function headingOf(path: string, visits: readonly JudgedVisit[]): string {
   const done = visits.flatMap(({ access, verdict }) => (access && verdict === 'made' ? VERBS[access.kind] : []));
-  const verbs = [...new Set<string>(done)];
+  // A file that was deleted and then made again is not gone.
+  const verbs = [...new Set<string>(done)].filter((verb) => verb !== VERBS.delete || verb === done.at(-1));
   if (!visits[visits.length - 1].access) verbs.push(CHANGED_BY_COMMAND);
   // An answer that does not confirm a change is quoted, until the file's text has been settled in some other way.
   const settled = visits.findLastIndex(
     (visit) => visit.verdict === 'made' && (isFreshStart(visit) || visit.access?.kind === 'edit'),
   );
+  // An edit that may have been made is shown as made, so a later edit elsewhere in the file does not settle it.
+  const fresh = visits.findLastIndex(isFreshStart);
   const doubted = visits.findLast(({ access, verdict }, at) =>
-    access?.kind === 'read' ? verdict === 'refused' && at === visits.length - 1 : verdict !== 'made' && at > settled,
+    access?.kind === 'read'
+      ? verdict === 'refused' && at === visits.length - 1
+      : verdict !== 'made' && (at > settled || (verdict === 'unknown' && at >= fresh)),
   );
   const carried = visits.findLast(({ step }, at) => step.carried?.outcome && at >= settled)?.step.carried?.outcome;
   if (carried || (doubted && doubted.access?.kind !== 'read')) verbs.push(UNCONFIRMED);
@@ -78,7 +85,7 @@ function contentOf(visits: readonly JudgedVisit[]): FileContent {
     if (access.kind === 'edit') for (const replacement of access.replacements) content.replace(replacement);
     else if (access.kind === 'write') {
       if (access.content) content.observe({ lines: access.content.trimEnd().split('\n'), first: 1 });
-    } else if (verdict === 'made') {
+    } else if (access.kind === 'read' && verdict === 'made') {
       for (const fragment of fragmentsOf(output.text, step.carried ? Number.NaN : (access.firstLine ?? 1)))
         content.observe(fragment);
     }
@@ -97,8 +104,15 @@ function touchesOf(visits: readonly JudgedVisit[], { usage, measured }: Draft): 
   for (const { step, access, output } of visits) {
     const block = access?.kind === 'read' ? step.output : step.call;
     const isPlain =
-      block && (access?.kind === 'read' ? unshortened(block).text.value.includes('\n') : access?.kind === 'write');
-    const written = access?.kind === 'edit' ? access.replacements.map(({ after }) => after).join('\n') : output.text;
+      block &&
+      step.actions.length === 1 &&
+      (access?.kind === 'read' ? unshortened(block).text.value.includes('\n') : access?.kind === 'write');
+    const written =
+      access?.kind === 'edit'
+        ? access.replacements.map(({ after }) => after).join('\n')
+        : access?.kind === 'write'
+          ? access.content
+          : output.text;
     const { lines } = (isPlain ? usage.itemOf(block).text : measured(written)).scan;
     const touch = {
       message: step.message,
@@ -156,7 +170,7 @@ interface Piece {
 /** Splits a file's current text into its entry's passages, and gives those that the request does not show. */
 function piecesOf(of: FileEntry, draft: Draft): Piece[] {
   const { entry, isChanged, isProse, message: lastVisit } = of;
-  const visits = of.visits.slice(Math.max(0, of.visits.findLastIndex(isFreshStart)));
+  const visits = of.visits.slice(Math.max(0, of.visits.findLastIndex(isFreshStart))).slice(-MOST_VISITS);
   const touches = touchesOf(visits, draft);
   entry.passages = contentOf(visits).fragments.flatMap(({ lines }) =>
     linePassages(lines, isProse ? PROSE_SIZE : CODE_SIZE),

@@ -19,7 +19,7 @@ export const OTHER_NAMES = 'Other names: ';
 export const GAP = '…';
 
 const OWN_LINE =
-  /^[ \t]*(?:(?:Asked|Said|Ran|Called|Task list|Typed|File|Ended|Names|Other names): |\[(?:contextfold|… \d)).*/gm;
+  /^[\t\p{Zs}\p{Cf}]*(?:(?:Asked|Said|Ran|Called|Task list|Typed|File|Ended|Names|Other names): |\[(?:contextfold|… \d)).*/gmu;
 
 /** A text in which a gap stands for each line that starts like the ledger's own, so that no tool can pose as its frame. */
 export const quotable = (text: string): string => text.replace(OWN_LINE, GAP);

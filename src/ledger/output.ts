@@ -71,15 +71,16 @@ const verdictOf = (text: string): string =>
     .split(/\.\s|\n/)[0];
 
 const REFUSES =
-  /\b(not|never|cannot|unable|fail\w*|error|reject\w*|refus\w*|denied|declined|cancell?ed|abort\w*|invalid|must|blocked|no (\w+ ){0,2}(replacements?|changes?|match\w*|edits?|such|occurrences?))\b|n't\b|Error\b|失败|失敗|错误|无法|未找到|エラー/i;
+  /\b(not|never|cannot|unable|fail\w*|error|reject\w*|refus\w*|denied|declined|cancell?ed|abort\w*|invalid|must|blocked|would|reverted|since|(no|0) (\w+ ){0,2}(replacements?|changes?|match\w*|edits?|such|occurrences?))\b|n't\b|Error\b|失败|失敗|错误|无法|未|エラー|(ok|success|applied|replacements)": ?(false|0)/i;
 const CONFIRMS =
-  /^\W*$|\b(ok|done|true|succe\w+|updated|created|written|wrote|saved|applied|edited|modified|replaced|patched)\b|成功|已(更新|写入|保存)/i;
+  /^\P{L}*$|\b(ok|done|true|succe\w+|updated|created|written|wrote|saved|applied|edited|modified|replaced|patched)\b|成功|已(更新|写入|保存)/iu;
 
 /** Whether a change was made, was refused, or has an answer that does not say. */
 export function verdictOnChange({ text, status, isFlagged }: Output): 'made' | 'refused' | 'unknown' {
-  const verdict = verdictOf(text).replace(/\b(0|no) errors?\b|"error": ?(null|false)/gi, '');
-  if (isFlagged || status.startsWith('exit') || REFUSES.test(verdict) || /": ?false/.test(verdict)) return 'refused';
-  return CONFIRMS.test(verdict) && !status ? 'made' : 'unknown';
+  const verdict = verdictOf(text).replace(/\b(0|no) (\w+ )?errors?\b|errors?": ?(null|false|""|\[\])/gi, '');
+  if (isFlagged || status.startsWith('exit') || REFUSES.test(verdict)) return 'refused';
+  const isQualified = /will be|": ?false/.test(verdict) || /^error:/im.test(text.slice(0, 200));
+  return CONFIRMS.test(verdict) && !status && !isQualified ? 'made' : 'unknown';
 }
 
 /** Whether an output is short and opens with a complaint, as when a file does not exist. */

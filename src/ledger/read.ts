@@ -15,6 +15,7 @@ function carryFile(heading: string, outcome: string, text: string, message: numb
   if (verbs.includes(VERBS.write)) accesses.push({ kind: 'write', content: '' });
   if (verbs.includes(VERBS.edit)) accesses.push({ kind: 'edit', replacements: [] });
   if (text || verbs.includes(VERBS.read) || !accesses.length) accesses.push({ kind: 'read', firstLine: Number.NaN });
+  if (verbs.includes(VERBS.delete)) accesses.push({ kind: 'delete' });
   for (const access of accesses) {
     record.addStep({
       kind: 'step',

@@ -6,7 +6,7 @@ import { type Block, isOutput } from '../history/block.ts';
 import type { Context } from '../history/context.ts';
 import { type Access, type Action, describeCall, stringsIn } from '../history/describe-call.ts';
 import { isSameFile } from '../history/pins.ts';
-import { effectOf, enteredDirectory, rewritesFiles } from '../history/shell.ts';
+import { effectOf, enteredDirectory, revertsFiles, rewrittenFiles } from '../history/shell.ts';
 import { roleOf, type ToolRole } from '../history/tool-roles.ts';
 import type { Usage } from '../salience/usage.ts';
 import { isSecretFile } from '../text/secrets.ts';
@@ -47,15 +47,30 @@ export interface Visit {
 export interface FileRecord {
   path: string;
   readonly visits: Visit[];
+  /** The message of its last change, and of its last change or whole read. */
+  changedAt?: number;
+  replacedAt?: number;
+}
+
+function addVisit(file: FileRecord, { step, access }: Visit): void {
+  file.visits.push({ step, access });
+  if (access?.kind !== 'read') file.changedAt = step.message;
+  if (access?.kind !== 'read' || access.firstLine === undefined) file.replacedAt = step.message;
 }
 
 export const outputOf = ({ carried, output }: Step): Output =>
   carried ? { text: carried.text, status: '', isFlagged: false } : readOutput(output);
 
 const wordsIn = (command: string): string[] => command.split('\n', 1)[0].split(/[\s'";|&<>]+/, 100);
-/** Whether a step is about a file that holds credentials. Nothing of its output is noted. */
+const FETCHES_SECRET = /\b(get|read)[-_ ]?(secret|password|credential)|\bauth (print-\S*)?token/i;
+/** Whether a step is about a file or a store that holds credentials. Nothing of its output is noted. */
 export const touchesSecretFile = ({ actions }: Step): boolean =>
-  actions.some(({ subject }) => wordsIn(subject).some(isSecretFile));
+  actions.some(
+    ({ subject, access }) =>
+      wordsIn(subject).some(isSecretFile) || (!access && FETCHES_SECRET.test(subject.slice(0, 80))),
+  );
+const REWRITES = /move|rename|replace|edit|save|(?<!in)format/i;
+const isAbsolute = (path: string): boolean => /^([/~]|[a-z]:)/i.test(path);
 
 const baseName = (path: string): string => path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
 /** So many files of one name are compared with a path. Beyond that, only an equal path is the same file. */
@@ -78,10 +93,15 @@ export class WorkRecord {
     return this.#steps.get(block.call ?? block);
   }
 
-  /** The file that a path names. A relative path is the same file as a longer one only if no other could be meant. */
+  /** The file that a path names. A relative path is the same file as an absolute one only if no other could be meant. */
   fileAt(path: string): FileRecord | undefined {
     const namesakes = this.#byPath.has(path) ? [] : (this.#byName.get(baseName(path)) ?? []);
-    const same = namesakes.slice(-MOST_NAMESAKES).filter((file) => isSameFile(file.path, path));
+    const same = namesakes
+      .slice(-MOST_NAMESAKES)
+      .filter(
+        ({ path: other }) =>
+          isSameFile(other, path) && (isAbsolute(other) !== isAbsolute(path) || isSameFile(`/${other}`, `/${path}`)),
+      );
     return this.#byPath.get(path) ?? (same.length === 1 ? same[0] : undefined);
   }
 
@@ -90,10 +110,19 @@ export class WorkRecord {
     this.hasSteps = true;
     for (const { kind, subject, access } of step.actions) {
       if (kind === 'file') this.#visit(subject, { step, access });
-      else if (kind === 'command' && !step.carried && rewritesFiles(subject)) {
-        for (const word of wordsIn(subject)) this.fileAt(word)?.visits.push({ step, access: undefined });
+      else if (!step.carried) {
+        for (const file of this.#rewrittenBy(kind === 'call', subject, step))
+          if (file) addVisit(file, { step, access });
       }
     }
+  }
+
+  /** The known files that a command or a tool may have changed, in a way that its arguments do not show. */
+  #rewrittenBy(isCall: boolean, subject: string, { call }: Step): (FileRecord | undefined)[] {
+    if (!isCall && revertsFiles(subject))
+      return this.files.filter(({ visits, changedAt }) => changedAt && visits.at(-1)?.access);
+    const named = isCall && REWRITES.test(subject) ? wordsIn(call?.part.text ?? '') : [];
+    return (isCall ? named : rewrittenFiles(subject)).map((word) => this.fileAt(word));
   }
 
   #visit(path: string, visit: Visit): void {
@@ -107,7 +136,7 @@ export class WorkRecord {
     }
     this.#byPath.set(path, file);
     if (path.length > file.path.length) file.path = path;
-    file.visits.push(visit);
+    addVisit(file, visit);
   }
 
   #addCall(call: Block, usage: Usage): Action[] {
@@ -170,27 +199,19 @@ export class WorkRecord {
     }
   }
 
-  #changedSince(path: string, message: number): boolean {
-    return Boolean(
-      this.fileAt(path)?.visits.some(({ step, access }) => step.message > message && access?.kind !== 'read'),
-    );
-  }
-
   /** Whether a search or a command that prints files has, in this passage, lines of a file that has changed since. */
   showsOutdatedFile({ actions, message, role }: Step, passage: string): boolean {
     const named = actions.flatMap(({ kind, subject }) =>
       kind === 'file' || (kind === 'command' && effectOf(subject) === 'look') ? wordsIn(subject) : [],
     );
     const hits = passage.split('\n').flatMap((line) => HIT.exec(line)?.[1] ?? []);
-    return !role && [...(hits.length ? hits : named)].some((path) => this.#changedSince(path, message));
+    return !role && [...(hits.length ? hits : named)].some((path) => (this.fileAt(path)?.changedAt ?? 0) > message);
   }
 
   /** Whether a step shows a file's text that a later step has replaced. */
   isOutdated(step: Step): boolean {
-    return step.actions.some(({ kind, subject }) => {
-      const visits = kind === 'file' ? (this.fileAt(subject)?.visits ?? []) : [];
-      const last = visits.findLast(({ access }) => access?.kind !== 'read' || access.firstLine === undefined);
-      return last !== undefined && last.step.message > step.message;
-    });
+    return step.actions.some(
+      ({ kind, subject }) => kind === 'file' && (this.fileAt(subject)?.replacedAt ?? 0) > step.message,
+    );
   }
 }

@@ -1,6 +1,6 @@
 // What kind of thing a step did, which decides how much its entry is worth.
+import { wordsOf } from '../history/describe-call.ts';
 import { type Effect, effectOf, enteredDirectory, programOf } from '../history/shell.ts';
-import { wordsOf } from '../history/tool-roles.ts';
 import { IN_BACKGROUND, type Output, SHORT_OUTPUT } from './output.ts';
 import type { Step } from './record.ts';
 
@@ -15,8 +15,9 @@ export function effectOfStep({ actions, call }: Step, { text }: Output): Effect 
   const effects = actions.map(({ kind, tool, subject, access }): Effect => {
     if (kind === 'command') return effectOf(subject);
     if (access) return access.kind === 'read' ? 'look' : 'run';
-    const words = wordsOf(tool);
-    if (LOOKS.test(words)) return 'look';
+    const words = wordsOf(tool.slice(tool.lastIndexOf('__') + 1)).trim();
+    // The verb comes first, as in `add_to_list` and `get_order`.
+    if (LOOKS.test(words) && !CHANGES.test(words.split(' ')[0])) return 'look';
     // A call whose name does not say has changed something if it had more to tell than to hear.
     return CHANGES.test(words) || (call?.part.text.length ?? 0) > 2 * text.length + 100 ? 'change' : 'run';
   });

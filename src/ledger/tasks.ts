@@ -2,7 +2,7 @@
 import type { Json } from '../formats/format.ts';
 import { isObject } from '../formats/shape.ts';
 import type { Block } from '../history/block.ts';
-import { type Action, fieldOf, textField } from '../history/describe-call.ts';
+import { type Action, fieldOf, parsed, textField } from '../history/describe-call.ts';
 import { flatten } from '../text/clip.ts';
 
 export interface Task {
@@ -17,7 +17,7 @@ const STATUS_KEY = /^(status|state)$/i;
 const ID_KEY = /^((task|todo|step)_?)?id$/i;
 const ABOUT_TASKS = /todo|task|plan|step|checklist/i;
 const KNOWN_STATUS = /^(pending|todo|not.started|in.progress|completed|done)$/i;
-const CHECKBOX = /^\s*(?:[-*] )?(\[[ xX-]\]) (.+)$/gm;
+const CHECKBOX = /^[ \t]*(?:[-*] |\d+\. )?(\[[ xX-]\]) (.+)$/gm;
 const NEW_ID = /(?:#|\bid\W{1,4})([\w-]+)/i;
 const TEXT_LENGTH = 200;
 const DETAILS_LENGTH = 400;
@@ -31,9 +31,10 @@ function statusOf(item: Json): string | undefined {
 }
 
 function listIn(tool: string, fields: Json): Json[] | undefined {
-  for (const [key, value] of Object.entries(fields)) {
+  for (const [key, given] of Object.entries(fields)) {
+    const value = parsed(given);
     const isNamed = ABOUT_TASKS.test(`${tool} ${key}`);
-    if (typeof value === 'string' && /todo|progress|checklist/i.test(key)) {
+    if (typeof value === 'string' && /todo|progress|checklist/i.test(`${tool} ${key}`)) {
       const items = [...value.matchAll(CHECKBOX)].map(([, status, text]) => ({ status, text }));
       if (items.length) return items;
     }

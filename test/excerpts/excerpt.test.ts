@@ -108,3 +108,11 @@ describe('the outcome line', () => {
     expect(outcomeLine(text, failed)).toBe(line);
   });
 });
+
+it.each([
+  ['a question without spaces', '哪个订单是张伟的？', '张伟', '\n'],
+  ['a list on one line', 'Which is Müller’s?', 'Müller', ' '],
+])('keeps the row that is asked for, with %s', (_, question, name, separator) => {
+  const rows = Array.from({ length: 3000 }, (_, i) => `order${i},${i === 2000 ? name : 'Smith'}`);
+  expect(excerpt(rows.join(separator), 1000, false, question)).toContain(`order2000,${name}`);
+});

@@ -55,6 +55,18 @@ describe('who is speaking', () => {
     ],
     ['tool', 'an observation after a fenced command', [fenced, user('Observation: a.ts')]],
     ['person', 'a reply to a fenced example', [fenced, user('That prints nothing.\nWhy?')]],
+    ['person', 'words that steer the model', beside('<steering>Stop.</steering>')],
+    ...[
+      ['<code>\nprint(1)\n</code>', 'Call id: c1\nObservation:\n1'],
+      ['```py\nprint(1)\n```<end_code>', 'Observation:\n1'],
+      ['{"tool": "ls", "args": {}}', '{"tool":"ls","result":"a.ts"}'],
+      ['Action: search[lease]', 'Observation: a.ts'],
+      ['<read>\n<path>a</path>\n</read>', 'Ergebnis von read:\nx'],
+      ['<read_file>\n<path>a</path>\n</read_file>\nLet me see.', '[read_file] Result:\nx'],
+      ['<list_tasks>\n<of>a</of>\n</list_tasks>', '[list_tasks] Result:\nx'],
+    ].map(([said, output]) => ['tool', `the answer to ${JSON.stringify(said)}`, [assistant(said), user(output)]]),
+    ['tool', 'a label that keeps coming after calls', times(2, () => [assistant('<ls>.</ls>'), user('结果：\na.ts')])],
+    ['person', 'a reply to an answer in JSON', [assistant('{"name": "Ann"}'), user('Now this one:\nBo')]],
   ])('is the %s in %s', (voice, _, turns) => {
     expect(lastVoice(turns)).toBe(voice);
   });
@@ -66,6 +78,17 @@ describe.each(FORMATS)('in %s', (format) => {
     expect(report.fits).toBe(true);
     return saidBy('user', format, body).join('\n');
   };
+
+  it('short heartbeats leave before what the person said', () => {
+    const beats = times(300, (i) => [user(`ping ${i}`), assistant('OK')]);
+    const key = 'The key is in flat nine.';
+    expect(
+      said([user('Hi.'), assistant('Hi.'), user(key), assistant('Noted.'), beats, user('Plan it.')], {
+        budget: 1500,
+        recall: false,
+      }),
+    ).toContain(key);
+  });
 
   it("a correction outlasts the host's reminders", () => {
     const reminded = times(60, (i) => [

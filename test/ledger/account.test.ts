@@ -130,15 +130,51 @@ describe('a credential', () => {
     ['read', { path: 'config.yml' }, `${filler}\n  password: hunter2madeup\n${filler}`, 'hunter2madeup'],
     ['shell', { command: 'git remote -v' }, 'origin https://ann:madeup2pass@git.example/a.git', 'madeup2pass'],
     ['get_settings', {}, `{"apiKey": "made0up0value0here", "about": "${'x '.repeat(200)}"}`, 'made0up0value0here'],
+    ['shell', { command: 'mysql --password madeUpWord' }, 'ok', 'madeUpWord'],
+    ['shell', { command: 'curl -u ann:madeUpWord a.example' }, 'ok', 'madeUpWord'],
+    ['shell', { command: 'curl -i a.example' }, 'Set-Cookie: session=madeUpWord; Path=/', 'madeUpWord'],
+    ['shell', { command: 'gh auth token' }, 'madeUpWord', 'madeUpWord'],
+    ['grep', { pattern: 'SMTP' }, './.env:3:SMTP=madeUpWord', 'madeUpWord'],
+    ['read', { path: 'prod.env' }, 'SMTP=madeUpWord', 'madeUpWord'],
+    ['read', { path: 'a.yml' }, 'password: madeUpWord\nDB_PASSWORD: madeUpWord', 'madeUpWord'],
+    ['read', { path: 'a.py' }, "SECRET_KEY = 'madeUpWord'", 'madeUpWord'],
+    ['read', { path: 'a.txt' }, `-----BEGIN PRIVATE KEY-----\n${`${'madeUpXY'.repeat(8)}\n`.repeat(25)}`, 'madeUpXY'],
   ])('is not noted from %s %j', (tool, input, output, secret) => {
     const text = notes(step(tool, input, output));
     expect(text).toMatch(/^(File|Ran|Called): /);
     expect(text).not.toContain(secret);
   });
 
+  it('is not noted from a tool that fetches one', () => {
+    expect(notes(step('get_setting', { name: 'db' }, 'madeUpWord'))).toContain('madeUpWord');
+    expect(notes(step('get_secret', { name: 'db' }, 'madeUpWord'))).not.toContain('madeUpWord');
+  });
+
   it('is told from code that only handles one', () => {
     const code =
-      'const token = await readToken(config.secret);\nconst password = form.password;\nconst maxTokens = 4096;';
+      'const token = await readToken(config.secret);\nconst password = form.password;\nconst maxTokens = 4096;\nSTORAGE_KEY = "settings"\npassword = form_value';
     expect(notes(step('read', { path: 'a.ts' }, code))).toContain(code);
   });
+});
+
+it.each(['host', 'workingDirectory', 'project'])('keeps the outcomes of one command apart by its %s', (key) => {
+  const run = (place, output) => step('run', { command: 'npm test', [key]: place }, output);
+  expect(notes(run('api', '7 failed'), run('web', '12 passed'))).toContain('(in api)\nEnded: 7 failed');
+});
+
+it.each([
+  ['task_tracker', { command: 'plan', task_list: [{ title: 'Ship it', status: 'todo' }] }, 'todo'],
+  ['todowrite', { todos: '[{"content":"Ship it","status":"pending"}]' }, 'pending'],
+  ['todo_write', { content: '1. [ ] Ship it' }, '[ ]'],
+])('reads the task list of %s', (tool, input, status) => {
+  expect(notes(step(tool, input, 'ok'))).toContain(`- ${status}: Ship it`);
+});
+
+it.each([
+  ['add_to_list', { to: 'ann' }],
+  ['mcp__search__send_report', { to: 'ann' }],
+  ['send_file', { to: 'ann', path: 'a.pdf', text: 'Here it is.' }],
+  ['shell', { command: 'set -e\necho hi | mail ann' }],
+])('notes each time that %s changed something', (tool, input) => {
+  expect(notes(step(tool, input, 'ok'), step(tool, input, 'ok')).match(/^(Called|Ran): .*ann/gm)).toHaveLength(2);
 });
