@@ -14,7 +14,7 @@ import { type FileRecord, outputOf, type Visit } from './record.ts';
 /** How a heading says what was done. */
 export const VERBS = { read: 'read', write: 'written', edit: 'edited', delete: 'deleted' } as const;
 const UNCONFIRMED = 'change not confirmed';
-const CHANGED_BY_COMMAND = 'then named in a command that may have changed it';
+export const CHANGED_BY_COMMAND = 'then named in a command that may have changed it';
 
 /** What a changed file's heading is worth among the essentials, and another's in the account. */
 const HEADING_WEIGHTS = { changed: 20, read: 1 } as const;
@@ -57,7 +57,11 @@ const isFreshStart = ({ access, verdict, step }: JudgedVisit): boolean =>
     : access.kind !== 'edit' && verdict !== 'refused' && !step.carried);
 
 function headingOf(path: string, visits: readonly JudgedVisit[]): string {
-  const done = visits.flatMap(({ access, verdict }) => (access && verdict === 'made' ? VERBS[access.kind] : []));
+  const done = visits.flatMap(({ access, verdict, step }) =>
+    access && verdict === 'made' && (step.carried?.heading.includes(VERBS[access.kind]) ?? true)
+      ? VERBS[access.kind]
+      : [],
+  );
   // A file that was deleted and then made again is not gone.
   const verbs = [...new Set<string>(done)].filter((verb) => verb !== VERBS.delete || verb === done.at(-1));
   if (!visits[visits.length - 1].access) verbs.push(CHANGED_BY_COMMAND);
@@ -72,9 +76,11 @@ function headingOf(path: string, visits: readonly JudgedVisit[]): string {
       ? verdict === 'refused' && at === visits.length - 1
       : verdict !== 'made' && (at > settled || (verdict === 'unknown' && at >= fresh)),
   );
-  const carried = visits.findLast(({ step }, at) => step.carried?.outcome && at >= settled)?.step.carried?.outcome;
-  if (carried || (doubted && doubted.access?.kind !== 'read')) verbs.push(UNCONFIRMED);
-  const outcome = doubted ? outcomeOf({ ...doubted.output, text: doubted.output.text.slice(0, 200) }, false) : carried;
+  const carried = visits.findLast(({ step }, at) => step.carried?.outcome && at >= settled)?.step.carried;
+  if (carried?.heading.includes(UNCONFIRMED) || (doubted && doubted.access?.kind !== 'read')) verbs.push(UNCONFIRMED);
+  const outcome = doubted
+    ? outcomeOf({ ...doubted.output, text: doubted.output.text.slice(0, 200) }, false)
+    : carried?.outcome;
   return `${HEADINGS.file}${flatten(path, 300)}${verbs.length ? ` (${verbs.join(', ')})` : ''}${outcome ? `\n${OUTCOME}${outcome}` : ''}`;
 }
 

@@ -2,28 +2,24 @@
 import type { Block } from '../history/block.ts';
 import type { Access } from '../history/describe-call.ts';
 import type { Usage } from '../salience/usage.ts';
-import { VERBS } from './files.ts';
+import { CHANGED_BY_COMMAND, VERBS } from './files.ts';
 import { HEADINGS, NAMES, OTHER_NAMES, OUTCOME } from './labels.ts';
-import type { WorkRecord } from './record.ts';
+import type { Step, WorkRecord } from './record.ts';
 
 const ENTRY_START = new RegExp(`\\n(?=${[...Object.values(HEADINGS), OTHER_NAMES, '\\[contextfold'].join('|')})`);
 const TASK = /^- ([^:]+): ((?:#(\S+) )?.*)$/;
 
 function carryFile(heading: string, outcome: string, text: string, message: number, record: WorkRecord): void {
   const [, subject, verbs = ''] = /^(.*?)(?: \(([^()]*)\))?$/.exec(heading.slice(HEADINGS.file.length)) ?? [];
-  const accesses: Access[] = [];
-  if (verbs.includes(VERBS.write)) accesses.push({ kind: 'write', content: '' });
-  if (verbs.includes(VERBS.edit)) accesses.push({ kind: 'edit', replacements: [] });
-  if (text || verbs.includes(VERBS.read) || !accesses.length) accesses.push({ kind: 'read', firstLine: Number.NaN });
-  if (verbs.includes(VERBS.delete)) accesses.push({ kind: 'delete' });
-  for (const access of accesses) {
-    record.addStep({
-      kind: 'step',
-      message,
-      actions: [{ kind: 'file', tool: '', subject, access }],
-      carried: { heading, outcome, text },
-    });
-  }
+  const step: Step = { kind: 'step', message, actions: [], carried: { heading: verbs, outcome, text } };
+  const add = (access: Access): void =>
+    record.addStep({ ...step, actions: [{ kind: 'file', tool: '', subject, access }] });
+  if (verbs.includes(VERBS.write)) add({ kind: 'write', content: '' });
+  if (verbs.includes(VERBS.edit)) add({ kind: 'edit', replacements: [] });
+  // The quoted lines come back as a read, which the next heading mentions only if this one did.
+  add({ kind: 'read', firstLine: Number.NaN });
+  if (verbs.includes(VERBS.delete)) add({ kind: 'delete' });
+  if (verbs.includes(CHANGED_BY_COMMAND)) record.fileAt(subject)?.visits.push({ step, access: undefined });
 }
 
 /** Puts the entries of the ledger that `carrier` came with back on record. */

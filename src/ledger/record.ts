@@ -34,7 +34,7 @@ export interface Step {
   readonly entered?: string;
   /** It only keeps the task list, which the ledger gives by itself. */
   keepsTasks?: boolean;
-  /** For a step from a ledger that was fed back: its entry there. */
+  /** For a step from a ledger that was fed back: its entry there. Of a file's heading it has only the verbs. */
   readonly carried?: { readonly heading: string; readonly outcome: string; readonly text: string };
 }
 

@@ -89,6 +89,7 @@ export class Selection {
       ([entry, chosen]) => this.#entryText(entry, chosen) + listed(`\n${NAMES}`, names.get(entry)),
     );
     const others = [...names].flatMap(([entry, list]) => (entry && this.#chosen.has(entry) ? [] : list));
-    return [...texts, listed(OTHER_NAMES, others)].join('\n\n').trim();
+    // A call's arguments may hold half of a surrogate pair as an escape, which providers refuse as a character.
+    return [...texts, listed(OTHER_NAMES, others)].join('\n\n').trim().toWellFormed();
   }
 }

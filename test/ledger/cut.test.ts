@@ -143,3 +143,21 @@ it.each([
   const request = render('openai-chat', [user('Which job has Stalled?'), exchange('k', 'jobs', {}, write(rows))]);
   expect(checked('openai-chat', request, options).body.messages.at(-1).content).toContain('job3210');
 });
+
+it('says no more and no less of each file when output is fed back', () => {
+  const steps = [
+    exchange('a', 'write', { path: 'a.ts', content: `${LINE}\n${sample(source, 25)}` }, 'Written.'),
+    exchange('b', 'write', { path: 'b.ts', content: sample(source, 25, 1) }, 'Written.'),
+    exchange('c', 'shell', { command: 'sed -i s/60/90/ b.ts' }, ''),
+  ];
+  const filler = (from) => times(20, (i) => exchange(`f${from + i}`, 'think', { i }, sample(prose, 25, from + i)));
+  const { body } = compact(chat(steps, filler(0)), { ...options, budget: 4000 });
+  const later = chat(filler(20)).messages.filter(({ role }) => role === 'assistant' || role === 'tool');
+  const again = compact({ ...body, messages: [...body.messages, ...later] }, { ...options, budget: 4000 }).body;
+  const headings = (request) =>
+    JSON.stringify(request)
+      .match(/File: [^)]*\)/g)
+      .sort();
+  expect(headings(body)).toHaveLength(2);
+  expect(headings(again)).toEqual(headings(body));
+});

@@ -195,3 +195,7 @@ describe('what is said of a file', () => {
     expect(notes(read(), ...times(40, doubling))).toContain(`File: ${path} (read, edited)`);
   });
 });
+
+it('quotes no half of a character that a call had as an escape', () => {
+  expect(notes(step('write', { path, content: 'const face = \ud83d;' }, 'ok'))).toContain('const face = \ufffd;');
+});
