@@ -84,9 +84,19 @@ export function holdUntilSent(c: Context<AppEnv>): () => void {
   return account.release;
 }
 
+/** Servers neither read nor cancel the body of a reply to HEAD, or to a client that has gone. Its claim would stay. */
+function dropUnreadBody(c: Context<AppEnv>): void {
+  if (c.req.method !== 'HEAD' && !c.req.raw.signal.aborted) return;
+  const { body } = c.res;
+  if (!body || c.error) return;
+  c.res = new Response(null, c.res);
+  body.cancel().catch(() => {});
+}
+
 export const accountMemory: MiddlewareHandler<AppEnv> = async (c, next) => {
   try {
     await next();
+    dropUnreadBody(c);
   } finally {
     const account = accounts.get(c);
     if (!account?.outlivesHandler || c.error) account?.release();

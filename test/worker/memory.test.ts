@@ -1,7 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import sample from '../../examples/conversation.json' with { type: 'json' };
+import { memoryStore } from '../../src/conversation/index.ts';
 import { claims } from '../../src/worker/claims.ts';
+import { conversationApp } from '../../src/worker/conversations/object.ts';
 import { startProvider, upstreamsAt } from '../adapters/provider/server.ts';
 import { call, post } from './call.ts';
 
@@ -111,4 +113,29 @@ test('a body that was compressed while it waited can still be sent again', async
   const [atEase, underPressure] = [await sentWith(false), await sentWith(true)];
   expect(underPressure.texts).toEqual(atEase.texts);
   expect(underPressure.held).toBeLessThan(atEase.held / 2);
+});
+
+test('a client that hangs up before its reply has begun leaves no claim', async () => {
+  const provider = await startProvider();
+  onTestFinished(provider.close);
+  const client = new AbortController();
+  provider.answer = (response) => {
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).write(': thinking\n\n');
+    setTimeout(100).then(() => client.abort());
+  };
+  const init = { method: 'POST', body: JSON.stringify(sample), signal: client.signal };
+  await call('/anthropic/v1/messages?budget=50000', init, upstreamsAt(provider.url));
+  expect(claimed()).toBe(0);
+});
+
+test("a stored conversation's reply that nobody will read leaves no claim", async () => {
+  const app = conversationApp(memoryStore());
+  const fetch = (url, init) => app.fetch(new Request(url, init), {});
+  const env = { CONVERSATIONS: { getByName: () => ({ fetch }) } };
+  const messages = [{ role: 'user', content: 'word '.repeat(100_000) }];
+  await (await post('/v1/conversations/c/messages', messages, {}, env)).text();
+  for (const init of [{ method: 'HEAD' }, { signal: AbortSignal.abort() }]) {
+    await call('/v1/conversations/c', init, env);
+    await vi.waitFor(() => expect(claimed()).toBe(0));
+  }
 });
