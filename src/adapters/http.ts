@@ -59,12 +59,10 @@ export async function sendOverHttp(pipeline: Pipeline, http: HttpCall): Promise<
   const reply = await pipeline(
     { request, format, model, scope, signal, settings, isReplyOpaque: !framing },
     async (call) => {
-      return replyOf(
-        call,
-        await http.send(jsonPieces(call.body), headersFor(headers, call.dropsBlocks), call.signal),
-        framing,
-        streams,
-      );
+      const sent = headersFor(headers, call.dropsBlocks);
+      // A host that has seen the key would refuse another body, or answer it with the reply that it gave before.
+      if (call.purpose !== 'reply' || call.tally.recovered) sent.delete('idempotency-key');
+      return replyOf(call, await http.send(jsonPieces(call.body), sent, call.signal), framing, streams);
     },
   );
   return { response: responseOf(reply, framing), report: reply.report };

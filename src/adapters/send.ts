@@ -97,7 +97,11 @@ export function reserving(call: Call, tokens: (budget: number) => number): Call 
  * The same stream, which calls `onEvent` as it is read. It calls `onEnd` once, when it ends, breaks or is cancelled,
  * or when `onEvent` has returned true.
  */
-export function watched(stream: ReplyStream, onEvent?: (event: Json) => unknown, onEnd?: () => void): ReplyStream {
+export function watched(
+  stream: ReplyStream,
+  onEvent?: (event: StreamEvent) => unknown,
+  onEnd?: () => void,
+): ReplyStream {
   let isOver = false;
   const end = (): void => {
     if (!isOver) onEnd?.();
@@ -109,7 +113,7 @@ export function watched(stream: ReplyStream, onEvent?: (event: Json) => unknown,
         end();
         throw error;
       });
-      for (const event of chunk?.events ?? []) if (typeof event !== 'string' && onEvent?.(event) === true) end();
+      for (const event of chunk?.events ?? []) if (onEvent?.(event) === true) end();
       if (!chunk) end();
       return chunk;
     },

@@ -1,5 +1,6 @@
 // Notes the tokens that the provider says it billed for each request.
 import type { Json } from '../formats/format.ts';
+import type { StreamEvent } from '../formats/replies/events.ts';
 import { isObject } from '../formats/shape.ts';
 import type { Usage } from '../models/prices.ts';
 import { readUsage } from '../models/usage.ts';
@@ -27,10 +28,10 @@ export function addUsage(a: Usage, b: Usage): Usage {
 }
 
 /** A stream states its usage bit by bit, and a later count replaces an earlier one. */
-function noteIn(entry: Tally['requests'][number]): (value: Json) => void {
+function noteIn(entry: Tally['requests'][number]): (value: StreamEvent) => void {
   const fields: Json = {};
   return (value) => {
-    const stated = usageFieldsIn(value);
+    const stated = typeof value !== 'string' && usageFieldsIn(value);
     if (!isObject(stated)) return;
     for (const [name, count] of Object.entries(stated)) fields[name] = count ?? fields[name];
     entry.usage = readUsage(fields);

@@ -255,3 +255,59 @@ test('the request for a summary extends the last one, with its tool and its look
   expect(question.body.messages.slice(0, last.body.messages.length - 1)).toEqual(last.body.messages.slice(0, -1));
   expect(provider.refusals()).toEqual([]);
 });
+
+test("Gemini's bare error in the middle of a stream reaches the caller", async () => {
+  const [agent, route] = [agents.geminiAgent({ stream: true }), connect({ budget })];
+  await pastFirstCut(provider, agent, route);
+  const error = JSON.stringify({ error: { code: 503, message: 'Overloaded', status: 'UNAVAILABLE' } }, null, 2);
+  provider.answer = (response) => {
+    const half = { candidates: [{ content: { role: 'model', parts: [{ text: 'Half' }] } }] };
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    response.end(`data: ${JSON.stringify(half)}\r\n\r\n${error}\n`);
+  };
+  await expect(agent(route)).rejects.toThrow(/Overloaded/);
+});
+
+test("a gateway's error event reaches the caller under its name, though its data has no type", async () => {
+  const route = connect({ budget });
+  const event = 'event: error\ndata: {"error":{"message":"Overloaded"}}\n\n';
+  provider.answer = (response) => response.writeHead(200, { 'content-type': 'text/event-stream' }).end(event);
+  const reply = await route.fetch(`${provider.url}/v1/chat/completions`, {
+    method: 'POST',
+    body: JSON.stringify(long),
+  });
+  expect(await reply.text()).toBe('event: error\ndata: {"type":"error","error":{"message":"Overloaded"}}\n\n');
+});
+
+test.each([
+  [127, 128],
+  [128, 128],
+  [129, 130],
+])('a request with %i tools goes out with %i, since many hosts take 128 at most', async (given, sent) => {
+  const tools = Array.from({ length: given }, (_, i) => ({ type: 'function', function: { name: `t${i}` } }));
+  await post(connect({ budget }), { ...long, tools });
+  expect(provider.seen[0].body.tools).toHaveLength(sent);
+});
+
+test.each([
+  ['eos', 2],
+  ['eos_token', 2],
+  ['function_call', 2],
+  ['length', 1],
+  ['content_filter', 1],
+  [null, 1],
+])('a look-up in a reply that ends for the reason %s takes %i requests', async (finish_reason, requests) => {
+  const call = { id: 'ours', type: 'function', function: { name: TOOL, arguments: '{"query":"m2"}' } };
+  const messages = [{ tool_calls: [call] }, { content: 'Done.' }];
+  provider.answer = (response) =>
+    response.end(JSON.stringify({ choices: [{ message: messages.shift(), finish_reason }] }));
+  await post(connect({ budget }), long);
+  expect(provider.seen).toHaveLength(requests);
+});
+
+test("the caller's idempotency key goes with one request only, and so is never used for two bodies", async () => {
+  provider.script.push({ calls: [lookUp('m2')] }, { status: 400, message: 'prompt is too long' }, { text: 'Done.' });
+  const init = { method: 'POST', body: JSON.stringify(long), headers: { 'idempotency-key': 'k' } };
+  await connect({ budget }).fetch(`${provider.url}/v1/chat/completions`, init);
+  expect(provider.seen.map(({ headers }) => headers['idempotency-key'])).toEqual(['k', undefined, undefined]);
+});

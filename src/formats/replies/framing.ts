@@ -28,15 +28,23 @@ export const serverSentEvents: Framing = {
   decoder() {
     const text = new TextDecoder();
     const events: StreamEvent[] = [];
+    // Lines since the last event that belong to none. Gemini breaks off a stream with an error in bare JSON.
+    let stray: string[] = [];
     const parser = createParser({
+      onError: ({ line }) => stray.push(line ?? ''),
       onComment: (comment) => events.push(`: ${comment}\n\n`),
       onEvent({ event, data }) {
-        events.push(objectIn(data) ?? `${event ? `event: ${event}\n` : ''}${data.replace(/^/gm, 'data: ')}\n\n`);
+        stray = [];
+        const json = objectIn(data);
+        // An event is written again under its type, and some gateways mark an error by the event's name alone.
+        if (json && event === 'error' && json.type !== event) events.push({ type: event, error: json.error ?? json });
+        else events.push(json ?? `${event ? `event: ${event}\n` : ''}${data.replace(/^/gm, 'data: ')}\n\n`);
       },
     });
     return (bytes) => {
       // Some servers leave out the blank line after their last event.
       parser.feed(bytes ? text.decode(bytes, { stream: true }) : '\n\n');
+      if (!bytes && stray.length) events.push(stray.join('\n'));
       return events.splice(0);
     };
   },

@@ -1,7 +1,7 @@
 import type { Json } from '../format.ts';
 import { fieldsOf, nameOf, optionalString, without } from '../shape.ts';
 import { CallFilter, Paragraphs } from './joining.ts';
-import { listOf, type ReplyFormat, type StreamAssembler, type StreamJoiner } from './reply-format.ts';
+import { listOf, type ReplyFormat, type StreamAssembler, type StreamJoiner, takesOneMore } from './reply-format.ts';
 
 const candidateOf = (reply: Json): Json => listOf(reply.candidates)[0] ?? {};
 const partsOf = (reply: Json): Json[] => listOf(fieldsOf(candidateOf(reply).content).parts);
@@ -29,7 +29,8 @@ function withTool(body: Json, definition: Json): Json | undefined {
   const tools = listOf([body.tools].flat());
   // Several models refuse functions beside their built-in tools, and Vertex AI wants all functions in one entry.
   const at = tools.findLastIndex((tool) => listOf(fieldOf(tool, 'functionDeclarations')).length);
-  if (isForced || !isSingle || fieldOf(calling, 'streamFunctionCallArguments') || at < 0) return undefined;
+  if (isForced || !isSingle || fieldOf(calling, 'streamFunctionCallArguments')) return undefined;
+  if (!takesOneMore(tools.flatMap((tool) => listOf(fieldOf(tool, 'functionDeclarations'))))) return undefined;
   const key = tools[at].functionDeclarations ? 'functionDeclarations' : 'function_declarations';
   const declarations = [...listOf(tools[at][key]), ...listOf(definition.functionDeclarations)];
   return { ...body, tools: tools.with(at, { ...tools[at], [key]: declarations }) };

@@ -13,6 +13,9 @@ import {
   withOneMoreTool,
 } from './reply-format.ts';
 
+/** Why a model stops by itself. The last three come from other hosts than OpenAI. */
+const FINISHED = ['stop', 'tool_calls', 'function_call', 'eos', 'eos_token'];
+
 const choiceOf = (reply: Json): Json => listOf(reply.choices)[0] ?? {};
 const isLast = (event: StreamEvent): boolean => typeof event === 'string' && event.includes('data: [DONE]');
 
@@ -152,7 +155,7 @@ export const chatReplies: ReplyFormat = {
   },
   callsKey: 'tool_calls',
   callIn,
-  isComplete: (reply) => ['tool_calls', 'stop'].includes(nameOf(choiceOf(reply).finish_reason)),
+  isComplete: (reply) => FINISHED.includes(nameOf(choiceOf(reply).finish_reason)),
   withoutTool(reply, tool) {
     const calls = new CallFilter();
     const choice = choiceOf(reply);

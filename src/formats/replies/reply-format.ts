@@ -65,8 +65,14 @@ export const ofType =
   (event: StreamEvent): boolean =>
     typeof event !== 'string' && types.includes(event.type as string);
 
+/** Many hosts refuse more tools than this, so clients send just this many. A host that is sent more has no such limit. */
+const COMMON_TOOL_LIMIT = 128;
+
+export const takesOneMore = (tools: unknown): tools is unknown[] =>
+  Array.isArray(tools) && tools.length > 0 && tools.length !== COMMON_TOOL_LIMIT;
+
 export function withOneMoreTool(body: Json, definition: Json): Json | undefined {
-  return Array.isArray(body.tools) && body.tools.length ? { ...body, tools: [...body.tools, definition] } : undefined;
+  return takesOneMore(body.tools) ? { ...body, tools: [...body.tools, definition] } : undefined;
 }
 
 /** A Chat Completions or Ollama message with these calls. Servers refuse an empty list of them. */
