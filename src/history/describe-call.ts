@@ -44,7 +44,7 @@ const LIMIT_KEY = /^(limit|end(_?line.*)?|line_?end|head|tail|max_?lines|length)
 const READS = /\b(read|view|open|cat|(get|show|load) (text )?file)/;
 const NOT_THE_TEXT = /\b(ls|list|tree|dir|upload|send|post|ask|message|comment|stat|info|outline|metadata)/;
 /** Other tools have a `command` too, which is one word that chooses among their operations. */
-const RUNS_COMMANDS = /sh|exec|run|term|^command|cmd/i;
+const RUNS_COMMANDS = /(?<!sla)sh|exec|run|term|^command|cmd/i;
 const PATCH_HEADER = /^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b\/)?)([^\t\r]+)/;
 const MOVE = '*** Move to: ';
 const SEARCH_OPENING = /^[<-]{3,9} SEARCH\n(?:(?::\w+:.*\n)+-+\n)?/m;

@@ -30,7 +30,7 @@ const ROLES: readonly (readonly [ToolRole, name: RegExp, description: RegExp])[]
   ],
   [
     'instructions',
-    /\b(skills?|playbook|instructions|guidelines?)\b/,
+    /\b(skills?|slash|playbook|instructions|guidelines?)\b/,
     /\b(load|read|fetch|get|return|activate|execute|invoke)\w* .{0,50}\b(skill|playbook|runbook|instructions|guidelines|procedure|workflow)/,
   ],
   [
@@ -53,7 +53,7 @@ export function roleOf(
   const fields = isObject(input) ? input : {};
   if (kind === 'call' && (textField(fields, /^plan$/i)?.length ?? 0) >= LEAST_PLAN) return 'plan';
   if (QUOTES_PERSON.test(opening)) return 'answer';
-  if (kind !== 'call') return undefined;
+  if (kind !== 'call') return kind === 'command' && FRONT_MATTER.test(opening) ? 'instructions' : undefined;
   if (fieldOf(fields, /agent_?(type|name)$/i)) return 'report';
   const [name, about] = [wordsOf(tool), description.slice(0, DESCRIPTION_LENGTH).toLowerCase()];
   const found = ROLES.find((role) => role[2].test(about)) ?? ROLES.find((role) => role[1].test(name));

@@ -43,6 +43,8 @@ it('takes no more calls from a script than a heading can hold', () => {
 it.each([
   ['instructions', 'load_skill', { path: 'upgrade' }, '# Upgrade'],
   ['instructions', 'skill', { command: 'upgrade' }, '# Upgrade'],
+  ['instructions', 'SlashCommand', { command: '/upgrade' }, '# Upgrade'],
+  ['instructions', 'shell', { command: 'skills read a' }, '---\nname: a\ndescription: b\n---'],
   ['answer', 'message_ask_user', { text: 'Drop it?', path: 'a.sql' }, 'Not yet.'],
   ['answer', 'read', { path: 'a.ts' }, 'The user rejected this call with the following feedback: not yet'],
 ])('finds the %s that %s returns', (role, tool, input, output) => {
