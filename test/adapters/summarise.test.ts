@@ -12,6 +12,7 @@ import {
   chatAgent,
   geminiAgent,
   ollamaAgent,
+  readFile,
   responsesAgent,
   run,
 } from './agents.ts';
@@ -161,6 +162,38 @@ test('a chat gets summaries too, beside the turns that chat memory quotes, and i
   }
 });
 
+test('no summary is asked for where the server holds the history, which would keep the question', async () => {
+  const { fetch, reports } = route('fetch');
+  const input = Array.from({ length: 14 }, (_, i) => [
+    { type: 'function_call', call_id: `c${i}`, name: 'read_file', arguments: '{}' },
+    { type: 'function_call_output', call_id: `c${i}`, output: i < 13 ? 'ok' : readFile('1').repeat(20) },
+  ]).flat();
+  const body = JSON.stringify({ model: 'gpt-5', conversation: 'conv_1', input });
+  await fetch(`${provider.url}/v1/responses`, { method: 'POST', body });
+  expect(reports[0].cuts).not.toEqual([]);
+  expect(provider.summaries()).toHaveLength(0);
+});
+
+test("through the AI SDK, neither another end user nor another file's bytes get the same summary", async () => {
+  const { middleware, reports } = route('middleware', { summarise: () => summaryNumber(0) });
+  const model = { provider: 'mock', modelId: 'gpt-5', doGenerate: async () => ({ content: [] }) };
+  const turns = Array.from({ length: 24 }, (_, i) => ({
+    role: i % 2 ? 'user' : 'assistant',
+    content: [{ type: 'text', text: readFile(`${i}`) }],
+  }));
+  for (const [user, byte] of [
+    ['ada', 1],
+    ['bob', 1],
+    ['ada', 2],
+    ['ada', 1],
+  ]) {
+    const file = { type: 'file', mediaType: 'text/plain', data: Uint8Array.of(byte) };
+    const prompt = [{ role: 'user', content: [file] }, ...turns];
+    await middleware.wrapGenerate({ model, params: { prompt, providerOptions: { openai: { user } } } });
+  }
+  expect(reports.map(({ summaries }) => summaries)).toEqual([1, 1, 1, 0]);
+});
+
 test('the extractive summariser will do', async () => {
   const through = route('fetch', { summarise: extractiveSummariser });
   await run(chatAgent(), through, 13);
@@ -219,6 +252,21 @@ describe('one history that is cut at its last message', async () => {
     await post(fetch, { ...atCut, system: 'For Bob.' });
     await post(fetch, request(cut + 2, { system: 'For Bob.' }));
     expect(provider.replies().flatMap(summariesIn)).toEqual([1, 2, 3, 4, 4]);
+  });
+
+  test.each([
+    ['a text', (who) => ({ type: 'text', media_type: 'text/plain', data: `The will of ${who}.` })],
+    ['a link', (who) => ({ type: 'url', url: `https://files.example/${who}.pdf` })],
+    ['a PDF', (who) => ({ type: 'base64', media_type: 'application/pdf', data: `${'A'.repeat(70_001)}${who}` })],
+  ])('never gets the summary of the same words about another document: %s', async (_, sourceOf) => {
+    const { fetch } = route('fetch', { budget: 22_000 });
+    const longer = agentTurns('anthropic', 1, 160).slice(1, -1);
+    for (const [who, cache_control] of [['Ada'], ['Bob'], ['Ada', { type: 'ephemeral' }]]) {
+      const document = { type: 'document', source: sourceOf(who), cache_control };
+      const opening = { role: 'user', content: [document, { type: 'text', text: 'Read this.' }] };
+      await post(fetch, { ...atCut, messages: [opening, ...longer] });
+    }
+    expect(provider.replies().flatMap(summariesIn)).toEqual([1, 2, 1]);
   });
 
   test('keeps its summary when the system text changes or a reminder passes', async () => {

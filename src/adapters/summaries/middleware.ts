@@ -77,7 +77,8 @@ async function summaryOfLatestCut(call: Call, store: SummaryStore, send: Send): 
 export function summarising(): Middleware {
   const memory = memorySummaryStore();
   return async (given, next) => {
-    if (!given.settings.summarise) return next(given);
+    // A server that holds the history would add our question to it, and a cut there leaves no note for a summary.
+    if (!given.settings.summarise || readTranscript(given.request, given.options.format).serverHeld) return next(given);
     const call = reserving(given, summaryReserve);
     const { note } = await summaryOfLatestCut(call, call.settings.summaryStore ?? memory, next);
     return next(withSummary(call, note));
