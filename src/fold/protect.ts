@@ -139,11 +139,15 @@ export class Protection {
   get isCrowded(): boolean {
     const plan = new Plan(this.#context, LEAST_OPENING, this.trustsGuesses);
     const isSeen = ({ message }: Block): boolean => message < this.#state.unseenFrom;
+    // The neighbours of a system message count only if more pressure would let it go, and them with it.
+    const wouldFree = systemSpans(this.#state, true).length < this.#system.length;
     for (const turn of this.turns.filter((each) => !this.mayLeave(each))) {
       plan.keepRequest(new Map([...this.#formsOf(turn)].filter(([block]) => isSeen(block))));
       for (const span of turn.spans) {
         const isHeldByText =
-          span.unit.kind === 'reply' || this.#neighbours.has(span) || (!this.trustsGuesses && holdsGuess(span));
+          span.unit.kind === 'reply' ||
+          (wouldFree && this.#neighbours.has(span)) ||
+          (!this.trustsGuesses && holdsGuess(span));
         if (isHeldByText && !span.blocks[0].pinned && span.blocks.every((block) => block.fromModel || isSeen(block)))
           plan.keepSpan(span);
       }
