@@ -1,5 +1,7 @@
 // What the caller is told about each request.
 import { ContextfoldError } from '../errors.ts';
+import type { FormatName } from '../formats/format.ts';
+import { errorIn, type StreamEvent } from '../formats/replies/events.ts';
 import { REPLY_FORMATS } from '../formats/replies/replies.ts';
 import type { Usage } from '../models/prices.ts';
 import type { Report } from '../report.ts';
@@ -55,9 +57,19 @@ export function reported(reply: Reply, call: Call, messages: number, observed: b
   const report = reporter(call, messages, observed);
   const onEnd = announcer(report, hooks.onReport);
   if (!reply.stream) onEnd();
-  // Some clients stop reading at the last event, and neither wait for the end nor cancel.
-  const isLast = REPLY_FORMATS[call.options.format]?.isLast;
-  return { ...reply, report: report(), stream: reply.stream && watched(reply.stream, isLast, onEnd) };
+  return {
+    ...reply,
+    report: report(),
+    stream: reply.stream && watched(reply.stream, endsIn(call.options.format), onEnd),
+  };
+}
+
+/**
+ * Some clients stop reading at the last event or at an error, and neither wait for the end nor cancel. In the AI SDK an
+ * error does not end a stream.
+ */
+function endsIn(format: FormatName): (event: StreamEvent) => boolean {
+  return (event) => Boolean(REPLY_FORMATS[format]?.isLast(event) || (format !== 'ai-sdk' && errorIn(event)));
 }
 
 const announcer = (report: () => AdapterReport, onReport: Hooks['onReport']) => () => onReport?.(report());

@@ -202,14 +202,20 @@ test('a stream that has no recall to hide keeps its bytes, and is reported when 
 
 test.each([
   ['/v1/chat/completions', 'text/event-stream', 'data: [DONE]\n\n'],
+  ['/v1/chat/completions', 'text/event-stream', 'data: {"error":{"message":"Overloaded"}}\n\n'],
+  ['/v1/chat/completions', 'text/event-stream', '{\n  "error": {\n    "code": 503\n  }\n}\n'],
   ['/api/chat', 'application/x-ndjson', '{"done":true}\n'],
-])('a stream from %s is reported at its last event, where a client may stop reading', async (path, type, last) => {
-  provider.answer = (response) => response.writeHead(200, { 'content-type': type }).write(last);
-  const { fetch, reports } = connect({});
-  const body = JSON.stringify({ model: 'qwen3', messages: [{ role: 'user', content: 'Hello.' }] });
-  await (await fetch(provider.url + path, { method: 'POST', body })).body.getReader().read();
-  expect(reports).toHaveLength(1);
-});
+  ['/api/chat', 'application/x-ndjson', '{"error":"Overloaded"}\n'],
+])(
+  'a stream from %s is reported at its last event or an error, where a client may stop reading',
+  async (path, type, last) => {
+    provider.answer = (response) => response.writeHead(200, { 'content-type': type }).write(last);
+    const { fetch, reports } = connect({});
+    const body = JSON.stringify({ model: 'qwen3', messages: [{ role: 'user', content: 'Hello.' }] });
+    await (await fetch(provider.url + path, { method: 'POST', body })).body.getReader().read();
+    expect(reports).toHaveLength(1);
+  },
+);
 
 test("the caller's own cache markers stand", async () => {
   const content = [{ type: 'text', text: 'Hi', cache_control: { type: 'ephemeral' } }];

@@ -256,6 +256,17 @@ test('the request for a summary extends the last one, with its tool and its look
   expect(provider.refusals()).toEqual([]);
 });
 
+test.each(Object.entries({ ollama: agents.ollamaAgent, bedrock: agents.bedrockAgent, gemini: agents.geminiAgent }))(
+  'a stream that fails after a look-up is reported: %s',
+  async (_, newAgent) => {
+    const [agent, route] = [newAgent({ stream: true }), connect({ budget })];
+    await pastFirstCut(provider, agent, route);
+    provider.script.push({ calls: [lookUp('m0')] }, { status: 529, message: 'Overloaded' });
+    await expect(agent(route)).rejects.toThrow(/Overloaded/);
+    expect(route.reports.at(-1).recalls).toBe(1);
+  },
+);
+
 test("Gemini's bare error in the middle of a stream reaches the caller", async () => {
   const [agent, route] = [agents.geminiAgent({ stream: true }), connect({ budget })];
   await pastFirstCut(provider, agent, route);

@@ -20,7 +20,8 @@ export function errorText(error: unknown): string {
 
 /** The text of the error that an event, or a whole reply with a status of 200, reports. */
 export function errorIn(event: StreamEvent): string | undefined {
-  if (typeof event === 'string') return undefined;
+  // Gemini's is bare JSON, outside any event.
+  if (typeof event === 'string') return /^\{\s*"error"/.test(event) ? event : undefined;
   const { error, response, type } = event;
   const found = error || (isObject(response) && response.error) || (type === 'error' && event);
   return found ? errorText(found) : undefined;

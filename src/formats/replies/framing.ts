@@ -44,7 +44,8 @@ export const serverSentEvents: Framing = {
     return (bytes) => {
       // Some servers leave out the blank line after their last event.
       parser.feed(bytes ? text.decode(bytes, { stream: true }) : '\n\n');
-      if (!bytes && stray.length) events.push(stray.join('\n'));
+      const isWhole = !bytes || /^(\{.*)?\}$/.test(stray.at(-1) ?? '');
+      if (isWhole && stray.length) events.push(stray.splice(0).join('\n'));
       return events.splice(0);
     };
   },
