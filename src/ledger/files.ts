@@ -181,7 +181,8 @@ function piecesOf(of: FileEntry, draft: Draft): Piece[] {
   entry.passages = contentOf(visits).fragments.flatMap(({ lines }) =>
     linePassages(lines, isProse ? PROSE_SIZE : CODE_SIZE),
   );
-  const activity = (isChanged ? CHANGED_WEIGHT : 1) * (0.5 + recencyOf(lastVisit, draft.moment));
+  const activity =
+    (isChanged ? CHANGED_WEIGHT : 1) * (0.5 + draft.moment.weights.recency * recencyOf(lastVisit, draft.moment));
   return entry.passages.flatMap((each, passage) => {
     const text = draft.measured(each.text);
     const { message, focus } = touchOf(text, touches) ?? { message: visits[0].step.message, focus: 0.7 };

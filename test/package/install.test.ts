@@ -114,13 +114,22 @@ describe.each([
     }
   });
 
-  it('loads every entry that is not for Workers in Node', async () => {
+  it('loads every entry in Node that needs neither Workers nor LangChain', async () => {
     const { exports } = JSON.parse(readFileSync('package.json', 'utf8'));
-    const entries = Object.keys(exports).filter((entry) => !/worker|package\.json/.test(entry));
+    const entries = Object.keys(exports).filter((entry) => !/worker|langchain|package\.json/.test(entry));
     const script = `for (const entry of ${JSON.stringify(entries)}) console.log(Object.keys(await import('contextfold' + entry.slice(1))).length > 0)`;
     expect((await run(root, process.execPath, '--input-type=module', '-e', script)).stdout).toBe(
       'true\n'.repeat(entries.length),
     );
+  });
+
+  it('loads the LangChain middleware once LangChain is installed', async () => {
+    for (const peer of ['@langchain', 'langchain']) {
+      symlinkSync(resolve('node_modules', peer), join(root, 'node_modules', peer));
+      onTestFinished(() => rmSync(join(root, 'node_modules', peer)));
+    }
+    const script = "console.log(Object.keys(await import('contextfold/langchain')).length > 0)";
+    expect((await run(root, process.execPath, '--input-type=module', '-e', script)).stdout).toBe('true\n');
   });
 
   it('holds the modules for pages with no bundler', () => {
