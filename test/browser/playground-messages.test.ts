@@ -128,7 +128,7 @@ it('does not call a message removed when it is sent joined to the one before', a
   expect(await row(page, 4).getAttribute('data-fate')).toBe('shortened');
   await page.check('#request-tab');
   const holder = page.locator('#request li', { hasText: aside.text }).first();
-  expect(await holder.locator('button').allTextContents()).toEqual(['m0', 'm4']);
+  await expect.poll(() => holder.locator('button').allTextContents()).toEqual(['m0', 'm4']);
   expect((await holder.locator('mark').allTextContents()).join()).not.toContain(aside.text);
 });
 
