@@ -1,4 +1,5 @@
 // Where the adapters remember the summary of each cut. Losing one costs a new summary and a cache miss, never a failure.
+import { LRUCache } from 'lru-cache';
 
 /** Texts under keys. A store may forget an entry that has not been read for a while. */
 export interface SummaryStore {
@@ -12,27 +13,12 @@ const CAPACITY = 4_000_000;
 
 /** The entries that were used least recently make way. */
 export function memorySummaryStore(): SummaryStore {
-  const entries = new Map<string, string>();
-  let size = 0;
-  function remove(key: string): void {
-    size -= entries.get(key)?.length ?? 0;
-    entries.delete(key);
-  }
-  function touch(key: string, value: string): void {
-    remove(key);
-    entries.set(key, value);
-    size += value.length;
-    while (size > CAPACITY) remove(entries.keys().next().value as string);
-  }
+  const entries = new LRUCache<string, string>({ maxSize: CAPACITY, sizeCalculation: ({ length }) => length || 1 });
   return {
-    async get(key) {
-      const value = entries.get(key);
-      if (value !== undefined) touch(key, value);
-      return value;
-    },
+    get: async (key) => entries.get(key),
     async swap(key, expected, value) {
-      if (entries.get(key) !== expected) return false;
-      touch(key, value);
+      if (entries.peek(key) !== expected) return false;
+      entries.set(key, value);
       return true;
     },
   };
