@@ -3,7 +3,7 @@ import { markersOf } from '../formats/cache-markers.ts';
 import type { FormatName, Json, Transcript } from '../formats/format.ts';
 import { providerFields } from '../formats/guards.ts';
 import { readTranscript } from '../formats/read.ts';
-import { listOf } from '../formats/replies/reply-format.ts';
+import { objectsIn } from '../formats/shape.ts';
 import { modelFor } from '../models/model.ts';
 import type { Middleware } from './send.ts';
 
@@ -16,7 +16,7 @@ const MARKED: Partial<Record<FormatName, (control: Json) => Json>> = {
 };
 
 function hasMarker(body: Json, { format, messages }: Transcript): boolean {
-  const holders = [body, ...listOf(body.tools), ...listOf(body.system)];
+  const holders = [body, ...objectsIn(body.tools), ...objectsIn(body.system)];
   if (Object.keys(markersOf([...holders, ...holders.map(providerFields)])).length) return true;
   return messages.some(({ raw }) => format.carryCacheMarker?.(raw, UNMARKED) !== UNMARKED);
 }

@@ -3,8 +3,8 @@ import type { FormatName, Json, Part } from '../formats/format.ts';
 import { FORMATS } from '../formats/read.ts';
 import { langchainReplies } from '../formats/replies/langchain.ts';
 import { REPLY_FORMATS } from '../formats/replies/replies.ts';
-import { listOf, type ReplyFormat } from '../formats/replies/reply-format.ts';
-import { isObject } from '../formats/shape.ts';
+import type { ReplyFormat } from '../formats/replies/reply-format.ts';
+import { isObject, objectsIn } from '../formats/shape.ts';
 import type { Reply } from './send.ts';
 
 type Reader = Pick<ReplyFormat, 'turnOf' | 'isComplete'> & Partial<Pick<ReplyFormat, 'assembler'>>;
@@ -20,7 +20,7 @@ export async function readWhole({ call, source, whole, stream }: Reply): Promise
   }
   // The one reply that is not read on its way is Gemini's stream as a JSON array.
   const isArray = call.isReplyOpaque && source instanceof Response && source.ok;
-  for (const event of isArray ? listOf(await source.json()) : []) assembler?.add(event);
+  for (const event of isArray ? objectsIn(await source.json()) : []) assembler?.add(event);
   const reply = stream || isArray ? assembler?.reply() : whole;
   return reply && replies?.isComplete(reply) ? reply : undefined;
 }

@@ -1,7 +1,6 @@
 import type { FormatName, Json } from '../formats/format.ts';
 import { readTranscript } from '../formats/read.ts';
-import { listOf } from '../formats/replies/reply-format.ts';
-import { fieldsOf, nameOf, without } from '../formats/shape.ts';
+import { fieldsOf, nameOf, objectsIn, without } from '../formats/shape.ts';
 import { countRequest } from '../index.ts';
 import type { CompactOptions } from '../options.ts';
 import type { Compacted, Edit } from '../report.ts';
@@ -11,7 +10,7 @@ function withoutItemIds(message: Json, format: FormatName): Json {
   if (format === 'openai-responses')
     return /message|function_call$|custom_tool_call$/.test(nameOf(message.type)) ? without(message, 'id') : message;
   if (format !== 'ai-sdk') return message;
-  const content = listOf(message.content).map((part) => {
+  const content = objectsIn(message.content).map((part) => {
     const options = fieldsOf(part.providerOptions);
     const openai = fieldsOf(options.openai);
     return openai.itemId && !part.providerExecuted

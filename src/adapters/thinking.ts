@@ -1,6 +1,6 @@
 // Newer Claude models bind each thinking block to all that came before it, and refuse one whose prefix has changed.
 import type { FormatName, Json } from '../formats/format.ts';
-import { isObject } from '../formats/shape.ts';
+import { fieldsOf, isObject } from '../formats/shape.ts';
 import { modelFor } from '../models/model.ts';
 import { compacted } from './compacting.ts';
 import type { Middleware } from './send.ts';
@@ -10,7 +10,7 @@ import { stripThinking } from './strip-thinking.ts';
 function anthropicDropBlock(body: Json, byDefault?: Json): Json | undefined {
   const thinking = body.thinking ?? byDefault;
   if (!isObject(thinking) || (thinking.type !== 'adaptive' && thinking.type !== 'enabled')) return undefined;
-  const binding = isObject(thinking.block_binding) ? thinking.block_binding : {};
+  const binding = fieldsOf(thinking.block_binding);
   if (binding.prefix_mismatch_behavior) return undefined;
   return { ...body, thinking: { ...thinking, block_binding: { ...binding, prefix_mismatch_behavior: 'drop_block' } } };
 }

@@ -8,6 +8,10 @@ import type { Protection } from './protect.ts';
 /** Requests are compared by this many characters. */
 const KEY_LENGTH = 300;
 
+/** The strength of the strongest rule or lasting fact that the person stated in a turn. */
+export const ruleStrength = (turn: Turn): number =>
+  lastingSentences(spokenText(turn)).reduce((most, { strength }) => Math.max(most, strength), 0);
+
 /** The turns that may leave. A cut takes some of them back, and the rest go. */
 export class OldTurns {
   /** Oldest first. */
@@ -63,11 +67,9 @@ export class OldTurns {
 
   /** Takes back the turns in which the person laid down a rule or gave a lasting fact, the surest first. */
   takeLasting(limit: number): void {
-    const strengthOf = (turn: Turn): number =>
-      Math.max(0, ...lastingSentences(spokenText(turn)).map(({ strength }) => strength));
     const ranked = [...this.#turns]
       .reverse()
-      .map((turn) => ({ turn, strength: turn.isPersonal ? strengthOf(turn) : 0 }));
+      .map((turn) => ({ turn, strength: turn.isPersonal ? ruleStrength(turn) : 0 }));
     for (const { turn, strength } of ranked.sort((a, b) => b.strength - a.strength)) {
       if (strength >= STRONG) this.#take(turn, limit);
     }

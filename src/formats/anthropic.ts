@@ -17,13 +17,13 @@ import { carryCacheMarker } from './cache-markers.ts';
 import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
 import { isCalledByCode, isCitable, isServerHeld, toolsLoadedBy, withSystemFields } from './guards.ts';
 import { image, media } from './media.ts';
-import { isObject, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
+import { fieldsOf, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
 import { readTools } from './tools.ts';
 
 type TextKind = 'system' | 'user' | 'assistant';
 
 export function mediaOf(block: Json): Media | undefined {
-  const source = isObject(block.source) ? block.source : {};
+  const source = fieldsOf(block.source);
   if (block.type === 'image') return image(undecodedAt(source, 'data'));
   if (block.type === 'search_result') return textDocument([block.title, block.source], block.content);
   if (block.type !== 'document') return undefined;
@@ -71,7 +71,7 @@ export function readBlock(block: Json, slot: number, kind: TextKind, path: strin
   }
   if (type.endsWith('_tool_result')) {
     const hiddenTokens = opaqueTokens(block, path);
-    const { content: fetched, tool_references: references } = isObject(block.content) ? block.content : ({} as Json);
+    const { content: fetched, tool_references: references } = fieldsOf(block.content);
     const anchors = type === 'tool_search_tool_result' || isCitable(fetched);
     return {
       kind: 'result',

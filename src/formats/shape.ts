@@ -30,6 +30,9 @@ export function fieldsOf(value: unknown): Json {
   return isObject(value) ? value : {};
 }
 
+/** The objects in a list that is not checked, such as one in a reply or a log. A value of the wrong shape has none. */
+export const objectsIn = (list: unknown): Json[] => (Array.isArray(list) ? list.filter(isObject) : []);
+
 export function stringAt(value: unknown, path: string): string {
   if (typeof value === 'string') return value;
   throw wrongShape(path, 'a string', value);

@@ -1,6 +1,6 @@
 // What a call does, read from the shape of its arguments. Tool names differ between agents, so they decide little.
 import type { Json, Part } from '../formats/format.ts';
-import { isObject } from '../formats/shape.ts';
+import { fieldsOf, isObject } from '../formats/shape.ts';
 import { scriptCalls } from './script-calls.ts';
 import { printedFile, splitDirectory, writtenFile } from './shell.ts';
 import { textCallOf } from './text-calls.ts';
@@ -147,8 +147,10 @@ function accessOf(tool: string, fields: Json): Access | undefined {
   return { kind: 'read', firstLine: fieldOf(fields, LIMIT_KEY) === undefined ? undefined : Number.NaN };
 }
 
+export const isAbsolute = (path: string): boolean => /^([/~]|[a-z]:)/i.test(path);
+
 const within = (directory: string | undefined, path: string): string =>
-  !directory || /^([/~]|[a-z]:)/i.test(path) ? path : `${directory.replace(/\/$/, '')}/${path.replace(/^\.\//, '')}`;
+  !directory || isAbsolute(path) ? path : `${directory.replace(/\/$/, '')}/${path.replace(/^\.\//, '')}`;
 
 function commandOf(fields: Json): string | undefined {
   const command = fieldOf(fields, COMMAND_KEY);
@@ -157,7 +159,7 @@ function commandOf(fields: Json): string | undefined {
 }
 
 function actionsOf(tool: string, input: unknown): Action[] {
-  const fields = isObject(input) ? input : {};
+  const fields = fieldsOf(input);
   const file = (subject: string, access: Access): Action => ({ kind: 'file', tool, subject, input, access });
   const command = commandOf(fields);
   const path = textField(fields, PATH_KEY);

@@ -1,6 +1,6 @@
 // Some calls return what could not be fetched again. They are told by their shape and by what their tools say of
 // themselves, so that they are found in any agent.
-import { isObject } from '../formats/shape.ts';
+import { fieldsOf } from '../formats/shape.ts';
 import { type Action, fieldOf, textField, wordsOf } from './describe-call.ts';
 
 export type ToolRole =
@@ -50,7 +50,7 @@ export function roleOf(
   if (access?.kind === 'read') {
     return INSTRUCTIONS_FILE.test(subject) || FRONT_MATTER.test(opening) ? 'instructions' : undefined;
   }
-  const fields = isObject(input) ? input : {};
+  const fields = fieldsOf(input);
   if (kind === 'call' && (textField(fields, /^plan$/i)?.length ?? 0) >= LEAST_PLAN) return 'plan';
   if (QUOTES_PERSON.test(opening)) return 'answer';
   if (kind !== 'call') return kind === 'command' && FRONT_MATTER.test(opening) ? 'instructions' : undefined;

@@ -98,7 +98,3 @@ export function groupMessages(messages: readonly Message[], from = 0, notices: r
   const unanswered = [...new Set(calls.filter((call) => !call.answered).map((call) => call.message))];
   return { units, callOf, voiceOf: voices.of, unanswered };
 }
-
-export function groupUnits(messages: readonly Message[]): Unit[] {
-  return groupMessages(messages).units;
-}

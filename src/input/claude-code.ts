@@ -1,11 +1,11 @@
 // A Claude Code log is a tree. Each row names its parent, a rewind starts a branch beside the old one, and a reply is
 // written one block to a row, so that parallel calls and their results also fork it.
 import type { Json } from '../formats/format.ts';
-import { isObject } from '../formats/shape.ts';
-import { counted, type Log, objectsIn } from './log.ts';
+import { fieldsOf, isObject, objectsIn } from '../formats/shape.ts';
+import { counted, type Log } from './log.ts';
 
 const isMessage = (row: Json): boolean => (row.type === 'user' || row.type === 'assistant') && isObject(row.message);
-const messageOf = (row: Json): Json => (isObject(row.message) ? row.message : {});
+const messageOf = (row: Json): Json => fieldsOf(row.message);
 const isBoundary = (row: Json): boolean => row.subtype === 'compact_boundary';
 const isSubagent = (row: Json): boolean => Boolean(row.isSidechain || row.parent_tool_use_id);
 const replyIdOf = (row: Json): unknown => (row.type === 'assistant' ? messageOf(row).id : undefined);

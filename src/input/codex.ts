@@ -2,7 +2,7 @@
 // Early versions wrote the items bare, between `record_type` rows.
 import { textsOf } from '../formats/blocks.ts';
 import type { Json } from '../formats/format.ts';
-import { isObject } from '../formats/shape.ts';
+import { fieldsOf, isObject } from '../formats/shape.ts';
 import { counted, type Log } from './log.ts';
 
 /** Items that Codex keeps for itself and never sends. */
@@ -13,7 +13,7 @@ const SUMMARY_ITEMS = new Set<unknown>(['compaction', 'compaction_summary', 'con
 const CONTEXT_OPENING =
   /^\s*(# AGENTS\.md instructions|<(environment_context|user_instructions|user_shell_command|turn_aborted|skill|subagent_notification)>)/;
 
-const payloadOf = (row: Json): Json => (isObject(row.payload) ? row.payload : {});
+const payloadOf = (row: Json): Json => fieldsOf(row.payload);
 const isWrapped = (row: Json): boolean => isObject(row.payload) && /^(session_meta|response_item)$/.test(`${row.type}`);
 const isEarlyHeader = (row: Json): boolean => 'id' in row && 'timestamp' in row && !('type' in row || 'role' in row);
 const startsTurn = (item: Json): boolean =>

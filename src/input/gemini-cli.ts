@@ -1,8 +1,8 @@
 // A Gemini CLI log is a header and then a row for each message, which is written again whenever it changes. `$rewindTo`
 // rows take messages back and `$set` rows replace fields of the header. Early versions wrote one document instead.
 import type { Json } from '../formats/format.ts';
-import { isObject } from '../formats/shape.ts';
-import { counted, type Entry, geminiLog, type Log, objectsIn } from './log.ts';
+import { isObject, objectsIn } from '../formats/shape.ts';
+import { counted, type Entry, geminiLog, type Log } from './log.ts';
 
 /** A slash command, such as `/model flash`, which the CLI answers itself. A path has a second slash. */
 const COMMAND = /^\/[\w:-]+(?:\s|$)/;

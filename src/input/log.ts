@@ -1,5 +1,4 @@
 import type { Json } from '../formats/format.ts';
-import { isObject } from '../formats/shape.ts';
 
 /** An agent's log, turned into a request. */
 export interface Log {
@@ -11,8 +10,6 @@ export interface Log {
 }
 
 export const counted = (count: number, label: string): string[] => (count > 0 ? [`${label}: ${count}.`] : []);
-
-export const objectsIn = (list: unknown): Json[] => (Array.isArray(list) ? list.filter(isObject) : []);
 
 /** In a log whose rows name their parents, the rows that lead to the last one, in the order of the file. */
 export function lastBranch(rows: readonly Json[], idKey: string, parentKey: string): Json[] {

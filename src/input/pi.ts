@@ -1,8 +1,8 @@
 // A pi log is a header and then a tree of entries that name their parents. The first version was a plain list.
 // Messages are in a form of pi's own, whatever the provider, and closest to Anthropic's.
 import type { Json } from '../formats/format.ts';
-import { isObject } from '../formats/shape.ts';
-import { counted, type Entry, joined, type Log, lastBranch, objectsIn } from './log.ts';
+import { isObject, objectsIn } from '../formats/shape.ts';
+import { counted, type Entry, joined, type Log, lastBranch } from './log.ts';
 
 const messageOf = (row: Json): Json => (row.type === 'message' && isObject(row.message) ? row.message : {});
 /** pi does not send a reply again that failed or was interrupted. */

@@ -1,7 +1,7 @@
 // A Qwen Code log is a tree of rows that name their parents. Whatever the provider, messages are in Gemini's form.
 import type { Json } from '../formats/format.ts';
-import { isObject } from '../formats/shape.ts';
-import { counted, geminiLog, type Log, lastBranch, objectsIn } from './log.ts';
+import { isObject, objectsIn } from '../formats/shape.ts';
+import { counted, geminiLog, type Log, lastBranch } from './log.ts';
 
 const partsOf = ({ message }: Json): Json[] => (isObject(message) ? objectsIn(message.parts) : []);
 const isMessage = (row: Json): boolean => row.type !== 'system' && partsOf(row).length > 0;

@@ -1,7 +1,7 @@
 // Reads what a tool returned. Where that does not make the outcome certain, the ledger quotes it and gives no verdict.
 import { lastLine, outcomeLine } from '../excerpts/excerpt.ts';
 import { isFailure, isGrave, statesFailure } from '../excerpts/rank-lines.ts';
-import { isObject } from '../formats/shape.ts';
+import { fieldsOf } from '../formats/shape.ts';
 import { type Block, unshortened } from '../history/block.ts';
 import { flatten } from '../text/clip.ts';
 import { withoutSecrets } from '../text/secrets.ts';
@@ -41,7 +41,7 @@ function unwrap(text: string): Omit<Output, 'isFlagged'> {
   if (/^\{\s*"(output|stdout|returncode|exit_code)"/.test(text)) {
     try {
       const fields: unknown = JSON.parse(text);
-      const { output, stdout = output, stderr = '', ...rest } = isObject(fields) ? fields : {};
+      const { output, stdout = output, stderr = '', ...rest } = fieldsOf(fields);
       if (typeof stdout === 'string')
         return { text: `${stdout}\n${stderr}`.trimEnd(), status: statusIn(JSON.stringify(rest)) };
     } catch {

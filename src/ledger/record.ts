@@ -4,7 +4,7 @@
 import { HIT } from '../excerpts/shape.ts';
 import { type Block, isOutput } from '../history/block.ts';
 import type { Context } from '../history/context.ts';
-import { type Access, type Action, describeCall, stringsIn } from '../history/describe-call.ts';
+import { type Access, type Action, describeCall, isAbsolute, stringsIn } from '../history/describe-call.ts';
 import { isSameFile } from '../history/pins.ts';
 import { effectOf, enteredDirectory, revertsFiles, rewrittenFiles } from '../history/shell.ts';
 import { roleOf, type ToolRole } from '../history/tool-roles.ts';
@@ -70,7 +70,6 @@ export const touchesSecretFile = ({ actions }: Step): boolean =>
       wordsIn(subject).some(isSecretFile) || (!access && FETCHES_SECRET.test(subject.slice(0, 80))),
   );
 const REWRITES = /move|rename|replace|edit|save|(?<!in)format/i;
-const isAbsolute = (path: string): boolean => /^([/~]|[a-z]:)/i.test(path);
 
 const baseName = (path: string): string => path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
 /** So many files of one name are compared with a path. Beyond that, only an equal path is the same file. */

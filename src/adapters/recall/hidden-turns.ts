@@ -5,8 +5,8 @@ import { LRUCache } from 'lru-cache';
 import type { Format, Json, Message, Part, Transcript } from '../../formats/format.ts';
 import { readTranscript } from '../../formats/read.ts';
 import { entriesOf } from '../../formats/replies/replies.ts';
-import { listOf, type ReplyFormat } from '../../formats/replies/reply-format.ts';
-import { without } from '../../formats/shape.ts';
+import type { ReplyFormat } from '../../formats/replies/reply-format.ts';
+import { objectsIn, without } from '../../formats/shape.ts';
 import { hash } from '../../kernels/index.ts';
 import { RECALL_TOOL } from '../../text/markers.ts';
 import type { CompactedCall } from '../compacting.ts';
@@ -85,7 +85,7 @@ function withCallersCalls(replies: ReplyFormat, reply: readonly Json[], shown: r
   };
   const messages = reply.map((message) => {
     if (!callsKey) return swapped(message);
-    return message[callsKey] ? { ...message, [callsKey]: listOf(message[callsKey]).map(swapped) } : message;
+    return message[callsKey] ? { ...message, [callsKey]: objectsIn(message[callsKey]).map(swapped) } : message;
   });
   return isSame && !theirs.length ? messages : undefined;
 }
@@ -98,9 +98,9 @@ function withAnswers(
   turn: HiddenTurn,
 ): Placed[] {
   const [{ raw, source }] = results;
-  const list = resultsKey ? listOf([raw[resultsKey]].flat()) : results.map((result) => result.raw);
+  const list = resultsKey ? objectsIn([raw[resultsKey]].flat()) : results.map((result) => result.raw);
   for (const [added, { position, message }] of turn.answers.entries()) {
-    list.splice(Math.min(position, count + added), 0, resultsKey ? listOf(message[resultsKey])[0] : message);
+    list.splice(Math.min(position, count + added), 0, resultsKey ? objectsIn(message[resultsKey])[0] : message);
   }
   if (resultsKey) return [{ raw: { ...raw, [resultsKey]: list }, source }, ...results.slice(1)];
   return list.map((each) => results.find((result) => result.raw === each) ?? { raw: each, source });

@@ -5,8 +5,8 @@ import type { Json } from '../../formats/format.ts';
 import { FORMATS, readTranscript } from '../../formats/read.ts';
 import { objectIn } from '../../formats/replies/framing.ts';
 import { callsOf } from '../../formats/replies/replies.ts';
-import { listOf, type ReplyFormat, type ToolCall } from '../../formats/replies/reply-format.ts';
-import { fieldsOf } from '../../formats/shape.ts';
+import type { ReplyFormat, ToolCall } from '../../formats/replies/reply-format.ts';
+import { fieldsOf, objectsIn } from '../../formats/shape.ts';
 import { countRequest, recall } from '../../index.ts';
 import { modelFor } from '../../models/model.ts';
 import { lookUpLimit } from '../../recall/reserve.ts';
@@ -168,7 +168,7 @@ export class LookUps {
     const { resultsKey } = this.replies;
     return this.#rounds.flatMap(({ reply, answers }) => {
       if (!resultsKey) return [...reply, ...answers];
-      return [...reply, { ...answers[0], [resultsKey]: answers.flatMap((answer) => listOf(answer[resultsKey])) }];
+      return [...reply, { ...answers[0], [resultsKey]: answers.flatMap((answer) => objectsIn(answer[resultsKey])) }];
     });
   }
 

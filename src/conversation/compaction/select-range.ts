@@ -2,12 +2,13 @@
 import type { Counter } from '../../counting/counter.ts';
 import { arriveAll } from '../../fold/arrive.ts';
 import { createJob } from '../../fold/job.ts';
+import { ruleStrength } from '../../fold/old-turns.ts';
 import { isModelTurn, type Span } from '../../history/block.ts';
 import { describeFloor } from '../../history/floor.ts';
 import { isSuperseded, neighboursOf, openingStep, systemSpans } from '../../history/protections.ts';
-import { spokenText, type Turn, taskOf, turnsOf } from '../../history/turns.ts';
+import { type Turn, taskOf, turnsOf } from '../../history/turns.ts';
 import type { Window } from '../../history/window.ts';
-import { lastingSentences, STRONG } from '../../recall/lasting.ts';
+import { STRONG } from '../../recall/lasting.ts';
 import type { Floor } from '../../report.ts';
 import { bodyOf, type Shown, type Surface } from '../view.ts';
 import type { Staying } from './alternation.ts';
@@ -43,9 +44,6 @@ export interface Selection {
 }
 
 type Shares = Map<Floor['cause'], number>;
-
-const ruleStrength = (turn: Turn): number =>
-  lastingSentences(spokenText(turn)).reduce((most, { strength }) => Math.max(most, strength), 0);
 
 /** Keeps all that must stay, and adds what it costs to `shares`. */
 function keepProtected(kept: KeptSpans, window: Window, turns: readonly Turn[], shares: Shares, limits: Limits): void {

@@ -1,12 +1,11 @@
 // What a language model of the Vercel AI SDK returns to its middleware.
 import type { Json } from '../format.ts';
-import { fieldsOf, nameOf, optionalString } from '../shape.ts';
+import { fieldsOf, nameOf, objectsIn, optionalString } from '../shape.ts';
 import { objectIn } from './framing.ts';
 import { CallFilter, Paragraphs } from './joining.ts';
 import {
   extend,
   isFreeChoice,
-  listOf,
   ofType,
   type ReplyFormat,
   type StreamAssembler,
@@ -83,11 +82,11 @@ function joiner(tool: string): StreamJoiner {
 export const aiSdkReplies: ReplyFormat = {
   withTool(body, definition) {
     // Some providers refuse a function beside their built-in tools.
-    const hasFunction = listOf(body.tools).some(({ type }) => type === 'function');
+    const hasFunction = objectsIn(body.tools).some(({ type }) => type === 'function');
     return hasFunction && isFreeChoice(fieldsOf(body.toolChoice).type) ? withOneMoreTool(body, definition) : undefined;
   },
   turnOf(reply) {
-    const content = listOf(reply.content).flatMap(promptPart);
+    const content = objectsIn(reply.content).flatMap(promptPart);
     return content.length ? [{ role: 'assistant', content }] : [];
   },
   callsKey: 'content',
@@ -95,7 +94,7 @@ export const aiSdkReplies: ReplyFormat = {
   isComplete: (reply) => reasonOf(reply) === 'tool-calls' || reasonOf(reply) === 'stop',
   withoutTool(reply, tool) {
     const calls = new CallFilter();
-    return stopped({ ...reply, content: calls.filter(listOf(reply.content), callIn, tool) }, calls);
+    return stopped({ ...reply, content: calls.filter(objectsIn(reply.content), callIn, tool) }, calls);
   },
   resultMessage: ({ id, name }, value) => ({
     role: 'tool',

@@ -1,11 +1,10 @@
 import type { Json } from '../format.ts';
-import { fieldsOf, nameOf, optionalString } from '../shape.ts';
+import { fieldsOf, nameOf, objectsIn, optionalString } from '../shape.ts';
 import { objectIn } from './framing.ts';
 import { CallFilter, Renumbering } from './joining.ts';
 import {
   extend,
   isFreeChoice,
-  listOf,
   ofType,
   type ReplyFormat,
   type StreamAssembler,
@@ -30,7 +29,7 @@ function assembler(): StreamAssembler {
       const { type: _, citation, ...rest } = fieldsOf(delta);
       if (type === 'content_block_start') blocks.set(index, { ...fieldsOf(start) });
       else if (type === 'message_delta') Object.assign(ending, delta);
-      else if (block && citation) block.citations = [...listOf(block.citations), citation];
+      else if (block && citation) block.citations = [...objectsIn(block.citations), citation];
       else if (block) extend(block, rest);
     },
     reply: () => ({ ...ending, content: [...blocks.values()].map(finished) }),
@@ -72,7 +71,7 @@ export const anthropicReplies: ReplyFormat = {
     isFreeChoice(fieldsOf(body.tool_choice).type) ? withOneMoreTool(body, definition) : undefined,
   turnOf(reply) {
     // The API sends blank text, and refuses to take it back.
-    const content = listOf(reply.content).filter(({ type, text }) => type !== 'text' || nameOf(text).trim());
+    const content = objectsIn(reply.content).filter(({ type, text }) => type !== 'text' || nameOf(text).trim());
     return content.length ? [{ role: 'assistant', content }] : [];
   },
   callsKey: 'content',
@@ -80,7 +79,7 @@ export const anthropicReplies: ReplyFormat = {
   isComplete: ({ stop_reason: reason }) => reason === 'tool_use' || reason === 'end_turn',
   withoutTool(reply, tool) {
     const calls = new CallFilter();
-    return stopped({ ...reply, content: calls.filter(listOf(reply.content), callIn, tool) }, calls);
+    return stopped({ ...reply, content: calls.filter(objectsIn(reply.content), callIn, tool) }, calls);
   },
   resultMessage: ({ id }, content) => ({ role: 'user', content: [{ type: 'tool_result', tool_use_id: id, content }] }),
   resultsKey: 'content',

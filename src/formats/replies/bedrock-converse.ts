@@ -1,19 +1,12 @@
 // A stream's event is an object with one field, which is named for its type, as in the AWS SDKs.
 import type { Json } from '../format.ts';
-import { fieldsOf, nameOf, optionalString } from '../shape.ts';
+import { fieldsOf, nameOf, objectsIn, optionalString } from '../shape.ts';
 import type { StreamEvent } from './events.ts';
 import { objectIn } from './framing.ts';
 import { CallFilter, Renumbering } from './joining.ts';
-import {
-  extend,
-  listOf,
-  type ReplyFormat,
-  type StreamAssembler,
-  type StreamJoiner,
-  withOneMoreTool,
-} from './reply-format.ts';
+import { extend, type ReplyFormat, type StreamAssembler, type StreamJoiner, withOneMoreTool } from './reply-format.ts';
 
-const contentOf = ({ output }: Json): Json[] => listOf(fieldsOf(fieldsOf(output).message).content);
+const contentOf = ({ output }: Json): Json[] => objectsIn(fieldsOf(fieldsOf(output).message).content);
 const withContent = (reply: Json, content: readonly Json[]): Json => ({
   ...reply,
   output: { message: { role: 'assistant', content } },
@@ -50,7 +43,7 @@ function assembler(): StreamAssembler {
         const block = blocks.get(index) ?? {};
         const sum = fieldsOf(block[kind]);
         // Text comes as a string, a server's result as a list of its blocks, and all else as fields.
-        const fields = Array.isArray(piece) ? { content: [...listOf(sum.content), ...piece] } : fieldsOf(piece);
+        const fields = Array.isArray(piece) ? { content: [...objectsIn(sum.content), ...piece] } : fieldsOf(piece);
         blocks.set(index, extend(block, { [kind]: kind === 'text' ? piece : extend(sum, fields) }));
       }
     },

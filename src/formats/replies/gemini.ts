@@ -1,10 +1,10 @@
 import type { Json } from '../format.ts';
-import { fieldsOf, nameOf, optionalString, without } from '../shape.ts';
+import { fieldsOf, nameOf, objectsIn, optionalString, without } from '../shape.ts';
 import { CallFilter, Paragraphs } from './joining.ts';
-import { listOf, type ReplyFormat, type StreamAssembler, type StreamJoiner, takesOneMore } from './reply-format.ts';
+import { type ReplyFormat, type StreamAssembler, type StreamJoiner, takesOneMore } from './reply-format.ts';
 
-const candidateOf = (reply: Json): Json => listOf(reply.candidates)[0] ?? {};
-const partsOf = (reply: Json): Json[] => listOf(fieldsOf(candidateOf(reply).content).parts);
+const candidateOf = (reply: Json): Json => objectsIn(reply.candidates)[0] ?? {};
+const partsOf = (reply: Json): Json[] => objectsIn(fieldsOf(candidateOf(reply).content).parts);
 
 /** Requests may spell each field in camel case or in snake case. */
 const fieldOf = (holder: unknown, name: string): unknown =>
@@ -26,13 +26,13 @@ function withTool(body: Json, definition: Json): Json | undefined {
   const calling = fieldOf(fieldOf(body, 'toolConfig'), 'functionCallingConfig');
   const isForced = /any/i.test(nameOf(fieldOf(calling, 'mode'))) || fieldOf(calling, 'allowedFunctionNames');
   const isSingle = (fieldOf(fieldOf(body, 'generationConfig'), 'candidateCount') ?? 1) === 1;
-  const tools = listOf([body.tools].flat());
+  const tools = objectsIn([body.tools].flat());
   // Several models refuse functions beside their built-in tools, and Vertex AI wants all functions in one entry.
-  const at = tools.findLastIndex((tool) => listOf(fieldOf(tool, 'functionDeclarations')).length);
+  const at = tools.findLastIndex((tool) => objectsIn(fieldOf(tool, 'functionDeclarations')).length);
   if (isForced || !isSingle || fieldOf(calling, 'streamFunctionCallArguments')) return undefined;
-  if (!takesOneMore(tools.flatMap((tool) => listOf(fieldOf(tool, 'functionDeclarations'))))) return undefined;
+  if (!takesOneMore(tools.flatMap((tool) => objectsIn(fieldOf(tool, 'functionDeclarations'))))) return undefined;
   const key = tools[at].functionDeclarations ? 'functionDeclarations' : 'function_declarations';
-  const declarations = [...listOf(tools[at][key]), ...listOf(definition.functionDeclarations)];
+  const declarations = [...objectsIn(tools[at][key]), ...objectsIn(definition.functionDeclarations)];
   return { ...body, tools: tools.with(at, { ...tools[at], [key]: declarations }) };
 }
 

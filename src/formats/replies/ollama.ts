@@ -1,10 +1,9 @@
 import type { Json } from '../format.ts';
-import { fieldsOf, nameOf, optionalString } from '../shape.ts';
+import { fieldsOf, nameOf, objectsIn, optionalString } from '../shape.ts';
 import type { StreamEvent } from './events.ts';
 import { CallFilter, Paragraphs } from './joining.ts';
 import {
   extend,
-  listOf,
   type ReplyFormat,
   type StreamAssembler,
   type StreamJoiner,
@@ -20,7 +19,7 @@ const callIn: ReplyFormat['callIn'] = (entry) => {
 };
 
 const filtered = (message: Json, calls: CallFilter, tool: string): Json =>
-  withCalls(message, calls.filter(listOf(message.tool_calls), callIn, tool));
+  withCalls(message, calls.filter(objectsIn(message.tool_calls), callIn, tool));
 
 function assembler(): StreamAssembler {
   const message: Json = {};
@@ -30,7 +29,7 @@ function assembler(): StreamAssembler {
     add(event) {
       const { role: _, tool_calls: called, ...delta } = fieldsOf(event.message);
       extend(message, delta);
-      calls.push(...listOf(called));
+      calls.push(...objectsIn(called));
       if (isDone(event)) ending = event;
     },
     reply: () => ({ ...ending, message: withCalls(message, calls) }),

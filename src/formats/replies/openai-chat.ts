@@ -1,11 +1,10 @@
 import type { Json } from '../format.ts';
-import { fieldsOf, nameOf, optionalString, without } from '../shape.ts';
+import { fieldsOf, nameOf, objectsIn, optionalString, without } from '../shape.ts';
 import type { StreamEvent } from './events.ts';
 import { CallFilter, Paragraphs, Renumbering } from './joining.ts';
 import {
   extend,
   isFreeChoice,
-  listOf,
   type ReplyFormat,
   type StreamAssembler,
   type StreamJoiner,
@@ -16,7 +15,7 @@ import {
 /** Why a model stops by itself. The last three come from other hosts than OpenAI. */
 const FINISHED = ['stop', 'tool_calls', 'function_call', 'eos', 'eos_token'];
 
-const choiceOf = (reply: Json): Json => listOf(reply.choices)[0] ?? {};
+const choiceOf = (reply: Json): Json => objectsIn(reply.choices)[0] ?? {};
 const isLast = (event: StreamEvent): boolean => typeof event === 'string' && event.includes('data: [DONE]');
 
 const callIn: ReplyFormat['callIn'] = (entry) => {
@@ -58,7 +57,10 @@ function addFragments(blocks: readonly Json[], fragments: readonly Json[]): Json
     if (last && key && last.type === fragment.type && last.index === fragment.index && !last.signature) {
       joined[joined.length - 1] = { ...last, ...fragment, [key]: nameOf(last[key]) + nameOf(fragment[key]) };
     } else if (Array.isArray(last?.thinking) && Array.isArray(fragment.thinking)) {
-      joined[joined.length - 1] = { ...last, thinking: addFragments(listOf(last.thinking), listOf(fragment.thinking)) };
+      joined[joined.length - 1] = {
+        ...last,
+        thinking: addFragments(objectsIn(last.thinking), objectsIn(fragment.thinking)),
+      };
     } else {
       joined.push(fragment);
     }
@@ -74,9 +76,9 @@ function assembler(): StreamAssembler {
     add(event) {
       const choice = choiceOf(event);
       const { role: _, tool_calls: deltas, ...delta } = fieldsOf(choice.delta);
-      for (const each of listOf(deltas)) calls.add(each);
+      for (const each of objectsIn(deltas)) calls.add(each);
       for (const [key, value] of Object.entries(delta)) {
-        if (Array.isArray(value)) delta[key] = addFragments(listOf(message[key]), listOf(value));
+        if (Array.isArray(value)) delta[key] = addFragments(objectsIn(message[key]), objectsIn(value));
       }
       // Mistral streams thinking as blocks of the content, and then goes on with plain text.
       if (Array.isArray(message.content) && typeof delta.content === 'string') {
@@ -113,9 +115,9 @@ function joiner(tool: string): StreamJoiner {
       id ||= given.id;
       const event = given.id ? { ...given, id } : given;
       const choice = choiceOf(event);
-      if (!listOf(event.choices).length) return [event];
+      if (!objectsIn(event.choices).length) return [event];
       const text = paragraphs.part(fieldsOf(choice.delta), 'content');
-      const delta = text.tool_calls ? withCalls(text, listOf(text.tool_calls).flatMap(relayCall)) : text;
+      const delta = text.tool_calls ? withCalls(text, objectsIn(text.tool_calls).flatMap(relayCall)) : text;
       if (!calls.hasHidden || !choice.finish_reason) return [{ ...event, choices: [{ ...choice, delta }] }];
       // The end of this reply may never be shown, so it is set apart from what came with it.
       return [
@@ -147,7 +149,7 @@ export const chatReplies: ReplyFormat = {
     // Several servers refuse the nulls and the indices of their own replies.
     const fields = Object.fromEntries(Object.entries(message).filter(([, value]) => (value ?? null) !== null));
     // Some local servers give their calls no id.
-    const calls = listOf(message.tool_calls).map((call, at) => ({
+    const calls = objectsIn(message.tool_calls).map((call, at) => ({
       ...without(call, 'index'),
       id: call.id || `call_${at}`,
     }));
@@ -160,7 +162,7 @@ export const chatReplies: ReplyFormat = {
     const calls = new CallFilter();
     const choice = choiceOf(reply);
     const message = fieldsOf(choice.message);
-    const shown = calls.filter(listOf(message.tool_calls), callIn, tool);
+    const shown = calls.filter(objectsIn(message.tool_calls), callIn, tool);
     // A message needs calls or content to be sent back.
     const content = message.content ?? (shown.length ? null : '');
     const edited = { ...choice, message: withCalls({ ...message, content }, shown) };

@@ -1,10 +1,9 @@
 import type { Json } from '../format.ts';
-import { fieldsOf, nameOf, optionalString, without } from '../shape.ts';
+import { fieldsOf, nameOf, objectsIn, optionalString, without } from '../shape.ts';
 import { isPreamble } from './events.ts';
 import { Renumbering } from './joining.ts';
 import {
   isFreeChoice,
-  listOf,
   ofType,
   type ReplyFormat,
   type StreamAssembler,
@@ -29,15 +28,15 @@ const callIn: ReplyFormat['callIn'] = (item) => {
 
 /** A response also repeats the request's tools. */
 const withoutDefinition = (response: Json, tool: string): Json =>
-  response.tools ? { ...response, tools: listOf(response.tools).filter(({ name }) => name !== tool) } : response;
+  response.tools ? { ...response, tools: objectsIn(response.tools).filter(({ name }) => name !== tool) } : response;
 
 function withoutTool(response: Json, tool: string): Json {
-  const output = listOf(response.output).filter((item) => callIn(item)?.name !== tool);
+  const output = objectsIn(response.output).filter((item) => callIn(item)?.name !== tool);
   return withoutDefinition({ ...response, output }, tool);
 }
 
 function turnOf(reply: Json, body: Json): Json[] {
-  const output = listOf(reply.output);
+  const output = objectsIn(reply.output);
   const isLost = (item: Json): boolean => item.type === 'reasoning' && !item.encrypted_content;
   // Reasoning that is neither stored nor handed out cannot be sent back, and an item's id would demand it.
   if (body.store !== false || !output.some(isLost)) return output;
@@ -55,7 +54,7 @@ function assembler(): StreamAssembler {
       if (isLast(event)) response = fieldsOf(event.response);
     },
     // Some hosts leave the output out of the last event.
-    reply: () => ({ ...response, output: listOf(response.output).length ? response.output : streamed }),
+    reply: () => ({ ...response, output: objectsIn(response.output).length ? response.output : streamed }),
   };
 }
 
@@ -70,7 +69,7 @@ function joiner(tool: string): StreamJoiner {
     if (isLater && isPreamble(event)) return undefined;
     if (event.response) {
       const response = withoutTool(fieldsOf(event.response), tool);
-      const output = listOf(response.output);
+      const output = objectsIn(response.output);
       return { ...event, response: { ...response, output: [...earlier, ...(output.length ? output : shown)] } };
     }
     if (event.output_index === undefined) return event;
@@ -100,14 +99,14 @@ function joiner(tool: string): StreamJoiner {
 
 /** Codex gives its newer models their tools in an item at the start of the input, and leaves `tools` out. */
 function withToolInInput(body: Json, definition: Json): Json | undefined {
-  const [first, ...rest] = listOf(body.input);
-  const tools = listOf(first?.tools);
+  const [first, ...rest] = objectsIn(body.input);
+  const tools = objectsIn(first?.tools);
   if (first?.type !== 'additional_tools' || tools.length === 0) return undefined;
   const group = tools.findIndex(({ type, name }) => type === 'namespace' && name === DEFAULT_NAMESPACE);
   const more =
     group < 0
       ? [...tools, definition]
-      : tools.with(group, { ...tools[group], tools: [...listOf(tools[group].tools), definition] });
+      : tools.with(group, { ...tools[group], tools: [...objectsIn(tools[group].tools), definition] });
   return { ...body, input: [{ ...first, tools: more }, ...rest] };
 }
 

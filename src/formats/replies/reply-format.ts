@@ -1,5 +1,5 @@
 import type { Json } from '../format.ts';
-import { isObject, without } from '../shape.ts';
+import { without } from '../shape.ts';
 import type { StreamEvent } from './events.ts';
 
 /** A call that the provider leaves to its caller to answer. */
@@ -55,9 +55,6 @@ export interface ReplyFormat {
   /** The event that reports a failure. `error` has a `message`, and `cause` is what the transport threw, if it did. */
   errorEvent(error: Json, cause?: unknown): StreamEvent;
 }
-
-/** Replies are not checked, so a field of the wrong shape reads as empty. */
-export const listOf = (value: unknown): Json[] => (Array.isArray(value) ? value.filter(isObject) : []);
 
 /** Whether an event's `type` is one of those given. */
 export const ofType =
