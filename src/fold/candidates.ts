@@ -10,7 +10,6 @@ import {
   WHOLE,
 } from '../history/block.ts';
 import type { Context } from '../history/context.ts';
-import { touchesSecretFile } from '../ledger/record.ts';
 import type { Salience } from '../salience/salience.ts';
 import { holdsSecret } from '../text/secrets.ts';
 import type { OldTurns } from './old-turns.ts';
@@ -79,7 +78,7 @@ export function candidatesOf(
 export function isUnfit({ blocks }: Span, { record }: FoldState): boolean {
   return blocks.some((block) => {
     const step = isOutput(block) ? record.stepOf(block) : undefined;
-    if (step && (record.isOutdated(step) || touchesSecretFile(step))) return true;
+    if (step && (record.isOutdated(step) || step.isSecret)) return true;
     return holdsSecret(block.own.text.value);
   });
 }

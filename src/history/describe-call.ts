@@ -1,8 +1,8 @@
 // What a call does, read from the shape of its arguments. Tool names differ between agents, so they decide little.
 import type { Json, Part } from '../formats/format.ts';
-import { fieldsOf, isObject } from '../formats/shape.ts';
+import { fieldsOf, objectsIn } from '../formats/shape.ts';
 import { scriptCalls } from './script-calls.ts';
-import { printedFile, splitDirectory, writtenFile } from './shell.ts';
+import { type Command, printedFile, readCommand, splitDirectory, writtenFile } from './shell.ts';
 import { textCallOf } from './text-calls.ts';
 
 /** Text that an edit puts in the place of other text. An insertion has no text `before`. */
@@ -29,6 +29,7 @@ export interface Action {
   /** Where a command ran, if arguments of its own name a directory or a machine. */
   readonly directory?: string;
   readonly access?: Access;
+  readonly command?: Command;
 }
 
 const PATH_KEY = /^(.*[_-]?path|file_?name|file|target_file)$/i;
@@ -45,6 +46,7 @@ const READS = /\b(read|view|open|cat|(get|show|load) (text )?file)/;
 const NOT_THE_TEXT = /\b(ls|list|tree|dir|upload|send|post|ask|message|comment|stat|info|outline|metadata)/;
 /** Other tools have a `command` too, which is one word that chooses among their operations. */
 const RUNS_COMMANDS = /(?<!sla)sh|exec|run|term|^command|cmd/i;
+const PATCH_OPENING = /^(?:\*\*\* Begin Patch|@@ -\d)/m;
 const PATCH_HEADER = /^(?:\*\*\* (Add|Update|Delete) File: |\+\+\+ (?:b\/)?)([^\t\r]+)/;
 const MOVE = '*** Move to: ';
 const SEARCH_OPENING = /^[<-]{3,9} SEARCH\n(?:(?::\w+:.*\n)+-+\n)?/m;
@@ -112,24 +114,24 @@ function patchedFiles(patch: string): [string, Access][] {
   });
 }
 
-function replacementsOf(fields: Json): Replacement[] {
-  const lists = Object.values(fields).filter(Array.isArray);
-  return [fields, ...lists.flat().filter(isObject)].flatMap((edit): Replacement[] => {
-    const [before, after] = [textField(edit, BEFORE_KEY), textField(edit, AFTER_KEY) ?? ''];
-    if (before !== undefined) return [{ before, after, everywhere: Boolean(fieldOf(edit, /all$/i)) }];
-    const blocks =
-      textField(edit, /^diff$/i)
-        ?.split(SEARCH_OPENING)
-        .slice(1) ?? [];
-    return blocks.map((block) => {
-      const [before, after = ''] = block.split(/\n[>+]{3,9} REPLACE/)[0].split(/\n={3,9}(?:\n|$)/);
-      return { before, after };
-    });
+function replacementsOf(edit: Json): Replacement[] {
+  const before = textField(edit, BEFORE_KEY);
+  if (before !== undefined)
+    return [{ before, after: textField(edit, AFTER_KEY) ?? '', everywhere: Boolean(fieldOf(edit, /all$/i)) }];
+  const blocks =
+    textField(edit, /^diff$/i)
+      ?.split(SEARCH_OPENING)
+      .slice(1) ?? [];
+  return blocks.map((block) => {
+    const [before, after = ''] = block.split(/\n[>+]{3,9} REPLACE/)[0].split(/\n={3,9}(?:\n|$)/);
+    return { before, after };
   });
 }
 
 function accessOf(tool: string, fields: Json): Access | undefined {
   const replacements = replacementsOf(fields);
+  for (const value of Object.values(fields))
+    for (const edit of objectsIn(value)) for (const each of replacementsOf(edit)) replacements.push(each);
   if (replacements.length) return { kind: 'edit', replacements };
   // An MCP tool's name begins with its server's.
   const words = wordsOf(`${tool.split('__').at(-1)} ${commandOf(fields) ?? ''}`);
@@ -171,20 +173,21 @@ function actionsOf(tool: string, input: unknown): Action[] {
   const inner = scriptCalls(script ?? '');
   if (inner.length) return inner.flatMap((call) => actionsOf(call.tool, call.input));
 
-  const places = Object.keys(fields).flatMap((key) => (PLACE_KEY.test(key) && fields[key]) || []);
+  const places = Object.keys(fields).map((key) => (PLACE_KEY.test(key) && fields[key]) || undefined);
   const named = stringsIn(places).join(':') || undefined;
-  const patch = stringsIn(input).find((text) => /^\*\*\* Begin Patch|^@@ -\d/m.test(text));
+  const patch = stringsIn(input).find((text) => PATCH_OPENING.test(text));
   const patched = patch ? patchedFiles(patch) : [];
   if (patched.length) return patched.map(([subject, change]) => file(within(named, subject), change));
   if (command === undefined || !(/\s/.test(command) || RUNS_COMMANDS.test(tool)))
     return [{ kind: 'call', tool, subject: tool, input }];
 
-  const { directory: entered, rest } = splitDirectory(command.trim());
+  const subject = command.trim();
+  const { directory: entered, rest } = splitDirectory(subject);
   const directory = entered ? within(named, entered) : named;
   const printed = printedFile(rest);
   if (printed) return [file(within(directory, printed.path), { kind: 'read', firstLine: printed.firstLine })];
   const written = writtenFile(rest);
-  if (!written) return [{ kind: 'command', tool, subject: command.trim(), input, directory: named }];
+  if (!written) return [{ kind: 'command', tool, subject, input, directory: named, command: readCommand(subject) }];
   return [
     file(
       within(directory, written.path),

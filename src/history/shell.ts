@@ -3,6 +3,18 @@
 /** A command either only looks at things, or runs a program, or changes something that running it again would not undo. */
 export type Effect = 'look' | 'run' | 'change';
 
+export interface Command {
+  readonly effect: Effect;
+  /** The first two words of its first program that does more than look, such as `npm test`. */
+  readonly program: string;
+  /** The directory that it enters, if it has a `cd`. */
+  readonly enters: string | undefined;
+  /** Whether it undoes the changes to all files. */
+  readonly revertsFiles: boolean;
+  /** Its words that may name files that it rewrites or removes. A file that it only copies is not one. */
+  readonly rewrittenFiles: readonly string[];
+}
+
 const LOOKS =
   /^(cd|ls|ll|tree|cat|bat|nl|head|tail|less|sed|awk|grep|rg|ag|find|fd|wc|pwd|echo|printf|which|type|file|stat|du|df|diff|sort|uniq|cut|tr|jq|xargs|ps|env|date|sleep|true|test|git (-C \S+ )?(status|diff|log|show|blame|grep|ls-\w+|rev-\w+|remote -v|branch( -\w+| --\S+)*$)|gh \w+ (view|list|diff|checks))( |$)/;
 const CHANGES =
@@ -12,6 +24,8 @@ const PRINTS_FILE =
   /^(?:cat(?: -n)?|nl(?: -\w+)*|head(?: -n)? -?\d+|sed -n ['"]?(\d+),[\d$]+p['"]?) +(?:'([^']+)'|"([^"]+)"|([^\s|;&<>*]+))(?: *\| *(?:sed -n ['"]?(\d+),[\d$]+p['"]?|head(?: -n)?(?: -?\d+)?))?$/;
 const WRITES_FILE =
   /^cat +(?:(>>?) *(\S+) +<<-? *['"]?(\w+)['"]?|<<-? *['"]?(\w+)['"]? *(>>?) *(\S+))\n([\s\S]*)\n(\w+)$/;
+const REWRITES_FILES = /^(rm|mv|tee|git (checkout|restore|rm|mv)) /;
+const REVERTS_FILES = /^git (reset --hard|(checkout|restore)( --)? \.$)/;
 const CHANGES_DIRECTORY = /^cd +("[^"]+"|'[^']+'|\S+) *&& */;
 /** Patterns see only this much of a command. */
 const WIDTH = 600;
@@ -28,35 +42,28 @@ function programsOf(command: string): string[] {
 
 const redirects = (program: string): boolean => /[^\d&]>>? *(?!\/dev\/|&)\S/.test(program);
 
-export function effectOf(command: string): Effect {
-  const programs = programsOf(command);
-  const looks = (program: string): boolean => LOOKS.test(program) && !EDITS_IN_PLACE.test(program);
-  if (programs.some((program) => !looks(program) && CHANGES.test(program))) return 'change';
-  return programs.every((program) => looks(program) && !redirects(program)) ? 'look' : 'run';
+function effectOf(programs: readonly string[]): Effect {
+  const others = programs.filter((program) => !LOOKS.test(program) || EDITS_IN_PLACE.test(program));
+  if (others.some((program) => CHANGES.test(program))) return 'change';
+  return others.length || programs.some(redirects) ? 'run' : 'look';
 }
 
-/** The words of a command that may name files that it rewrites or removes. A file that it only copies is not one. */
-export const rewrittenFiles = (command: string): string[] =>
-  programsOf(command).flatMap((program) => {
-    const words = program.split(/[\s'"<>]+/).filter(Boolean);
-    if (EDITS_IN_PLACE.test(program) || /^(rm|mv|tee|git (checkout|restore|rm|mv)) /.test(program)) return words;
-    return program.startsWith('cp ') ? words.slice(-1) : (/> *['"]?([^\s'">&]+)/.exec(program)?.[1] ?? []);
-  });
+function rewrittenBy(program: string): string[] {
+  const rewritesAll = EDITS_IN_PLACE.test(program) || REWRITES_FILES.test(program);
+  if (!rewritesAll && !program.startsWith('cp ')) return /> *['"]?([^\s'">&]+)/.exec(program)?.slice(1) ?? [];
+  const words = program.split(/[\s'"<>]+/).filter(Boolean);
+  return rewritesAll ? words : words.slice(-1);
+}
 
-/** Whether a command undoes the changes to all files. */
-export const revertsFiles = (command: string): boolean =>
-  programsOf(command).some((program) => /^git (reset --hard|(checkout|restore)( --)? \.$)/.test(program));
-
-/** The directory that a command enters, if it has a `cd`. */
-export const enteredDirectory = (command: string): string | undefined =>
-  programsOf(command)
-    .findLast((program) => program.startsWith('cd '))
-    ?.slice(3);
-
-/** The first two words of the first program in a command that does more than look, such as `npm test`. */
-export function programOf(command: string): string {
+export function readCommand(command: string): Command {
   const programs = programsOf(command);
-  return (programs.find((program) => !LOOKS.test(program)) ?? programs[0] ?? '').split(/\s+/, 2).join(' ');
+  return {
+    effect: effectOf(programs),
+    program: (programs.find((program) => !LOOKS.test(program)) ?? programs[0] ?? '').split(/\s+/, 2).join(' '),
+    enters: programs.findLast((program) => program.startsWith('cd '))?.slice(3),
+    revertsFiles: programs.some((program) => REVERTS_FILES.test(program)),
+    rewrittenFiles: programs.flatMap(rewrittenBy),
+  };
 }
 
 /** A leading `cd`, and the command after it. */

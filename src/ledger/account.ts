@@ -8,7 +8,7 @@ import { FAILED, HEADINGS, OUTCOME } from './labels.ts';
 import { outcomeOf, SHORT_OUTPUT, seemsFailed } from './output.ts';
 import { type Passage, passagesOf } from './passages.ts';
 import { addRanked, type Quotable, type Unranked } from './ranking.ts';
-import { outputOf, type Step, touchesSecretFile } from './record.ts';
+import { outputOf, type Step } from './record.ts';
 import { quotableSpeech, requestEntry } from './speech.ts';
 import { effectOfStep, isToldElsewhere, programAt } from './step-kinds.ts';
 
@@ -30,26 +30,38 @@ function weightInLog({ text }: Passage): number {
   return lines.filter((line) => ROUTINE.test(line)).length >= lines.length / 2 ? 0 : 0.5;
 }
 
+/** What a step is compared with others by: all that it did, and the program that it ran. */
+interface StepKeys {
+  readonly identity: string;
+  readonly program: string;
+}
+
 /** Takes the steps from the latest to the first, so that each knows whether a later one has outdated it. */
 class Steps {
   readonly headings: Unranked[] = [];
   readonly quotables: Quotable[] = [];
   readonly #draft: Draft;
-  /** The identities, programs, failures and headings of the steps that have been taken. */
+  /** The identities of the steps that have been taken, and their programs, failures and headings. */
+  readonly #done = new Set<string>();
   readonly #later = new Set<string>();
   /** For each program, the entry of its next run that did not fail, unless the request still shows that. */
   readonly #successes = new Map<string, Entry | undefined>();
   /** How often each step was taken, and each program was run. */
   readonly #runs = new Map<string, number>();
+  readonly #keys = new Map<Step, StepKeys>();
   readonly #showsDirectory: boolean;
 
   constructor(draft: Draft) {
     this.#draft = draft;
-    const steps = draft.record.events.filter((event) => event.kind === 'step');
-    for (const key of steps.flatMap((step) => [identityOf(step), programAt(step)]))
-      this.#runs.set(key, (this.#runs.get(key) ?? 0) + 1);
-    this.#showsDirectory =
-      new Set(steps.flatMap(({ actions }) => actions.flatMap(({ directory }) => directory ?? []))).size > 1;
+    const directories = new Set<string>();
+    for (const event of draft.record.events) {
+      if (event.kind !== 'step') continue;
+      const keys = { identity: identityOf(event), program: programAt(event) };
+      this.#keys.set(event, keys);
+      for (const key of [keys.identity, keys.program]) this.#runs.set(key, (this.#runs.get(key) ?? 0) + 1);
+      for (const { directory } of event.actions) if (directory !== undefined) directories.add(directory);
+    }
+    this.#showsDirectory = directories.size > 1;
   }
 
   #isNew(key: string): boolean {
@@ -68,16 +80,15 @@ class Steps {
 
   add(step: Step, order: number, request: Entry | undefined): void {
     const { record, visible, usage, candidates, measured, entryOf, context } = this.#draft;
-    const { call, output: result, role, carried, message } = step;
+    const { call, output: result, role, carried, message, isSecret } = step;
+    const { identity, program } = this.#keys.get(step) as StepKeys;
     const output = outputOf(step);
     const effect = effectOfStep(step, output);
     // A later run of the same command outdates this one. A change that was made twice is noted twice.
-    if (!this.#isNew(`did ${identityOf(step)}`) && effect !== 'change' && role !== 'answer') return;
-    const isSecret = touchesSecretFile(step);
+    if (this.#done.size === this.#done.add(identity).size && effect !== 'change' && role !== 'answer') return;
     const isProgram = effect !== 'look' && step.actions[0].kind === 'command';
     const outcome = carried?.outcome ?? (isSecret ? '' : outcomeOf(output, isProgram));
     const hasFailed = carried ? outcome.startsWith(FAILED) || isFailure(outcome) : seemsFailed(output, outcome);
-    const program = programAt(step);
     const isLastRun = this.#isNew(program);
     const isOpenFailure = hasFailed && !this.#successes.has(program);
     const isNews = hasFailed ? this.#isNew(`failed ${outcome}`) : isLastRun;
@@ -97,7 +108,7 @@ class Steps {
     const kind = role ? (role === 'answer' ? role : 'report') : hasFailed && effect !== 'change' ? failure : effect;
     const isEssential = kind === 'failure' ? isOpenFailure && isNews : kind !== 'run' && kind !== 'look';
     // What the model has run again and again, it will run again.
-    const runs = this.#runs.get(identityOf(step)) ?? 1;
+    const runs = this.#runs.get(identity) ?? 1;
     const item = {
       ...(call ? usage.itemOf(call) : { text: measured(heading), message }),
       utility: runs > 1 ? 1 : undefined,
@@ -116,6 +127,7 @@ class Steps {
 
     if (isSecret || !output.text || outcome.endsWith(flatten(output.text, SHORT_OUTPUT))) return;
     const isLog = isProgram && !role;
+    let isOutdated: ((passage: string) => boolean) | undefined;
     this.quotables.push({
       entry,
       item: result ? usage.itemOf(result, context.duplicateThreshold) : { text: measured(output.text), message },
@@ -125,7 +137,10 @@ class Steps {
         : (isLog && !isLastRun ? REPEATED : FINDINGS[step.actions[0].kind]) / Math.sqrt(this.#runs.get(program) ?? 1),
       into: role === 'answer' || role === 'report' ? candidates.reports : candidates.findings,
       split: () => passagesOf(output.text),
-      weigh: (passage) => (record.showsOutdatedFile(step, passage.text) ? 0 : isLog ? weightInLog(passage) : 1),
+      weigh: (passage) => {
+        isOutdated ??= record.outdatedPassages(step);
+        return isOutdated(passage.text) ? 0 : isLog ? weightInLog(passage) : 1;
+      },
     });
   }
 }

@@ -82,12 +82,6 @@ export function substanceOf({ value, scan }: Text): number {
   );
 }
 
-/** The share of a text's lines that the request already shows. */
-export function visibleShare({ scan: { lines } }: Text, { visibleLines }: Draft): number {
-  let [all, shown] = [0, 0];
-  for (const line of lines) {
-    if (line !== 0) all++;
-    if (line !== 0 && visibleLines.has(line)) shown++;
-  }
-  return all ? shown / all : 1;
-}
+/** Whether the request already shows all of a text's lines. */
+export const isVisible = ({ scan: { lines } }: Text, { visibleLines }: Draft): boolean =>
+  lines.every((line) => line === 0 || visibleLines.has(line));

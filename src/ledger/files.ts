@@ -4,8 +4,8 @@ import type { Text } from '../history/text.ts';
 import { CHARACTERS_PER_TOKEN, type Item, recencyOf, saliences } from '../salience/salience.ts';
 import { flatten } from '../text/clip.ts';
 import { isSecretFile } from '../text/secrets.ts';
-import { type Draft, type Entry, substanceOf, valueFrom, visibleShare } from './entry.ts';
-import { FileContent, fragmentsOf } from './file-content.ts';
+import { type Draft, type Entry, isVisible, substanceOf, valueFrom } from './entry.ts';
+import { FileContent, Fragment, fragmentsOf } from './file-content.ts';
 import { HEADINGS, OUTCOME } from './labels.ts';
 import { isRefusal, type Output, outcomeOf, verdictOnChange } from './output.ts';
 import { CODE_SIZE, linePassages, PROSE_SIZE } from './passages.ts';
@@ -38,15 +38,19 @@ interface JudgedVisit extends Visit {
   readonly verdict: 'made' | 'refused' | 'unknown';
 }
 
-function judged(visit: Visit): JudgedVisit {
-  const { step, access } = visit;
-  const output = outputOf(step);
-  if (step.carried || !access) return { ...visit, output, verdict: 'made' };
-  if (access.kind !== 'read') return { ...visit, output, verdict: step.output ? verdictOnChange(output) : 'unknown' };
+function verdictOn({ step, access }: Visit, output: Output): JudgedVisit['verdict'] {
+  if (step.carried || !access) return 'made';
+  if (access.kind !== 'read') return step.output ? verdictOnChange(output) : 'unknown';
+  if (isRefusal(output)) return 'refused';
   // A script that reads several things returns one text for all of them.
   const isUsable =
     step.actions.length === 1 && output.text !== '' && !step.output?.inherited && !UNCHANGED.test(output.text);
-  return { ...visit, output, verdict: isRefusal(output) ? 'refused' : isUsable ? 'made' : 'unknown' };
+  return isUsable ? 'made' : 'unknown';
+}
+
+function judged(visit: Visit): JudgedVisit {
+  const output = outputOf(visit.step);
+  return { step: visit.step, access: visit.access, output, verdict: verdictOn(visit, output) };
 }
 
 /** Whether a visit replaces all that was known of the file. */
@@ -57,11 +61,11 @@ const isFreshStart = ({ access, verdict, step }: JudgedVisit): boolean =>
     : access.kind !== 'edit' && verdict !== 'refused' && !step.carried);
 
 function headingOf(path: string, visits: readonly JudgedVisit[]): string {
-  const done = visits.flatMap(({ access, verdict, step }) =>
-    access && verdict === 'made' && (step.carried?.heading.includes(VERBS[access.kind]) ?? true)
-      ? VERBS[access.kind]
-      : [],
-  );
+  const done: string[] = [];
+  for (const { access, verdict, step } of visits) {
+    const verb = access && verdict === 'made' && VERBS[access.kind];
+    if (verb && (step.carried?.heading.includes(verb) ?? true)) done.push(verb);
+  }
   // A file that was deleted and then made again is not gone.
   const verbs = [...new Set<string>(done)].filter((verb) => verb !== VERBS.delete || verb === done.at(-1));
   if (!visits[visits.length - 1].access) verbs.push(CHANGED_BY_COMMAND);
@@ -90,7 +94,7 @@ function contentOf(visits: readonly JudgedVisit[]): FileContent {
     if (!access || verdict === 'refused') continue;
     if (access.kind === 'edit') for (const replacement of access.replacements) content.replace(replacement);
     else if (access.kind === 'write') {
-      if (access.content) content.observe({ lines: access.content.trimEnd().split('\n'), first: 1 });
+      if (access.content) content.observe(new Fragment(access.content.trimEnd(), 1));
     } else if (access.kind === 'read' && verdict === 'made') {
       for (const fragment of fragmentsOf(output.text, step.carried ? Number.NaN : (access.firstLine ?? 1)))
         content.observe(fragment);
@@ -131,11 +135,14 @@ function touchesOf(visits: readonly JudgedVisit[], { usage, measured }: Draft): 
 
 /** The touch that a passage goes by: the latest that two of its telling lines share. */
 function touchOf({ scan: { lines, lineSpans } }: Text, touches: Map<number, Touch>): Touch | undefined {
-  let [latest, second]: (Touch | undefined)[] = [];
+  let latest: Touch | undefined;
+  let second: Touch | undefined;
   for (let i = 0; i < lines.length; i++) {
     const touch = lineSpans[2 * i + 1] - lineSpans[2 * i] < TELLING_LINE ? undefined : touches.get(lines[i]);
-    if (touch && touch.message >= (latest?.message ?? 0)) [latest, second] = [touch, latest];
-    else if (touch && touch.message > (second?.message ?? 0)) second = touch;
+    if (touch && touch.message >= (latest?.message ?? 0)) {
+      second = latest;
+      latest = touch;
+    } else if (touch && touch.message > (second?.message ?? 0)) second = touch;
   }
   return second ?? latest;
 }
@@ -178,16 +185,17 @@ function piecesOf(of: FileEntry, draft: Draft): Piece[] {
   const { entry, isChanged, isProse, message: lastVisit } = of;
   const visits = of.visits.slice(Math.max(0, of.visits.findLastIndex(isFreshStart))).slice(-MOST_VISITS);
   const touches = touchesOf(visits, draft);
-  entry.passages = contentOf(visits).fragments.flatMap(({ lines }) =>
-    linePassages(lines, isProse ? PROSE_SIZE : CODE_SIZE),
+  entry.passages = contentOf(visits).fragments.flatMap(({ text }) =>
+    linePassages(text, isProse ? PROSE_SIZE : CODE_SIZE),
   );
   const activity =
     (isChanged ? CHANGED_WEIGHT : 1) * (0.5 + draft.moment.weights.recency * recencyOf(lastVisit, draft.moment));
-  return entry.passages.flatMap((each, passage) => {
+  const pieces = entry.passages.map((each, passage): Piece => {
     const text = draft.measured(each.text);
     const { message, focus } = touchOf(text, touches) ?? { message: visits[0].step.message, focus: 0.7 };
-    return visibleShare(text, draft) < 1 ? { of, passage, item: { text, message }, weight: activity * focus } : [];
+    return { of, passage, item: { text, message }, weight: activity * focus };
   });
+  return pieces.filter(({ item }) => !isVisible(item.text, draft));
 }
 
 function addPieces(pieces: readonly Piece[], { moment, candidates }: Draft): void {

@@ -7,7 +7,7 @@ import { type Moment, recencyOf, scoreOf } from '../salience/salience.ts';
 import { withoutSecrets } from '../text/secrets.ts';
 import type { Draft, Entry } from './entry.ts';
 import { envelopeLength } from './output.ts';
-import { type Step, touchesSecretFile } from './record.ts';
+import type { Step } from './record.ts';
 
 /** How far an address or a path may reach to either side of a name in it. */
 const REACH = 100;
@@ -55,9 +55,11 @@ function listedName(table: NameTable, row: number, isCode: boolean): string | un
   if (text[start - 1] === '\\' || FIELD_NAME.test(text.slice(end, end + 4))) return undefined;
   if (isNoise(name, text.slice(Math.max(0, start - 2), start), table.timesUsed(row) > 0, isCode)) return undefined;
   const around = text.slice(Math.max(0, start - REACH), end + REACH);
-  if (/\d/.test(name) || /pass|pwd|secret|key|token|cookie|curl|\.env|:\/\//i.test(around)) {
-    if (!withoutSecrets(around).includes(name) || (name.length > 20 && text.includes('PRIVATE KEY'))) return undefined;
-  }
+  const masked = withoutSecrets(around);
+  const mayBeSecret = (): boolean =>
+    /\d/.test(name) || /pass|pwd|secret|key|token|cookie|curl|\.env|:\/\//i.test(around);
+  const isSecret = !masked.includes(name) || (name.length > 20 && text.includes('PRIVATE KEY'));
+  if (isSecret && mayBeSecret()) return undefined;
   const isPiece = text[end] === '@' || text[start - 1] === '@' || (text[start - 1] === '/' && FILE_NAME.test(name));
   if (!isPiece) return name;
   const from = start - (matchAt(BEFORE, text, start)?.[1].length ?? 0);
@@ -84,12 +86,10 @@ function valueOfName(row: number, recencies: Float64Array, { names: table, weigh
 /** Whether a name may be listed from the step in which it last stood. */
 function isListable(name: string, { fromModel }: Block, step: Step | undefined): boolean {
   if (!step) return true;
-  if (step.keepsTasks || (!fromModel && touchesSecretFile(step))) return false;
+  if (step.keepsTasks || (!fromModel && step.isSecret)) return false;
   // A name that is only in the text that an edit replaced may no longer exist.
-  const replacements = step.actions.flatMap(({ access }) =>
-    fromModel && access?.kind === 'edit' ? access.replacements : [],
-  );
-  return !replacements.length || replacements.some(({ after }) => after.includes(name));
+  const edits = step.actions.map(({ access }) => (fromModel && access?.kind === 'edit' ? access.replacements : []));
+  return edits.every(({ length }) => !length) || edits.some((edit) => edit.some(({ after }) => after.includes(name)));
 }
 
 /** The most salient names that `shown` lacks, within `tokens`, by the entry that each belongs under. */

@@ -22,6 +22,7 @@ const OUTCOME_LENGTH = 160;
 export const IN_BACKGROUND = /\bin (the )?background\b|\bbackground (job|task|process|shell|agent)/i;
 /** Some lines of `Name: value` or of tags, and then a line that announces the output. */
 const ENVELOPE = /^((?:[^\n]{0,200}\n){1,8}?)(?:Output:|<output>)[ \t]*(?:\n|$)/;
+const LONGEST_ENVELOPE = 1620;
 const EXIT_CODE = /(?:exit(?:ed)?(?: with)?[ _]code|returncode)\W{1,3}(\d+)/i;
 const RUNNING = /^.*\brunning\b.*$/im;
 const REMINDER = '\n<system-reminder>';
@@ -33,8 +34,8 @@ function statusIn(envelope: string): string {
 
 /** How many characters at a text's start are the host's envelope, with its ids and timings. */
 export function envelopeLength(text: string): number {
-  const [envelope, head] = ENVELOPE.exec(text) ?? [];
-  return envelope && /code|time|running/i.test(head) ? envelope.length : 0;
+  const found = text.slice(0, LONGEST_ENVELOPE).includes('utput') ? ENVELOPE.exec(text) : null;
+  return found && /code|time|running/i.test(found[1]) ? found[0].length : 0;
 }
 
 function unwrap(text: string): Omit<Output, 'isFlagged'> {
@@ -59,16 +60,17 @@ export function readOutput(block: Block | undefined): Output {
   const whole = block && !block.part.fixed ? unshortened(block).text.value : '';
   const hasMarker = block?.marker !== undefined && !block.restored;
   const text = hasMarker ? whole.slice(0, Math.max(0, whole.lastIndexOf('\n'))) : whole;
-  return { ...unwrap(text), isFlagged: Boolean(block?.part.failed) };
+  const printed = unwrap(text);
+  return { text: printed.text, status: printed.status, isFlagged: Boolean(block?.part.failed) };
 }
 
 /** The first sentence of an answer about a file, without paths and quotations, whose words say nothing of the outcome. */
 const verdictOf = (text: string): string =>
   text
     .slice(0, 400)
-    .replace(/\S*[\w)\]][./\\]\w\S*|`[^`]*`/g, (word) => (word.endsWith('.') ? '.' : ''))
+    .replace(/(?<![^\s`])\S*[\w)\]][./\\]\w\S*|`[^`]*`/g, (word) => (word.endsWith('.') ? '.' : ''))
     .trim()
-    .split(/\.\s|\n/)[0];
+    .split(/\.\s|\n/, 1)[0];
 
 const REFUSES =
   /\b(not|never|cannot|unable|fail\w*|error|reject\w*|refus\w*|denied|declined|cancell?ed|abort\w*|invalid|must|blocked|would|reverted|since|(no|0) (\w+ ){0,2}(replacements?|changes?|match\w*|edits?|such|occurrences?))\b|n't\b|Error\b|失败|失敗|错误|无法|未|エラー|(ok|success|applied|replacements)": ?(false|0)/i;

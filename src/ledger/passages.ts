@@ -38,28 +38,28 @@ function piecesOf(line: string, most: number): string[] {
   return pieces;
 }
 
-export function linePassages(lines: readonly string[], { least, most }: Size): Passage[] {
+export function linePassages(text: string, { least, most }: Size): Passage[] {
   const passages: Passage[] = [];
   let start = 0;
-  let length = 0;
-  const close = (end: number): void => {
-    if (end > start) passages.push({ text: lines.slice(start, end).join('\n'), joint: start ? '\n' : undefined });
-    start = end;
-    length = 0;
+  /** Ends a passage before the line that begins at `next`. */
+  const close = (next: number): void => {
+    if (next > start) passages.push({ text: text.slice(start, next - 1), joint: start ? '\n' : undefined });
+    start = next;
   };
-  for (let at = 0; at < lines.length; at++) {
-    const line = lines[at];
-    if (line.length > 2 * most) {
+  let followsBlank = false;
+  for (let at = 0; at <= text.length; ) {
+    const feed = text.indexOf('\n', at);
+    const end = feed < 0 ? text.length : feed;
+    if (end - at > 2 * most) {
       close(at);
-      for (const [i, text] of piecesOf(line, most).entries())
-        passages.push({ text, joint: i ? '' : at ? '\n' : undefined });
-      start = at + 1;
-      continue;
-    }
-    if (line && (length + line.length > most || lines[at - 1] === '') && length >= least) close(at);
-    length += line.length + 1;
+      for (const [i, piece] of piecesOf(text.slice(at, end), most).entries())
+        passages.push({ text: piece, joint: i ? '' : at ? '\n' : undefined });
+      start = end + 1;
+    } else if (end > at && (end - start > most || followsBlank) && at - start >= least) close(at);
+    followsBlank = end === at;
+    at = end + 1;
   }
-  close(lines.length);
+  close(text.length + 1);
   return passages;
 }
 
@@ -109,7 +109,7 @@ function recordPassages(source: string, label: string, depth: number, into: Pass
     const text: string = JSON.parse(value).toWellFormed();
     if (isJson(text) && depth < MAX_DEPTH) recordPassages(text, label, depth + 1, into);
     else {
-      for (const [i, passage] of linePassages(text.split('\n'), PROSE_SIZE).entries()) {
+      for (const [i, passage] of linePassages(text, PROSE_SIZE).entries()) {
         into.push(i ? passage : { text: label + passage.text, joint: into.length ? '\n' : undefined });
       }
     }
@@ -139,5 +139,5 @@ export function passagesOf(text: string): Passage[] {
     recordPassages(text, '', 0, passages);
     return passages;
   }
-  return linePassages(text.slice(0, boundary(text, MOST_CHARACTERS)).trimEnd().split('\n'), PROSE_SIZE);
+  return linePassages(text.slice(0, boundary(text, MOST_CHARACTERS)).trimEnd(), PROSE_SIZE);
 }

@@ -1,6 +1,6 @@
 // Turns the account's entries into candidates, by the salience of their headings and of each of their passages.
 import { CHARACTERS_PER_TOKEN, type Item, type Salience, saliences } from '../salience/salience.ts';
-import { type Candidate, type Draft, type Entry, substanceOf, valueFrom, visibleShare } from './entry.ts';
+import { type Candidate, type Draft, type Entry, isVisible, substanceOf, valueFrom } from './entry.ts';
 import type { Passage } from './passages.ts';
 
 /** Only the best texts are split into passages: as many as would fill the ledger this many times. */
@@ -48,7 +48,7 @@ function piecesOf(wholes: { of: Quotable; whole: Salience }[], draft: Draft): Pi
       const weight = (of.weigh?.(each) ?? 1) / Math.sqrt(1 + passage / OPENING_PASSAGES);
       if (weight === 0 || seen.size === seen.add(each.text).size) continue;
       const text = draft.measured(each.text);
-      if (visibleShare(text, draft) < 1)
+      if (!isVisible(text, draft))
         pieces.push({ of, whole, passage, weight, item: { ...of.item, text, tokens: undefined } });
     }
   }

@@ -1,6 +1,7 @@
 // Reads back the ledger in output that was fed back as history, so that the next cut carries its entries on.
 import type { Block } from '../history/block.ts';
 import type { Access } from '../history/describe-call.ts';
+import { readCommand } from '../history/shell.ts';
 import type { Usage } from '../salience/usage.ts';
 import { CHANGED_BY_COMMAND, VERBS } from './files.ts';
 import { HEADINGS, NAMES, OTHER_NAMES, OUTCOME } from './labels.ts';
@@ -51,7 +52,9 @@ export function carryLedger(ledger: string, carrier: Block, record: WorkRecord, 
       record.addStep({
         kind: 'step',
         message,
-        actions: [{ kind, tool, subject: tool || subject }],
+        actions: [
+          { kind, tool, subject: tool || subject, command: kind === 'command' ? readCommand(subject) : undefined },
+        ],
         carried: { heading, outcome, text: quote },
       });
     }

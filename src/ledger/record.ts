@@ -1,12 +1,11 @@
 // The record is all that has happened, sorted into what was asked and said, the steps taken, and the files that they
 // touched. Each cut writes its ledger from the record afresh, so repeated cuts do not wear an entry down.
 
-import { HIT } from '../excerpts/shape.ts';
+import { pathsOfHits } from '../excerpts/shape.ts';
 import { type Block, isOutput } from '../history/block.ts';
 import type { Context } from '../history/context.ts';
 import { type Access, type Action, describeCall, isAbsolute, stringsIn } from '../history/describe-call.ts';
 import { isSameFile } from '../history/pins.ts';
-import { effectOf, enteredDirectory, revertsFiles, rewrittenFiles } from '../history/shell.ts';
 import { roleOf, type ToolRole } from '../history/tool-roles.ts';
 import type { Usage } from '../salience/usage.ts';
 import { isSecretFile } from '../text/secrets.ts';
@@ -21,12 +20,14 @@ export interface Speech {
   readonly block?: Block;
 }
 
+/** The caller may change its own objects later, so a call's arguments are read only as it is recorded. */
+type RecordedAction = Omit<Action, 'input'>;
+
 /** A call with its output. */
 export interface Step {
   readonly kind: 'step';
   readonly message: number;
-  /** What it did. The caller may change its own objects later, so the arguments are read only as it is recorded. */
-  readonly actions: readonly Omit<Action, 'input'>[];
+  readonly actions: readonly RecordedAction[];
   readonly call?: Block;
   output?: Block;
   role?: ToolRole;
@@ -34,6 +35,8 @@ export interface Step {
   readonly entered?: string;
   /** It only keeps the task list, which the ledger gives by itself. */
   keepsTasks?: boolean;
+  /** It is about a file or a store that holds credentials, so nothing of its output is noted. */
+  isSecret?: boolean;
   /** For a step from a ledger that was fed back: its entry there. Of a file's heading it has only the verbs. */
   readonly carried?: { readonly heading: string; readonly outcome: string; readonly text: string };
 }
@@ -63,12 +66,8 @@ export const outputOf = ({ carried, output }: Step): Output =>
 
 const wordsIn = (command: string): string[] => command.split('\n', 1)[0].split(/[\s'";|&<>]+/, 100);
 const FETCHES_SECRET = /\b(get|read)[-_ ]?(secret|password|credential)|\bauth (print-\S*)?token/i;
-/** Whether a step is about a file or a store that holds credentials. Nothing of its output is noted. */
-export const touchesSecretFile = ({ actions }: Step): boolean =>
-  actions.some(
-    ({ subject, access }) =>
-      wordsIn(subject).some(isSecretFile) || (!access && FETCHES_SECRET.test(subject.slice(0, 80))),
-  );
+const touchesSecrets = ({ subject, access }: RecordedAction): boolean =>
+  wordsIn(subject).some(isSecretFile) || (!access && FETCHES_SECRET.test(subject.slice(0, 80)));
 const REWRITES = /move|rename|replace|edit|save|(?<!in)format/i;
 
 const baseName = (path: string): string => path.slice(Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1);
@@ -94,34 +93,36 @@ export class WorkRecord {
 
   /** The file that a path names. A relative path is the same file as an absolute one only if no other could be meant. */
   fileAt(path: string): FileRecord | undefined {
-    const namesakes = this.#byPath.has(path) ? [] : (this.#byName.get(baseName(path)) ?? []);
-    const same = namesakes
-      .slice(-MOST_NAMESAKES)
+    const known = this.#byPath.get(path);
+    if (known) return known;
+    const same = this.#byName
+      .get(baseName(path))
+      ?.slice(-MOST_NAMESAKES)
       .filter(
         ({ path: other }) =>
           isSameFile(other, path) && (isAbsolute(other) !== isAbsolute(path) || isSameFile(`/${other}`, `/${path}`)),
       );
-    return this.#byPath.get(path) ?? (same.length === 1 ? same[0] : undefined);
+    return same?.length === 1 ? same[0] : undefined;
   }
 
   addStep(step: Step): void {
     this.events.push(step);
     this.hasSteps = true;
-    for (const { kind, subject, access } of step.actions) {
+    step.isSecret = step.actions.some(touchesSecrets);
+    for (const action of step.actions) {
+      const { kind, subject, access } = action;
       if (kind === 'file') this.#visit(subject, { step, access });
       else if (!step.carried) {
-        for (const file of this.#rewrittenBy(kind === 'call', subject, step))
-          if (file) addVisit(file, { step, access });
+        for (const file of this.#rewrittenBy(action, step)) if (file) addVisit(file, { step, access });
       }
     }
   }
 
   /** The known files that a command or a tool may have changed, in a way that its arguments do not show. */
-  #rewrittenBy(isCall: boolean, subject: string, { call }: Step): (FileRecord | undefined)[] {
-    if (!isCall && revertsFiles(subject))
-      return this.files.filter(({ visits, changedAt }) => changedAt && visits.at(-1)?.access);
-    const named = isCall && REWRITES.test(subject) ? wordsIn(call?.part.text ?? '') : [];
-    return (isCall ? named : rewrittenFiles(subject)).map((word) => this.fileAt(word));
+  #rewrittenBy({ command, subject }: RecordedAction, { call }: Step): (FileRecord | undefined)[] {
+    if (command?.revertsFiles) return this.files.filter(({ visits, changedAt }) => changedAt && visits.at(-1)?.access);
+    const named = command?.rewrittenFiles ?? (REWRITES.test(subject) ? wordsIn(call?.part.text ?? '') : []);
+    return named.map((word) => this.fileAt(word));
   }
 
   #visit(path: string, visit: Visit): void {
@@ -140,16 +141,22 @@ export class WorkRecord {
 
   #addCall(call: Block, usage: Usage): Action[] {
     const actions = describeCall(call.part);
-    const [{ kind, subject, directory }] = actions;
-    const entering = kind === 'command' ? enteredDirectory(subject) : undefined;
-    const entered = kind === 'command' && !entering && !directory ? this.#entered : undefined;
-    this.#entered = entering ?? this.#entered;
+    const { command, directory } = actions[0];
+    const entered = command && !command.enters && !directory ? this.#entered : undefined;
+    this.#entered = command?.enters ?? this.#entered;
     const step: Step = {
       kind: 'step',
       message: call.message,
       call,
       entered,
-      actions: actions.map(({ input: _, ...rest }) => rest),
+      actions: actions.map(({ kind, tool, subject, directory, access, command }) => ({
+        kind,
+        tool,
+        subject,
+        directory,
+        access,
+        command,
+      })),
     };
     this.#steps.set(call, step);
     this.addStep(step);
@@ -198,13 +205,18 @@ export class WorkRecord {
     }
   }
 
-  /** Whether a search or a command that prints files has, in this passage, lines of a file that has changed since. */
-  showsOutdatedFile({ actions, message, role }: Step, passage: string): boolean {
-    const named = actions.flatMap(({ kind, subject }) =>
-      kind === 'file' || (kind === 'command' && effectOf(subject) === 'look') ? wordsIn(subject) : [],
+  /** A test of whether a passage of a search, or of a command that prints files, is from a file that has changed since. */
+  outdatedPassages({ actions, message, role }: Step): (passage: string) => boolean {
+    if (role) return () => false;
+    const hasChanged = (path: string): boolean => (this.fileAt(path)?.changedAt ?? 0) > message;
+    const namesChangedFile = actions.some(
+      ({ kind, subject, command }) =>
+        (kind === 'file' || command?.effect === 'look') && wordsIn(subject).some(hasChanged),
     );
-    const hits = passage.split('\n').flatMap((line) => HIT.exec(line)?.[1] ?? []);
-    return !role && [...(hits.length ? hits : named)].some((path) => (this.fileAt(path)?.changedAt ?? 0) > message);
+    return (passage) => {
+      const paths = pathsOfHits(passage);
+      return paths.length ? paths.some(hasChanged) : namesChangedFile;
+    };
   }
 
   /** Whether a step shows a file's text that a later step has replaced. */

@@ -48,6 +48,6 @@ export function quotableSpeech(
     item: block ? draft.usage.itemOf(block) : { text: draft.measured(text), message, fromModel: true },
     weight: isReply ? REPLY_WEIGHT : 1,
     into: draft.candidates.account,
-    split: () => linePassages((shown ? `${GAP} ${rest}` : rest).split('\n'), PROSE_SIZE),
+    split: () => linePassages(shown ? `${GAP} ${rest}` : rest, PROSE_SIZE),
   };
 }

@@ -1,6 +1,6 @@
 // What kind of thing a step did, which decides how much its entry is worth.
 import { wordsOf } from '../history/describe-call.ts';
-import { type Effect, effectOf, enteredDirectory, programOf } from '../history/shell.ts';
+import type { Effect } from '../history/shell.ts';
 import { IN_BACKGROUND, type Output, SHORT_OUTPUT } from './output.ts';
 import type { Step } from './record.ts';
 
@@ -12,8 +12,8 @@ const LOOKS =
 export function effectOfStep({ actions, call }: Step, { text }: Output): Effect {
   // A job that was started is still running, whatever started it.
   if (text.length <= 2 * SHORT_OUTPUT && IN_BACKGROUND.test(text)) return 'change';
-  const effects = actions.map(({ kind, tool, subject, access }): Effect => {
-    if (kind === 'command') return effectOf(subject);
+  const effects = actions.map(({ tool, command, access }): Effect => {
+    if (command) return command.effect;
     if (access) return access.kind === 'read' ? 'look' : 'run';
     const words = wordsOf(tool.slice(tool.lastIndexOf('__') + 1)).trim();
     // The verb comes first, as in `add_to_list` and `get_order`.
@@ -25,8 +25,8 @@ export function effectOfStep({ actions, call }: Step, { text }: Output): Effect 
 }
 
 /** What a step ran, and where. A later step with the same program tells how that work went on. */
-export function programAt({ actions: [{ kind, subject, directory }], entered }: Step): string {
-  return kind === 'command' ? `in ${directory ?? enteredDirectory(subject) ?? entered} ${programOf(subject)}` : subject;
+export function programAt({ actions: [{ command, subject, directory }], entered }: Step): string {
+  return command ? `in ${directory ?? command.enters ?? entered} ${command.program}` : subject;
 }
 
 /** Whether a step is told by the entry of a file or by the task list, and needs none of its own. */

@@ -18,17 +18,30 @@ const SECRETS = [
   /((?:passw(?:or)?d|passphrase|secret|(?:api|secret)_?key)\\?["']? ?[:=] ?\\?["'])[^\s"'\\]{6,}/gi,
   /((?:(?:api|access|secret|private|signing|auth)[_-]?key|secret|(?<!page_?|next_?)token|passw(?:or)?d)\\?["']? ?[:=] ?\\?["']?)(?=[\w+/=!@#%^&*-]{0,80}\d)(?=[\d_-]{0,80}[a-z])[\w+/=!@#%^&*-]{8,}(?![\w(]|\.\w)/gi,
 ];
-/** Matches wherever one of them does. Nearly every text has no secret, which this shows six times sooner. */
-const ANY_SECRET = new RegExp(SECRETS.map(({ source }) => source).join('|'), 'i');
+/**
+ * Wherever one of those patterns matches, so does one of these. Nearly every text has no secret, which they show five
+ * times sooner, because each begins at a rare character and looks back from there.
+ */
+const CLUES = [
+  /[=:](?<=(?:pass(?:w(?:or)?d|phrase)?|pwd|secret|key|token|credentials?|_base|sig|cookie|\.env[\w.]{0,20})\\?["']? ?.)|:\/\/[^\s:/@]{0,80}:/i,
+  /[-_](?:(?<=\b(?:[sr]k|gh[pousr]|github|glpat|xox[abprs]|hf|npm).)|-(?:password|token|api-key) |u \w+:)/,
+  /AKIA|AIza|eyJ|Bearer |Basic |PRIVATE KEY|<password>/,
+  /(?:[\n\t→]|\\n)[A-Za-z\d+/]{64}/,
+  /^[A-Za-z\d+/]{64}/,
+];
 const SECRET_FILE =
   /(^|[/\\])(\.env(?!\.(example|sample|template))[\w.]*|(?!process)\w+\.env|\.(dev\.vars|git-credentials|netrc|npmrc|pgpass|pypirc)|id_\w+sa|id_ed25519|credentials(\.\w+)?|secrets?\.(json|ya?ml|toml|env))$|\.(pem|key)$/i;
 
-/** The text with a mark in the place of each key, token and password that can be told by its look or its name. */
-export const withoutSecrets = (text: string): string =>
-  ANY_SECRET.test(text) ? SECRETS.reduce((masked, pattern) => masked.replace(pattern, `$1${MASK}`), text) : text;
+const mayHoldSecret = (text: string): boolean => CLUES.some((clue) => clue.test(text));
 
-export const holdsSecret = (text: string): boolean =>
-  ANY_SECRET.test(text) && SECRETS.some((pattern) => text.search(pattern) >= 0);
+/** What `withoutSecrets` gives, without the quick test first. */
+export const maskSecrets = (text: string): string =>
+  SECRETS.reduce((masked, pattern) => masked.replace(pattern, `$1${MASK}`), text);
+
+/** The text with a mark in the place of each key, token and password that can be told by its look or its name. */
+export const withoutSecrets = (text: string): string => (mayHoldSecret(text) ? maskSecrets(text) : text);
+
+export const holdsSecret = (text: string): boolean => withoutSecrets(text) !== text;
 
 /** Whether a file is of a kind that holds credentials, under whatever names. */
 export const isSecretFile = (path: string): boolean => SECRET_FILE.test(path);

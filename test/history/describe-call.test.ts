@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { describeCall } from '../../src/history/describe-call.ts';
-import { effectOf } from '../../src/history/shell.ts';
+import { readCommand } from '../../src/history/shell.ts';
 import { roleOf } from '../../src/history/tool-roles.ts';
 
 const about = (input, tool = 'run') =>
@@ -33,7 +33,7 @@ it.each([
   ['cd app && git push origin main', 'change'],
   ['curl -X POST localhost/api', 'change'],
 ])('the effect of %s is to %s', (command, effect) => {
-  expect(effectOf(command)).toBe(effect);
+  expect(readCommand(command).effect).toBe(effect);
 });
 
 it('takes no more calls from a script than a heading can hold', () => {

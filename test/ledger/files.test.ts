@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { FileContent } from '../../src/ledger/file-content.ts';
+import { FileContent, Fragment } from '../../src/ledger/file-content.ts';
 import { times } from '../support/conversation.ts';
 import { notes, step } from './notes.ts';
 
@@ -121,7 +121,7 @@ it('knows only runs of lines that the file really has, after any reads and edits
         const after = [lines[0], ...times(added, line)];
         file.splice(at, lines.length, ...after);
         content.replace({ before: lines.join('\n'), after: after.join('\n') });
-      } else content.observe({ lines, first: at + 1 });
+      } else content.observe(new Fragment(lines, at + 1));
     }
     for (const { lines } of content.fragments) expect(file.join('\n')).toContain(lines.join('\n'));
   });
