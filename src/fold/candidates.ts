@@ -10,6 +10,7 @@ import {
   WHOLE,
 } from '../history/block.ts';
 import type { Context } from '../history/context.ts';
+import { perText } from '../history/text.ts';
 import type { Salience } from '../salience/salience.ts';
 import { holdsSecret } from '../text/secrets.ts';
 import type { OldTurns } from './old-turns.ts';
@@ -74,12 +75,14 @@ export function candidatesOf(
   return candidates.sort((a, b) => b.value - a.value);
 }
 
+const showsSecret = perText(holdsSecret);
+
 /** Whether an old exchange should not be kept by choice: it shows a credential, or text that has since been replaced. */
 export function isUnfit({ blocks }: Span, { record }: FoldState): boolean {
   return blocks.some((block) => {
     const step = isOutput(block) ? record.stepOf(block) : undefined;
     if (step && (record.isOutdated(step) || step.isSecret)) return true;
-    return holdsSecret(block.own.text.value);
+    return showsSecret(block.own.text);
   });
 }
 

@@ -1,6 +1,7 @@
 // What could not be fetched again stays where it stood, whole, and so with the authority that it came with: loaded
 // instructions, the person's answers to the agent, and the plan that is being carried out.
-import { isOutput, type Span, WHOLE } from '../history/block.ts';
+import { type Block, isOutput, type Span, WHOLE } from '../history/block.ts';
+import { perText } from '../history/text.ts';
 import { type Turn, taskOf } from '../history/turns.ts';
 import { FINISHED } from '../ledger/tasks.ts';
 import type { OldTurns } from './old-turns.ts';
@@ -13,8 +14,9 @@ const NUMBERED_STEP = /^[ #*]{0,6}(\d+[.)、]|step \d|phase \d|- \[ \]) ?\S/gim;
 const LEAST_STEPS = 3;
 
 const replyOf = (turn: Turn | undefined): Span | undefined => turn?.spans.findLast(({ unit }) => unit.kind === 'reply');
+const listsSteps = perText((text) => (text.match(NUMBERED_STEP)?.length ?? 0) >= LEAST_STEPS);
 const isPlan = ({ blocks }: Span): boolean =>
-  blocks.some(({ part }) => part.kind === 'assistant' && (part.text.match(NUMBERED_STEP)?.length ?? 0) >= LEAST_STEPS);
+  blocks.some(({ part, arrived }) => part.kind === 'assistant' && listsSteps(arrived.text));
 
 /**
  * A request such as "yes, do the second one" means nothing without the whole of the reply that it answers. Once work
@@ -44,25 +46,24 @@ export function keepLasting(
   limit: number,
 ): void {
   const start = plan.tokens;
-  const task = new Set(taskOf(turns).flatMap(({ spans }) => spans));
   const seen = new Set<string>();
   const isFirst = (key: string): boolean => seen.size < seen.add(key).size;
-  const found = state.spans.toReversed().flatMap((span) =>
-    span.blocks.filter(isOutput).flatMap((block) => {
-      const step = state.record.stepOf(block);
+  const found: { span: Span; block: Block; rank: number }[] = [];
+  let task: Set<Span> | undefined;
+  for (const span of state.spans.toReversed()) {
+    for (const block of span.blocks) {
+      const step = isOutput(block) ? state.record.stepOf(block) : undefined;
       const role = step?.role;
-      if (!step || !role || role === 'report' || block.own.level < WHOLE) return [];
-      if (role === 'instructions' && (block.part.failed || !isFirst(`${step.call?.part.text}`))) return [];
+      if (!step || !role || role === 'report' || block.own.level < WHOLE) continue;
+      if (role === 'instructions' && (block.part.failed || !isFirst(`${step.call?.part.text}`))) continue;
       // The latest of each kind most likely still holds, even if the person has moved on to another request.
       const isLatest = isFirst(role);
-      if (role === 'plan' && !isLatest) return [];
-      return {
-        span,
-        block,
-        rank: (task.has(span) ? 0 : isLatest && role !== 'answer' ? 2 : 4) + Number(role !== 'answer'),
-      };
-    }),
-  );
+      if (role === 'plan' && !isLatest) continue;
+      task ??= new Set(taskOf(turns).flatMap(({ spans }) => spans));
+      const rank = (task.has(span) ? 0 : isLatest && role !== 'answer' ? 2 : 4) + Number(role !== 'answer');
+      found.push({ span, block, rank });
+    }
+  }
   for (const { span, block, rank } of found.sort((a, b) => a.rank - b.rank)) {
     const most = Math.min(limit, start + free * (rank < 2 ? SHARES.task : rank < 4 ? SHARES.plans : SHARES.earlier));
     if (plan.tokens + plan.spanPrice(span) + plan.raisePrice(block, WHOLE) > most || !old.takeTurnOf(span, most))

@@ -1,10 +1,10 @@
 // Where the note goes. It never has a message of its own, since some providers demand that roles alternate. Its ledger
 // quotes tools, so it must keep a tool's level of trust: it rides in a result that stays, and never in the person's text.
 import { FRAME_TOKENS } from '../counting/counter.ts';
-import { type Block, isEditable, isOutput, isResult } from '../history/block.ts';
+import { type Block, type Form, isEditable, isOutput, isResult } from '../history/block.ts';
 import { messageCheck } from '../history/message-check.ts';
 import { type Turn, turnsOf } from '../history/turns.ts';
-import { blocksOf } from '../history/window.ts';
+import { blocksOf, blocksWhere } from '../history/window.ts';
 import { writeLedger } from '../ledger/write.ts';
 import type { Moment } from '../salience/salience.ts';
 import { placeName } from '../text/references.ts';
@@ -47,21 +47,24 @@ export const takesText = ({ transcript: { messages, format } }: Job, { message }
 /** A user's message to append the note to. One after the first omission leaves the cached prefix before it whole. */
 export function userCarrier(job: Job, state: FoldState): Block | undefined {
   const turns = turnsOf(state);
-  const blocksIn = (some: readonly Turn[]): Block[] => some.flatMap(({ request }) => request);
-  const all = blocksIn(turns);
-  const later = blocksIn(turns.filter(({ held }) => !held)).filter(
-    ({ message }) => message >= (state.omittedFrom ?? 0),
-  );
-  const isOpen = new Set(state.spans.flatMap(({ unit, blocks }) => (unit.open ? blocks : [])));
-  return [...later, ...all.filter(({ pinned }) => !pinned), ...all].find(
-    (block) => !isOpen.has(block) && takesText(job, block),
+  const open = new Set(blocksWhere(state.spans, (_, { unit }) => unit.open));
+  const first = (test: (block: Block, turn: Turn) => boolean): Block | undefined => {
+    for (const turn of turns)
+      for (const block of turn.request)
+        if (test(block, turn) && !open.has(block) && takesText(job, block)) return block;
+    return undefined;
+  };
+  return (
+    first(({ message }, { held }) => !held && message >= (state.omittedFrom ?? 0)) ??
+    first(({ pinned }) => !pinned) ??
+    first(() => true)
   );
 }
 
 /** Chooses the note's carrier, and counts the note into the window. It has no ledger yet. */
 export function placeNote(job: Job, state: FoldState, trustsGuesses: boolean): void {
   const { context } = job;
-  const outputs = blocksOf(state).filter((block) => canCarry(block, trustsGuesses));
+  const outputs = blocksWhere(state.spans, (block) => canCarry(block, trustsGuesses));
   // A skill or the person's answer should not open with a warning that what follows is no instruction.
   const output = outputs.find((block) => !state.record.stepOf(block)?.role) ?? outputs[0];
   const carrier = output ?? userCarrier(job, state);
@@ -75,7 +78,8 @@ export function placeNote(job: Job, state: FoldState, trustsGuesses: boolean): v
 export function planLedger(state: FoldState, tokens: number, moment: Moment): void {
   const { note } = state;
   if (!note?.isOutput || tokens < LEAST_LEDGER) return;
-  const visible = new Map(blocksOf(state).map((block) => [block, block.own]));
+  const visible = new Map<Block, Form>();
+  for (const block of blocksOf(state)) visible.set(block, block.own);
   const ledger = { tokens: Math.floor(tokens), moment, visible, text: undefined };
   state.note = { ...note, ledger };
   state.addedTokens += ledger.tokens;

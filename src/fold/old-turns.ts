@@ -2,6 +2,7 @@ import type { Span } from '../history/block.ts';
 import { spokenText, type Turn } from '../history/turns.ts';
 import { HOST_REPEATS } from '../history/voices.ts';
 import { lastingSentences, STRONG } from '../recall/lasting.ts';
+import type { ChatMemory } from '../recall/memory.ts';
 import type { Plan } from './plan.ts';
 import type { Protection } from './protect.ts';
 
@@ -9,8 +10,11 @@ import type { Protection } from './protect.ts';
 const KEY_LENGTH = 300;
 
 /** The strength of the strongest rule or lasting fact that the person stated in a turn. */
-export const ruleStrength = (turn: Turn): number =>
-  lastingSentences(spokenText(turn)).reduce((most, { strength }) => Math.max(most, strength), 0);
+export const ruleStrength = (turn: Turn, memory?: ChatMemory): number =>
+  (memory?.notableSentences(spokenText(turn)) ?? lastingSentences(spokenText(turn))).reduce(
+    (most, { strength }) => Math.max(most, strength),
+    0,
+  );
 
 /** The turns that may leave. A cut takes some of them back, and the rest go. */
 export class OldTurns {
@@ -66,10 +70,10 @@ export class OldTurns {
   }
 
   /** Takes back the turns in which the person laid down a rule or gave a lasting fact, the surest first. */
-  takeLasting(limit: number): void {
+  takeLasting(limit: number, memory: ChatMemory): void {
     const ranked = [...this.#turns]
       .reverse()
-      .map((turn) => ({ turn, strength: turn.isPersonal ? ruleStrength(turn) : 0 }));
+      .map((turn) => ({ turn, strength: turn.isPersonal ? ruleStrength(turn, memory) : 0 }));
     for (const { turn, strength } of ranked.sort((a, b) => b.strength - a.strength)) {
       if (strength >= STRONG) this.#take(turn, limit);
     }

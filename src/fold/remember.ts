@@ -3,6 +3,7 @@
 import { FRAME_TOKENS } from '../counting/counter.ts';
 import type { Block } from '../history/block.ts';
 import { withoutPassages } from '../history/passages.ts';
+import { blocksWhere } from '../history/window.ts';
 import { isAsking } from '../recall/lasting.ts';
 import type { Quote } from '../recall/memory.ts';
 import { quoteLine } from '../recall/memory.ts';
@@ -42,7 +43,7 @@ function catchUp({ context }: Job, state: FoldState, end: number): void {
   for (; blocks[state.memorised]?.message < end; state.memorised++) {
     const block = blocks[state.memorised];
     const appended = block.noteTokens ? unwrap(block.part, context.kernels)?.after : undefined;
-    for (const text of carriedSentences(appended ?? '')) memory.add({ index: -1, speaker: 'user', text });
+    for (const text of appended ? carriedSentences(appended) : []) memory.add({ index: -1, speaker: 'user', text });
     const text = saidIn(block);
     if (!text.trim()) continue;
     memory.add({ index: block.message, speaker: block.fromModel ? 'assistant' : 'user', text });
@@ -101,7 +102,7 @@ export function quoteLasting(job: Job, state: FoldState, free: number): void {
 /** What the person has said since the model last spoke, in messages of their own. */
 function newBlocks({ spans }: FoldState): Block[] {
   const since = spans.findLastIndex(({ blocks }) => blocks.some(({ fromModel }) => fromModel));
-  return spans.slice(since + 1).flatMap(({ blocks }) => blocks.filter(saidIn));
+  return blocksWhere(spans.slice(since + 1), (block) => saidIn(block) !== '');
 }
 
 const asks = (said: readonly Block[]): boolean => said.some((block) => sentencesOf(saidIn(block)).some(isAsking));

@@ -45,3 +45,13 @@ export class Text extends TextHandle {
     return value === this.value ? this : new Text(value, this.#instruments);
   }
 }
+
+/** A further measurement that is taken once for each text, since every cut asks about the texts that the last one kept. */
+export function perText<Value>(measure: (text: string) => Value): (text: Text) => Value {
+  const known = new WeakMap<Text, Value>();
+  return (text) => {
+    const value = known.get(text) ?? measure(text.value);
+    known.set(text, value);
+    return value;
+  };
+}

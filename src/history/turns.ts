@@ -1,6 +1,6 @@
 import { type Block, isAside, isModelTurn, isRequest, type Span } from './block.ts';
 import { HOST_REPEATS } from './voices.ts';
-import type { Window } from './window.ts';
+import { blocksWhere, type Window } from './window.ts';
 
 /** How many messages in a row are taken for one request where that cannot be known. */
 const LONGEST_REQUEST = 6;
@@ -28,7 +28,10 @@ export function isPersonal({ voice, template }: Block, { repetitions }: Window):
 }
 
 export const spokenText = ({ request }: Turn): string =>
-  request.flatMap((block) => (block.voice === 'person' ? block.arrived.text.value : [])).join('\n');
+  request
+    .filter(({ voice }) => voice === 'person')
+    .map(({ arrived }) => arrived.text.value)
+    .join('\n');
 
 /**
  * The turns of the task in progress, oldest first. The task began with the last request that did not interrupt the
@@ -92,7 +95,7 @@ export function turnsOf(window: Window): Turn[] {
 
 /** What the host added to a turn's exchanges. */
 export const hostAsidesOf = ({ spans }: Turn): Block[] =>
-  spans.flatMap((span) => span.blocks.filter((block) => block.voice === 'host' && isAside(block, span)));
+  blocksWhere(spans, (block, span) => block.voice === 'host' && isAside(block, span));
 
 /** The first message of the model's latest `count` exchanges and replies. */
 export function recentFrom({ spans, unseenFrom }: Window, count: number): number {

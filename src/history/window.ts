@@ -63,6 +63,12 @@ export function blocksOf({ spans }: { readonly spans: readonly Span[] }): Block[
   return blocks;
 }
 
+export function blocksWhere(spans: readonly Span[], test: (block: Block, span: Span) => boolean): Block[] {
+  const blocks: Block[] = [];
+  for (const span of spans) for (const block of span.blocks) if (test(block, span)) blocks.push(block);
+  return blocks;
+}
+
 /** What blocks cost as they are shown, with the frame of each message that they are in. */
 export function tokensOf(blocks: readonly Block[]): number {
   let tokens = 0;

@@ -14,13 +14,11 @@ import {
   sourceOf,
   unshortened,
 } from '../history/block.ts';
-import type { Change } from '../history/changes.ts';
 import type { Context } from '../history/context.ts';
-import { blocksOf } from '../history/window.ts';
 import { citation, seal } from '../text/markers.ts';
 import { holdsSecret } from '../text/secrets.ts';
 import { mediaNames } from './old-media.ts';
-import type { Pass } from './pass.ts';
+import { changesForBlocks, type Pass } from './pass.ts';
 
 /** About what a result costs as one line, with its marker. */
 export const LINE_TOKENS = 40;
@@ -72,11 +70,11 @@ export function asLine(block: Block, cause: Cause, context: Context): Form {
 
 /** Brings each tool's output down to the level that the plan gives it. */
 export const ageing: Pass = (spans, { plan, context, question }) =>
-  blocksOf({ spans }).flatMap((block): Change[] => {
+  changesForBlocks(spans, (block) => {
     const level = isOutput(block) ? plan.levelOf(block) : block.own.level;
-    if (level >= block.own.level) return [];
+    if (level >= block.own.level) return undefined;
     const cause = plan.repetitive.has(block) ? REPETITIVE : AGED;
     const form =
       level === LINE ? asLine(block, cause, context) : asExcerpt(block, excerptTokens(block), cause, context, question);
-    return [{ kind: 'shorten', block, form }];
+    return { kind: 'shorten', block, form };
   });

@@ -1,6 +1,5 @@
 import type { Cause } from '../history/block.ts';
-import type { Change } from '../history/changes.ts';
-import type { ArrivalPass } from './pass.ts';
+import { type ArrivalPass, changesForBlocks } from './pass.ts';
 
 const cause: Cause = {
   pass: 'bound-thinking',
@@ -14,9 +13,7 @@ const cause: Cause = {
  */
 export const boundThinking: ArrivalPass = (spans, { context, isCut, wasCut }) => {
   if (!context.bindsThinking || !wasCut || (context.everyRequest && !isCut)) return [];
-  return spans.flatMap((span) =>
-    span.blocks.flatMap((block): Change[] =>
-      block.part.kind === 'thinking' ? [{ kind: 'remove', block, span, cause }] : [],
-    ),
+  return changesForBlocks(spans, (block, span) =>
+    block.part.kind === 'thinking' ? { kind: 'remove', block, span, cause } : undefined,
   );
 };

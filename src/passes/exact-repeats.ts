@@ -1,23 +1,12 @@
 // A result that equals an earlier one becomes a back-reference to it. Near-duplicates never do: the difference between
 // two reads of a file is what the agent is looking for.
-import {
-  type Block,
-  type Cause,
-  edited,
-  type Form,
-  isEditableResult,
-  isResult,
-  type Span,
-  WHOLE,
-} from '../history/block.ts';
-import type { Change } from '../history/changes.ts';
+import { type Block, type Cause, edited, type Form, isEditableResult, isResult, WHOLE } from '../history/block.ts';
 import type { Context } from '../history/context.ts';
 import type { Text } from '../history/text.ts';
-import { blocksOf } from '../history/window.ts';
 import { clipLine } from '../text/clip.ts';
 import { seal } from '../text/markers.ts';
 import { letters } from '../text/references.ts';
-import type { ArrivalPass, Pass } from './pass.ts';
+import { type ArrivalPass, changesForBlocks, type Pass } from './pass.ts';
 
 export const MIN_REPEAT = 600;
 
@@ -104,37 +93,37 @@ export class Repeats {
 
   /** Takes a result as it arrives. For a back-reference from an earlier compaction, it gives the text referred to. */
   resolve(block: Block): Form | undefined {
-    const [, distance, check] = SAYS.exec(block.marker ?? '') ?? [];
-    const text = distance && this.#input[this.#input.length - Number(distance)];
+    const said = block.marker && SAYS.exec(block.marker);
+    const text = said && this.#input[this.#input.length - Number(said[1])];
     const found = text ? edited(block.arrived, text, RESTORED) : undefined;
-    const form = found && letters(found.text.digest, 3) === check ? found : undefined;
+    const form = said && found && letters(found.text.digest, 3) === said[2] ? found : undefined;
     this.#input.push((form ?? block.own).text.value);
     return form;
   }
 }
 
-const resultsIn = (spans: readonly Span[]): Block[] =>
-  blocksOf({ spans }).filter((block) => isResult(block) && !isApproval(block));
+const isShownResult = (block: Block): boolean => isResult(block) && !isApproval(block);
 
 /** Ties each back-reference that was fed back to the text that it stands for. */
 export const earlierReferences: ArrivalPass = (spans, { repeats }) =>
-  resultsIn(spans).flatMap((block): Change[] => {
-    const form = repeats.resolve(block);
-    return form ? [{ kind: 'restore', block, form, source: form }] : [];
+  changesForBlocks(spans, (block) => {
+    const form = isShownResult(block) ? repeats.resolve(block) : undefined;
+    return form && { kind: 'restore', block, form, source: form };
   });
 
 /** The first copy of each text shows it, and later copies refer to that one. */
 export const exactRepeats: ArrivalPass = (spans, { repeats, editsFrom, isCut, context }) =>
-  resultsIn(spans).flatMap((block): Change[] => {
+  changesForBlocks(spans, (block) => {
+    if (!isShownResult(block)) return undefined;
     const mayEdit = isEditableResult(block) && block.inherited === undefined && block.message >= editsFrom;
     const form = repeats.add(block, mayEdit, !isCut, context);
-    return form ? [{ kind: 'show', block, form }] : [];
+    return form && { kind: 'show', block, form };
   });
 
 /** A cut may remove what a block leant on, so every block shows its own text again before repeats are looked for. */
 export const ownText: Pass = (spans, { repeats }) => {
   repeats.clear();
-  return blocksOf({ spans }).flatMap((block): Change[] =>
-    block.shown === block.own ? [] : [{ kind: 'show', block, form: block.own }],
+  return changesForBlocks(spans, (block) =>
+    block.shown === block.own ? undefined : { kind: 'show', block, form: block.own },
   );
 };

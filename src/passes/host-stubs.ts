@@ -3,10 +3,9 @@
 import { type Block, type Cause, edited, isEditableResult, isResult, referenceTo, WHOLE } from '../history/block.ts';
 import type { Change } from '../history/changes.ts';
 import type { Context } from '../history/context.ts';
-import { blocksOf } from '../history/window.ts';
 import { citation, seal } from '../text/markers.ts';
 import { MIN_REPEAT, type Repeats } from './exact-repeats.ts';
-import type { ArrivalPass } from './pass.ts';
+import { type ArrivalPass, changesForBlocks } from './pass.ts';
 
 const MAX_STUB = 400;
 const UNCHANGED = /unchanged|not (been )?(changed|modified)|already (been )?read/i;
@@ -52,8 +51,10 @@ export class HostStubs {
 
 /** Fills the stubs among the recent results, once a cut may have taken what they refer to. */
 export const hostStubs: ArrivalPass = (spans, { stubs, repeats, recentFrom, isCut, wasCut, context }) => {
-  const results = blocksOf({ spans }).filter(isResult);
-  if (!isCut) for (const block of results) stubs.add(block);
-  if (!wasCut || context.serverHeld) return [];
-  return results.flatMap((block) => (block.message >= recentFrom ? stubs.fill(block, repeats, context) : []));
+  const mayFill = wasCut && !context.serverHeld;
+  return changesForBlocks(spans, (block) => {
+    if (!isResult(block)) return undefined;
+    if (!isCut) stubs.add(block);
+    return mayFill && block.message >= recentFrom ? stubs.fill(block, repeats, context) : undefined;
+  });
 };

@@ -11,12 +11,10 @@ import {
   referenceTo,
   unshortened,
 } from '../history/block.ts';
-import type { Change } from '../history/changes.ts';
 import type { Context } from '../history/context.ts';
 import { withoutPassages } from '../history/passages.ts';
-import { blocksOf } from '../history/window.ts';
 import { citation, seal } from '../text/markers.ts';
-import type { Pass } from './pass.ts';
+import { changesForBlocks, type Pass } from './pass.ts';
 
 const PASSAGES: Cause = {
   pass: 'host-text',
@@ -46,7 +44,7 @@ export function shortRequest(block: Block, most: number, context: Context): Form
 }
 
 export const longRequests: Pass = (spans, { plan }) =>
-  blocksOf({ spans }).flatMap((block): Change[] => {
+  changesForBlocks(spans, (block) => {
     const form = plan.shortRequests.get(block);
-    return form ? [{ kind: 'shorten', block, form }] : [];
+    return form && { kind: 'shorten', block, form };
   });

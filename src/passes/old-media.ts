@@ -1,11 +1,9 @@
 import type { Part } from '../formats/format.ts';
 import { type Block, edited, type Form, isAttachment, LINE, referenceTo } from '../history/block.ts';
-import type { Change } from '../history/changes.ts';
 import type { Context } from '../history/context.ts';
-import { blocksOf } from '../history/window.ts';
 import { plural } from '../text/clip.ts';
 import { citation, seal } from '../text/markers.ts';
-import type { Pass } from './pass.ts';
+import { changesForBlocks, type Pass } from './pass.ts';
 
 /** Such as "2 images and 1 document". */
 export function mediaNames({ media = [] }: Part): string {
@@ -22,6 +20,8 @@ export function withoutAttachment(block: Block, context: Context): Form {
 }
 
 export const oldMedia: Pass = (spans, { plan, context }) =>
-  blocksOf({ spans })
-    .filter((block) => isAttachment(block) && plan.levelOf(block) < block.own.level)
-    .map((block): Change => ({ kind: 'shorten', block, form: withoutAttachment(block, context) }));
+  changesForBlocks(spans, (block) =>
+    isAttachment(block) && plan.levelOf(block) < block.own.level
+      ? { kind: 'shorten', block, form: withoutAttachment(block, context) }
+      : undefined,
+  );

@@ -10,8 +10,9 @@ import {
   unshortened,
 } from '../history/block.ts';
 import { type Change, removals } from '../history/changes.ts';
+import { perText, type Text } from '../history/text.ts';
 import { boundary } from '../text/clip.ts';
-import type { Pass } from './pass.ts';
+import { changesFor, type Pass } from './pass.ts';
 
 /** How many characters an opening may have: as a rule, when room is short, and at the least. */
 export const OPENING = 240;
@@ -23,7 +24,7 @@ const LAST_SENTENCE = 140;
 const NARRATION: Cause = { pass: 'old-narration', reason: 'an old reply keeps its opening', lossless: false };
 const REASONING: Cause = { pass: 'old-narration', reason: 'an old reply keeps only text', lossless: false };
 /** The end of a sentence or a line. A list's number, a heading and a line that leads into more are none. */
-const SENTENCE_END = /(?<=[^\s\d]|\w\d+)[.!?](?=\s)|[。！？]|(?<!:\*?)[^\s:*](?=[ \t]*\r?\n)/g;
+const SENTENCE_END = /[.!?](?=\s)(?<=(?:[^\s\d]|\w\d+).)|[。！？]|[^\s:*](?=[ \t]*\r?\n)(?<!:\*?.)/g;
 const HEADING = /^(#{1,6} |\*\*[^*]*\*\*$|\d+\.$)/;
 
 /** The first sentences of a text, within `length` characters if one ends by then. It stops short of a code block. */
@@ -44,6 +45,17 @@ export function openingOf(text: string, length: number): string {
   return text.slice(0, end < least ? boundary(text, wanted) : end);
 }
 
+/** A text's openings, by the length that was asked for. */
+const knownOpenings = perText(() => new Map<number, string>());
+
+function openingOfText(text: Text, length: number): string {
+  if (text.value.length <= length) return text.value;
+  const openings = knownOpenings(text);
+  const opening = openings.get(length) ?? openingOf(text.value, length);
+  openings.set(length, opening);
+  return opening;
+}
+
 /**
  * The model's blocks that shortening a turn would change. A signed exchange stays as it is. A reply can do without its
  * reasoning: what was signed then leaves whole, and plain text stands for it.
@@ -56,18 +68,19 @@ export function narrationOf({ unit, blocks }: Span): Block[] {
 }
 
 /** About how many tokens shortening would save. */
-export function narrationSaving(blocks: Iterable<Block>, length: number): number {
+export function narrationSaving(blocks: readonly Block[], length: number): number {
   let saving = 0;
   for (const { part, own, extra } of blocks) {
     const size = own.text.value.length;
     if (part.kind !== 'assistant') saving += own.tokens + extra;
-    else if (size > length) saving += own.tokens * (1 - openingOf(own.text.value, length).length / size);
+    else if (size > length) saving += own.tokens * (1 - openingOfText(own.text, length).length / size);
   }
   return saving;
 }
 
 function shortened(span: Span, length: number): Change[] {
   const blocks = narrationOf(span);
+  if (!blocks.length) return [];
   const isText = ({ part }: Block): boolean => part.kind === 'assistant' && part.text.trim() !== '';
   if (narrationSaving(blocks, length) === 0 && blocks.every(({ part }) => part.kind === 'assistant')) return [];
   const texts = blocks.filter(isText);
@@ -75,7 +88,7 @@ function shortened(span: Span, length: number): Change[] {
   const changes = removals(span, leaving, REASONING);
   for (const block of texts) {
     const base = unshortened(block);
-    const opening = openingOf(base.text.value, length);
+    const opening = openingOfText(base.text, length);
     const form = opening === base.text.value ? base : edited(base, opening, NARRATION, LINE);
     if (form.tokens < block.own.tokens)
       changes.push({ kind: 'shorten', block, form }, { kind: 'omit', message: span.unit.start });
@@ -87,4 +100,6 @@ function shortened(span: Span, length: number): Change[] {
 }
 
 export const oldNarration: Pass = (spans, { plan }) =>
-  spans.flatMap((span) => (isModelTurn(span) && !plan.narrated.has(span) ? shortened(span, plan.opening) : []));
+  changesFor(spans, (span) =>
+    isModelTurn(span) && !plan.narrated.has(span) ? shortened(span, plan.opening) : undefined,
+  );

@@ -47,3 +47,25 @@ export interface CutInput extends ArrivalInput {
 export type Pass<Input = CutInput> = (spans: readonly Span[], input: Input) => Change[];
 /** A pass that needs no plan, and so can also run as messages arrive. */
 export type ArrivalPass = Pass<ArrivalInput>;
+
+type Wanted = Change | readonly Change[] | undefined;
+
+function add(changes: Change[], wanted: Wanted): void {
+  if (!wanted) return;
+  if ('kind' in wanted) changes.push(wanted);
+  else for (const change of wanted) changes.push(change);
+}
+
+/** The changes that are wanted for each span. Passes run for every message, and `flatMap` would be most of their cost. */
+export function changesFor(spans: readonly Span[], wanted: (span: Span) => Wanted): Change[] {
+  const changes: Change[] = [];
+  for (const span of spans) add(changes, wanted(span));
+  return changes;
+}
+
+/** The changes that are wanted for each block. */
+export function changesForBlocks(spans: readonly Span[], wanted: (block: Block, span: Span) => Wanted): Change[] {
+  const changes: Change[] = [];
+  for (const span of spans) for (const block of span.blocks) add(changes, wanted(block, span));
+  return changes;
+}

@@ -1,14 +1,16 @@
 import { type Block, type Cause, isAttachment, isModelTurn, isSigned, type Span } from '../history/block.ts';
 import { type Change, removals } from '../history/changes.ts';
 import { isSuperseded } from '../history/protections.ts';
-import type { ArrivalPass, Pass } from './pass.ts';
+import { type ArrivalPass, changesFor, type Pass } from './pass.ts';
 
 const ECHO: Cause = { pass: 'repeated-messages', reason: 'the next message says the same', lossless: true };
 const NOTICE: Cause = { pass: 'repeated-messages', reason: 'a later notice of its kind replaces it', lossless: false };
 const SYSTEM: Cause = { ...NOTICE, reason: 'a later system message of its kind replaces it' };
 
-function echoesIn(span: Span): Change[] {
+function echoesIn(span: Span): Change[] | undefined {
   const { blocks, unit } = span;
+  const says = ({ part }: Block): boolean => part.kind === 'assistant';
+  if (blocks.findIndex(says) === blocks.findLastIndex(says)) return undefined;
   if (!isModelTurn(span) || unit.anchored || blocks.some((block) => isSigned(block) || block.pinned)) return [];
   return blocks.flatMap((block, i): Change[] => {
     const next = blocks[i + 1];
@@ -20,14 +22,14 @@ function echoesIn(span: Span): Change[] {
 }
 
 /** Of consecutive assistant messages with the same text, the last stays. */
-export const echoes: ArrivalPass = (spans) => spans.flatMap(echoesIn);
+export const echoes: ArrivalPass = (spans) => changesFor(spans, echoesIn);
 
 /** Shortening can make two messages the same that were not. */
 export const shortenedEchoes: Pass = (spans, { plan }) =>
-  spans.filter((span) => !plan.narrated.has(span)).flatMap(echoesIn);
+  changesFor(spans, (span) => (plan.narrated.has(span) ? undefined : echoesIn(span)));
 
 export const supersededSystemMessages: ArrivalPass = (spans, { window }) =>
-  spans.flatMap((span) => (isSuperseded(span, window) ? removals(span, span.blocks, SYSTEM) : []));
+  changesFor(spans, (span) => (isSuperseded(span, window) ? removals(span, span.blocks, SYSTEM) : undefined));
 
 /** Of the host's notices of each kind that the caller names, the latest stays. */
 export const oldNotices: ArrivalPass = (spans, { window, context: { notices } }) => {

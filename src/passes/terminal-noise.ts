@@ -1,11 +1,9 @@
 import { GUTTER, type Shape } from '../excerpts/shape.ts';
 import { type Block, type Cause, cleaned, type Form, isEditableResult } from '../history/block.ts';
-import type { Change } from '../history/changes.ts';
 import { describeCall } from '../history/describe-call.ts';
 import type { Instruments } from '../history/text.ts';
-import { blocksOf } from '../history/window.ts';
 import type { Kernels } from '../kernels/engines.ts';
-import type { ArrivalPass } from './pass.ts';
+import { type ArrivalPass, changesForBlocks } from './pass.ts';
 
 const NOISE: Cause = {
   pass: 'terminal-noise',
@@ -40,8 +38,8 @@ function withoutNoise({ own, call }: Block, { kernels }: Instruments): Form {
 
 /** Cleans the results that are still exactly as they came. */
 export const terminalNoise: ArrivalPass = (spans, { context, editsFrom }) =>
-  blocksOf({ spans }).flatMap((block): Change[] => {
+  changesForBlocks(spans, (block) => {
     const isRaw = block.own === block.arrived && block.inherited === undefined && block.message >= editsFrom;
     const form = isRaw && isEditableResult(block) ? withoutNoise(block, context) : block.own;
-    return form === block.own ? [] : [{ kind: 'rewrite', block, form }];
+    return form === block.own ? undefined : { kind: 'rewrite', block, form };
   });

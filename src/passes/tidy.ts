@@ -5,7 +5,7 @@ import type { Change } from '../history/changes.ts';
 import type { Context } from '../history/context.ts';
 import type { Kernels } from '../kernels/engines.ts';
 import { narrationOf } from './old-narration.ts';
-import type { Pass } from './pass.ts';
+import { changesFor, type Pass } from './pass.ts';
 import { asOnScreen, denoised, withoutLineRuns } from './terminal-noise.ts';
 import { tidied, tidy } from './whitespace.ts';
 
@@ -23,11 +23,17 @@ function tidyable(span: Span): Block[] {
   return [...said, ...span.blocks.filter(isEditableResult)];
 }
 
-export const tidyOldText: Pass = (spans, { recentFrom, context }) =>
-  spans
-    .flatMap(tidyable)
-    .filter(({ message, isTidy, own, restored }) => message < recentFrom && !isTidy && own.level === WHOLE && !restored)
-    .map((block) => tidyBlock(block, context));
+export const tidyOldText: Pass = (spans, { recentFrom, context }) => {
+  const isDue = ({ message, isTidy, own, restored }: Block): boolean =>
+    message < recentFrom && !isTidy && own.level === WHOLE && !restored;
+  return changesFor(spans, (span) =>
+    span.blocks.some(isDue)
+      ? tidyable(span)
+          .filter(isDue)
+          .map((block) => tidyBlock(block, context))
+      : undefined,
+  );
+};
 
 /** Every form that cleaning can give a text. A reference made in a compacted history may be to any of them. */
 export function tidyForms(text: string, kernels: Kernels): string[] {

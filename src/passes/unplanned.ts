@@ -1,7 +1,7 @@
 // What the plan does not keep, leaves. The report names one of three passes for it, and gives the reason.
 import { type Block, type Cause, isAside, isRequest, type Span } from '../history/block.ts';
 import { removals } from '../history/changes.ts';
-import type { Decisions, Pass } from './pass.ts';
+import { changesForBlocks, type Decisions, type Pass } from './pass.ts';
 
 const exchange = (reason: string): Cause => ({ pass: 'whole-exchanges', reason, lossless: false });
 const turn = (reason: string): Cause => ({ pass: 'old-turns', reason, lossless: false });
@@ -27,10 +27,7 @@ function causeFor(block: Block, span: Span, plan: Decisions, removesExchanges: b
 
 /** Removes the exchanges, turns and host's text that the plan leaves out. The plan heeds which of those are disabled. */
 export const unplanned: Pass = (spans, { plan, context }) =>
-  spans.flatMap((span) =>
-    span.blocks.flatMap((block) => {
-      const cause = causeFor(block, span, plan, context.runs('whole-exchanges'));
-      if (!cause) return [];
-      return removals(span, [block], cause.pass === 'host-text' && !context.runs('host-text') ? REQUEST : cause);
-    }),
-  );
+  changesForBlocks(spans, (block, span) => {
+    const cause = causeFor(block, span, plan, context.runs('whole-exchanges'));
+    return cause && removals(span, [block], cause.pass === 'host-text' && !context.runs('host-text') ? REQUEST : cause);
+  });

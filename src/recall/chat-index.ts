@@ -59,17 +59,17 @@ export class ChatIndex {
     for (const [at, end] of ends.entries()) {
       const text = message.text.slice(ends[at - 1] ?? 0, end);
       const terms = termsOf(text, this.#stems);
-      const position = this.quotes.push({ ...message, text, isPart: ends.length > 1 }) - 1;
+      const position =
+        this.quotes.push({ index: message.index, speaker: message.speaker, text, isPart: ends.length > 1 }) - 1;
       this.#entries.push({ length: terms.length, asks: /[?？؟]/.test(text) });
       this.#scores.push(0);
       this.#credits.push(0);
       this.#totalLength += terms.length;
       for (const term of terms) {
-        const holders = this.#holders.get(term) ?? [];
-        const last = holders.length - 1;
-        if (last >= 0 && holders[last] > position * COUNTS) holders[last]++;
+        const holders = this.#holders.get(term);
+        if (!holders) this.#holders.set(term, [position * COUNTS + 1]);
+        else if (holders[holders.length - 1] > position * COUNTS) holders[holders.length - 1]++;
         else holders.push(position * COUNTS + 1);
-        this.#holders.set(term, holders);
       }
     }
   }

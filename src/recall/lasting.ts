@@ -76,6 +76,7 @@ export function lastingStrength(whole: string): number {
   const sentence = whole.slice(0, LONGEST_SENTENCE).normalize('NFKC');
   const lower = forCues(sentence);
   const [rule, fact] = [ruleStrength(lower), factStrength(sentence, lower)];
+  if (!rule && !fact) return 0;
   // A question more often names a rule or a condition than states one, unless it is a request or about the speaker.
   const isStated = (rule > 0 && cues.POLITE_REQUEST.test(lower)) || fact === 1;
   const doubt = (isQuestion(whole) ? (isStated ? 0.9 : 0.55) : 1) * (isProse(sentence) ? 1 : 0.4);
@@ -104,10 +105,13 @@ function rateLine(line: string): LastingSentence[] {
 /** Every sentence of a person's message. Small talk, and what is quoted or fenced, has the strength 0. */
 export function rateSentences(message: string): LastingSentence[] {
   let isFenced = false;
-  const sentences = message.split(/[\r\n]+/).flatMap((line) => {
+  const sentences: LastingSentence[] = [];
+  for (const line of message.split(/[\r\n]+/)) {
     if (FENCE.test(line)) isFenced = !isFenced;
-    return isFenced || line.startsWith('>') ? sentencesOf(line).map((text) => ({ text, strength: 0 })) : rateLine(line);
-  });
+    const isPasted = isFenced || line.startsWith('>');
+    for (const each of isPasted ? sentencesOf(line).map((text) => ({ text, strength: 0 })) : rateLine(line))
+      sentences.push(each);
+  }
   return sentences.map(({ text, strength: own }, at) => {
     const strength = at >= OWN_SENTENCES && at < sentences.length - OWN_SENTENCES ? own / 2 : own;
     return { text, strength: strength >= WORTH_KEEPING ? strength : 0 };

@@ -40,15 +40,25 @@ function readingOf(sentence: Candidate, stems: Map<string, string[]>): Reading {
   return reading;
 }
 
+function fewestThree(counts: readonly number[]): number[] {
+  const fewest: number[] = [];
+  for (const count of counts) {
+    let at = fewest.length;
+    for (; at > 0 && fewest[at - 1] > count; at--) if (at < 3) fewest[at] = fewest[at - 1];
+    if (at < 3) fewest[at] = count;
+  }
+  return fewest;
+}
+
 /** Each sentence's strength, with credit for its three rarest words. Small talk repeats itself in any language. */
 function withRarity(strengths: readonly number[], read: readonly Reading[]): number[] {
   const holders = new Map<string, number>();
   for (const { terms } of read) for (const term of terms) holders.set(term, (holders.get(term) ?? 0) + 1);
   return strengths.map((strength, at) => {
-    const rarest = Int32Array.from(read[at].terms, (term) => holders.get(term) ?? 1)
-      .sort()
-      .subarray(0, 3);
-    const sum = rarest.reduce((total, count) => total + rarity(count, read.length), 0);
+    const sum = fewestThree(read[at].terms.map((term) => holders.get(term) ?? 1)).reduce(
+      (total, count) => total + rarity(count, read.length),
+      0,
+    );
     return strength + (RARITY_WEIGHT * sum) / (3 * rarity(1, read.length));
   });
 }

@@ -1,8 +1,8 @@
 // What is measured once for each block and kept from cut to cut: its names, and its likeness to later blocks.
-import { type Block, isRequest, unshortened } from '../history/block.ts';
+import { type Block, unshortened } from '../history/block.ts';
 import type { Context } from '../history/context.ts';
 import { Text } from '../history/text.ts';
-import { blocksOf, type Window } from '../history/window.ts';
+import { blocksOf, blocksWhere, type Window } from '../history/window.ts';
 import { NameTable } from './name-table.ts';
 import { compareBlocks } from './redundancy.ts';
 import { type Item, type Moment, type Salience, saliences } from './salience.ts';
@@ -13,9 +13,7 @@ const LATEST_REQUESTS = 2;
 function goalOf(window: Window, context: Context): Text[] {
   if (context.goal !== undefined) return [new Text(context.goal, context)];
   const isAsked = (block: Block): boolean => block.voice === 'person' && block.part.kind === 'user';
-  const requests = window.spans.flatMap((span) =>
-    span.blocks.filter((block) => isRequest(block, span) && isAsked(block)),
-  );
+  const requests = blocksWhere(window.spans, isAsked);
   const task = requests.findLast((block) => block.message < (window.firstReply ?? 0));
   const intent = blocksOf(window).findLast((block) => block.part.kind === 'assistant');
   return [task, ...requests.slice(-LATEST_REQUESTS), intent].flatMap((block) => block?.arrived.text ?? []);
