@@ -7,7 +7,7 @@ import { below, equalTo, mask64, maskOf, rangeOf, within } from '../bits';
 import { RESULTS, scratchAfter } from '../layout';
 import { countLines, scanLines } from './lines';
 import { toOffsets } from './spans';
-import { addName, addRun, beginTerms, namesEnd, wordsEnd } from './terms';
+import { addName, addRun, beginTerms, fileWords, namesEnd, wordsEnd } from './terms';
 
 /** Moves a mask up by `count` bytes, and fills in from the block before. */
 @inline
@@ -94,6 +94,7 @@ export function scan(text: usize, length: usize, isAscii: bool): usize {
   memory.fill(gutters, 0, hashes - gutters);
   scanLines(text, end, hashes, spans, gutters);
   scanTerms(text, end, gutters);
+  fileWords();
 
   toOffsets(text, spans, words, 4, isAscii);
   toOffsets(text, names + 4, namesEnd, 12, isAscii);

@@ -1,25 +1,36 @@
 // The distinct words and names of a scan, as two lists that share one hash table of addresses.
 //
 //   word: hash, count        name: hash, start, end
+//
+// Whether a word is new cannot be predicted, and a wrong guess costs more than all else that is done with it. So words
+// are hashed into a queue, which is then filed without that branch.
 import { firstBytes, widthOf } from '../bits';
 import { reserve } from '../layout';
 import { spanHash, tripleAt } from './spans';
 
+const QUEUE_BYTES: usize = 1024;
+const QUEUE = memory.data(<i32>QUEUE_BYTES, 16);
+/** What an empty slot is read as. */
+const NO_RECORD = memory.data(8, 8);
+
+let queued: usize = 0;
 export let wordsEnd: usize = 0;
 export let namesEnd: usize = 0;
 let words: usize = 0;
 let names: usize = 0;
 let table: usize = 0;
 let mask: u32 = 0;
-let vacancies: u32 = 0;
+
+@inline
+function isOther(record: usize, hash: u32, isName: bool): u32 {
+  const differs = <u32>(load<u32>(select<usize>(record, NO_RECORD, record)) != hash) | <u32>(record >= names != isName);
+  return differs & <u32>(record != 0);
+}
 
 @inline
 function slotOf(hash: u32, isName: bool): usize {
   let index = hash & mask;
-  for (let record = <usize>load<u32>(table + (index << 2)); record; record = load<u32>(table + (index << 2))) {
-    if (load<u32>(record) == hash && record >= names == isName) break;
-    index = (index + 1) & mask;
-  }
+  while (isOther(load<u32>(table + (index << 2)), hash, isName)) index = (index + 1) & mask;
   return table + (index << 2);
 }
 
@@ -27,9 +38,15 @@ function resize(slots: u32): void {
   reserve(table + (slots << 2));
   memory.fill(table, 0, slots << 2);
   mask = slots - 1;
-  vacancies = slots >> 1;
-  for (let word = words; word < wordsEnd; word += 8, vacancies--) store<u32>(slotOf(load<u32>(word), false), word);
-  for (let name = names; name < namesEnd; name += 12, vacancies--) store<u32>(slotOf(load<u32>(name), true), name);
+  for (let word = words; word < wordsEnd; word += 8) store<u32>(slotOf(load<u32>(word), false), word);
+  for (let name = names; name < namesEnd; name += 12) store<u32>(slotOf(load<u32>(name), true), name);
+}
+
+/** Keeps the table no more than half full after `more` records are added. */
+@inline
+function makeRoom(more: usize): void {
+  const records = <u32>(((wordsEnd - words) >> 3) + (namesEnd - names) / 12 + more);
+  if (records > mask >> 1) resize(2 << (32 - clz(records)));
 }
 
 /** Lays the lists out from `start`, and returns where the names begin. A word takes 3 bytes of text or more, a name 5. */
@@ -41,18 +58,29 @@ export function beginTerms(start: usize, length: usize): usize {
   return names;
 }
 
+/** Files the words in the queue. Call it after the last one. */
+export function fileWords(): void {
+  makeRoom(queued >> 2);
+  let end = wordsEnd;
+  for (let at: usize = 0; at < queued; at += 4) {
+    const hash = load<u32>(at, QUEUE);
+    const slot = slotOf(hash, false);
+    const known = <usize>load<u32>(slot);
+    store<u64>(end, hash);
+    const record = select<usize>(known, end, known);
+    store<u32>(slot, record);
+    store<u32>(record, load<u32>(record, 4) + 1, 4);
+    end += <usize>(known == 0) << 3;
+  }
+  wordsEnd = end;
+  queued = 0;
+}
+
 @inline
 function addWord(start: usize, end: usize): void {
-  const hash = spanHash(start, end, true);
-  const slot = slotOf(hash, false);
-  const known = <usize>load<u32>(slot);
-  if (known) store<u32>(known, load<u32>(known, 4) + 1, 4);
-  else {
-    store<u32>(slot, wordsEnd);
-    store<u64>(wordsEnd, (<u64>1 << 32) | hash);
-    wordsEnd += 8;
-    if (!--vacancies) resize(2 * (mask + 1));
-  }
+  store<u32>(queued, spanHash(start, end, true), QUEUE);
+  queued += 4;
+  if (queued == QUEUE_BYTES) fileWords();
 }
 
 /** U+3040 to U+D7AF, and U+F900 to U+FAFF. */
@@ -90,6 +118,7 @@ export function addRun(start: usize, end: usize): void {
 
 export function addName(start: usize, end: usize): void {
   if (end - start < 4 || end - start > 120) return;
+  makeRoom(1);
   const hash = spanHash(start, end, false);
   const slot = slotOf(hash, true);
   if (load<u32>(slot)) return;
@@ -98,5 +127,4 @@ export function addName(start: usize, end: usize): void {
   store<u32>(namesEnd, start, 4);
   store<u32>(namesEnd, end, 8);
   namesEnd += 12;
-  if (!--vacancies) resize(2 * (mask + 1));
 }

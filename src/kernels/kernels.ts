@@ -42,6 +42,16 @@ export interface Scan {
   readonly names: Int32Array;
 }
 
+/** Texts to score against a goal. Each text, and each part of the goal, is given as the `words` of its scan. */
+export interface Bm25Input {
+  readonly goal: readonly Int32Array[];
+  readonly texts: readonly Int32Array[];
+  /** For each text, the count at which a word gives half of its rarity. */
+  readonly dampings: readonly number[];
+  /** What a word is worth if 0 of the texts hold it, if 1 does, and so on up to all of them. */
+  readonly rarities: readonly number[];
+}
+
 /** What each engine provides. The two give identical results, and neither checks its arguments. */
 export interface Kernels {
   /** The engine that really runs: `js` when WASM was asked for but cannot load. */
@@ -51,19 +61,41 @@ export interface Kernels {
   minhash(text: Source | Uint8Array): Uint32Array;
   jaccard(a: Uint32Array, b: Uint32Array): number;
   scan(text: Source): Scan;
+  bm25(input: Bm25Input): number[];
   dedupLines(text: string, options?: DedupOptions): Deduped;
   /** Runs in order of text, then line. Hash 0 is a blank line: it extends a run, but neither starts one nor counts. */
   sharedRuns(lineHashes: readonly Int32Array[], minLines: number): SharedRun[];
 }
 
-/** Splits one array into the four of a scan, which is far cheaper than allocating each. */
-export function splitScan(values: Int32Array, lineCount: number, wordValues: number): Scan {
-  const { buffer } = values;
+/** Small scans share a buffer, since allocating one costs as much as scanning some hundred characters. */
+const SHARED_VALUES = 4096;
+let shared = new Int32Array(0);
+let sharedBuffer = shared.buffer;
+let sharedEnd = 0;
+
+/** A scan whose four arrays follow one another and take `length` values. `fill` writes them into `values` from `at` on. */
+export function createScan(
+  lineCount: number,
+  wordValues: number,
+  length: number,
+  fill: (values: Int32Array, at: number) => void,
+): Scan {
+  const isSmall = length <= SHARED_VALUES / 4;
+  if (isSmall && sharedEnd + length > shared.length) {
+    shared = new Int32Array(SHARED_VALUES);
+    sharedBuffer = shared.buffer;
+    sharedEnd = 0;
+  }
+  const values = isSmall ? shared : new Int32Array(length);
+  const at = isSmall ? sharedEnd : 0;
+  if (isSmall) sharedEnd += length;
+  fill(values, at);
+  const buffer = isSmall ? sharedBuffer : values.buffer;
   const namesAt = 3 * lineCount + wordValues;
   return {
-    lines: new Int32Array(buffer, 0, lineCount),
-    lineSpans: new Int32Array(buffer, 4 * lineCount, 2 * lineCount),
-    words: new Int32Array(buffer, 12 * lineCount, wordValues),
-    names: new Int32Array(buffer, 4 * namesAt, values.length - namesAt),
+    lines: new Int32Array(buffer, 4 * at, lineCount),
+    lineSpans: new Int32Array(buffer, 4 * (at + lineCount), 2 * lineCount),
+    words: new Int32Array(buffer, 4 * (at + 3 * lineCount), wordValues),
+    names: new Int32Array(buffer, 4 * (at + namesAt), length - namesAt),
   };
 }

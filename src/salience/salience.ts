@@ -2,6 +2,7 @@
 // results and replies, and each entry, passage and name of the ledger.
 import type { Weights } from '../history/context.ts';
 import type { Text } from '../history/text.ts';
+import type { Kernels } from '../kernels/engines.ts';
 import type { NameTable } from './name-table.ts';
 import { relevances } from './relevance.ts';
 
@@ -44,6 +45,7 @@ export interface Moment {
   readonly names: NameTable;
   readonly halfLife: number;
   readonly weights: Weights;
+  readonly kernels: Kernels;
 }
 
 /** How many names, found in no other text, make for a utility of one half. */
@@ -77,6 +79,7 @@ export function saliences(items: readonly Item[], moment: Moment): Salience[] {
     items.map(({ text }) => text),
     items.map(({ text, tokens }) => tokens ?? text.value.length / CHARACTERS_PER_TOKEN),
     moment.goal,
+    moment.kernels,
   );
   return items.map((item, at) => {
     const salience = {

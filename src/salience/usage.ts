@@ -53,6 +53,7 @@ export class Usage {
       names: this.names,
       halfLife: context.halfLife,
       weights: context.weights,
+      kernels: context.kernels,
     };
   }
 

@@ -11,6 +11,7 @@ export interface CoreExports {
   hash(text: number, length: number): bigint;
   minhash(text: number, length: number): void;
   scan(text: number, length: number, isAscii: boolean): number;
+  bm25(texts: number): void;
   agreeing(): number;
   dedupLines(length: number, strip: boolean, fold: boolean): number;
   sharedRuns(texts: number, longest: number, minLines: number): number;
