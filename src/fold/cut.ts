@@ -1,6 +1,6 @@
 import { isModelTurn } from '../history/block.ts';
 import { Pressure } from '../history/protections.ts';
-import { liveTurn, recentFrom, spokenText, taskOf, turnsOf } from '../history/turns.ts';
+import { liveTurn, recentFrom, spokenText, type Turn, taskOf, turnsOf } from '../history/turns.ts';
 import { blocksOf, measure } from '../history/window.ts';
 import { bytesOf } from '../passes/heavy-media.ts';
 import { lastResort } from '../passes/last-resort.ts';
@@ -22,8 +22,7 @@ const MOST_OF_THE_REST = 0.65;
 const QUESTION_LENGTH = 1000;
 
 /** What the person asked for the task in progress, and last. */
-function questionOf(state: FoldState): string {
-  const turns = turnsOf(state);
+function questionOf(turns: readonly Turn[]): string {
   return [taskOf(turns)[0], liveTurn(turns)].map((turn) => spokenText(turn).slice(-QUESTION_LENGTH)).join('\n');
 }
 
@@ -38,10 +37,10 @@ export function beginCut({ context }: Job, state: FoldState): void {
 }
 
 /** Makes the window what the plan says, and places the note. */
-export function applyPlan(job: Job, state: FoldState, plan: Plan): void {
+export function applyPlan(job: Job, state: FoldState, plan: Plan, { turns }: Protection): void {
   const { context } = job;
   const input = cutInput(state, context, recentFrom(state, context.recent));
-  runPasses(AFTER_PLANNING, state.spans, { ...input, plan, question: questionOf(state) });
+  runPasses(AFTER_PLANNING, state.spans, { ...input, plan, question: questionOf(turns) });
   placeNote(job, state, plan.trustsGuesses);
   measure(state);
   state.joined = joinedMessages(job, state);
@@ -50,7 +49,7 @@ export function applyPlan(job: Job, state: FoldState, plan: Plan): void {
 function cutUnseen({ context }: Job, state: FoldState, available: number, spare: number): void {
   if (state.tokens <= available) return;
   const input = cutInput(state, context, state.unseenFrom);
-  runPasses([[lastResort]], state.spans, { ...input, available, spare, question: questionOf(state) });
+  runPasses([[lastResort]], state.spans, { ...input, available, spare, question: questionOf(turnsOf(state)) });
   measure(state);
 }
 
@@ -66,12 +65,12 @@ export function cut(job: Job, state: FoldState, available: number, head: number)
   const moment = state.usage.momentOf(state, context);
   const protection = protectionFor(state, available, spare, context);
   const { plan, target, ledgerTokens } = planCut(state, protection, moment, available, context);
-  applyPlan(job, state, plan);
+  applyPlan(job, state, plan, protection);
   // The plan went by estimates. If it was not enough, only what is protected stays, under more and more pressure.
   for (let pressure = protection.pressure; state.tokens > available && pressure <= Pressure.utmost; pressure++) {
     const least = new Protection(state, pressure, available, context);
     if (pressure > protection.pressure && !least.fitting(withMargin(available))) break;
-    applyPlan(job, state, least.keepUnseen(least.plan(LEAST_OPENING)));
+    applyPlan(job, state, least.keepUnseen(least.plan(LEAST_OPENING)), least);
     cutUnseen(job, state, available, ledgerTokens);
   }
   quoteLasting(job, state, available - state.tokens);

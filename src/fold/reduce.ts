@@ -18,8 +18,7 @@ const EXCERPT_AGE = 8;
 const EXCHANGE_AGE = 40;
 const LEDGER_TOKENS = 4000;
 
-function planByAge(state: FoldState, context: Context): Plan {
-  const protection = new Protection(state, Pressure.none, Number.POSITIVE_INFINITY, context);
+function planByAge(state: FoldState, protection: Protection, context: Context): Plan {
   const plan = protection.keepUnseen(protection.plan(OPENING));
   const { turns, live } = protection;
   const step = openingStep(turns[turns.length - 1]);
@@ -48,7 +47,8 @@ export function reduceByAge(job: Job): FoldState {
   const ownTokens = state.tokens - earlierNotes;
   beginCut(job, state);
   const moment = state.usage.momentOf(state, context);
-  applyPlan(job, state, planByAge(state, context));
+  const protection = new Protection(state, Pressure.none, Number.POSITIVE_INFINITY, context);
+  applyPlan(job, state, planByAge(state, protection, context), protection);
   const saved = ownTokens - (state.tokens - state.addedTokens);
   // If nothing new has aged, the note that came with the request still holds.
   if (saved <= 0) return arriveAll(job);

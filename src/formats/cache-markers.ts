@@ -1,6 +1,6 @@
 // A cache marker says where the provider keeps a prefix, and for how long. It outlives the block that it stood on.
 import type { Json } from './format.ts';
-import { isObject } from './shape.ts';
+import { isObject, objectsIn } from './shape.ts';
 
 /** `cacheControl` and `cachePoint` are the AI SDK's names, inside `providerOptions`. */
 export const CACHE_MARKERS = ['cache_control', 'prompt_cache_breakpoint', 'cacheControl', 'cachePoint'];
@@ -12,14 +12,13 @@ export function markersOf(blocks: readonly Json[]): Json {
 }
 
 const isEmpty = (object: Json): boolean => Object.keys(object).length === 0;
-const listed = (content: unknown): Json[] => (Array.isArray(content) ? content.filter(isObject) : []);
 
 /** The markers on a message, on its blocks, and on the blocks inside its results. */
 function markersIn(message: Json): Json {
   const holders = [message];
-  for (const block of listed(message.content ?? message.output)) {
+  for (const block of objectsIn(message.content ?? message.output)) {
     holders.push(block);
-    for (const inner of listed(block.content)) holders.push(inner);
+    for (const inner of objectsIn(block.content)) holders.push(inner);
   }
   return markersOf(holders);
 }
@@ -31,15 +30,16 @@ export function carryCacheMarker(from: Json, to: Json, textType = 'text'): Json 
   const field = to.type === 'function_call_output' ? 'output' : 'content';
   const content = to[field];
   // Blank text is allowed as a string, and refused as a block.
-  const blocks = typeof content === 'string' && content.trim() ? [{ type: textType, text: content }] : listed(content);
+  const blocks =
+    typeof content === 'string' && content.trim() ? [{ type: textType, text: content }] : objectsIn(content);
   return blocks.length ? { ...to, [field]: blocks.with(-1, { ...blocks.at(-1), ...markers }) } : to;
 }
 
 /** The markers in the `providerOptions` of a message and of its parts, each with its provider. */
 function providerMarkersIn(message: Json): [string, Json][] {
-  return [message, ...listed(message.content)]
+  return [message, ...objectsIn(message.content)]
     .flatMap(({ providerOptions }) => (isObject(providerOptions) ? Object.entries(providerOptions) : []))
-    .map(([provider, fields]): [string, Json] => [provider, markersOf(listed([fields]))])
+    .map(([provider, fields]): [string, Json] => [provider, markersOf(objectsIn([fields]))])
     .filter(([, markers]) => !isEmpty(markers));
 }
 

@@ -1,7 +1,7 @@
 // Rules of a provider that hold whichever format carries the request to it. Claude, for one, is reached through its own
 // API, Bedrock, the AI SDK, LangChain and gateways, which spell the same fields in different ways.
 import type { Json, Message } from './format.ts';
-import { isObject, nameOf } from './shape.ts';
+import { isObject, nameOf, objectsIn } from './shape.ts';
 
 /** The fields that the AI SDK files under a provider's name in `providerOptions`. */
 export function providerFields(block: Json): Json {
@@ -17,12 +17,13 @@ export function isCitable(block: unknown): boolean {
 
 /** The names of the deferred tools that some blocks load. Without such a block, the model loses the tool. */
 export function toolsLoadedBy(blocks: unknown): string[] | undefined {
-  const names = [blocks]
-    .flat()
-    .filter(isObject)
-    .flatMap((block) => [block, providerFields(block)])
-    .filter(({ type }) => type === 'tool_reference' || type === 'tool-reference')
-    .map((reference) => nameOf(reference.tool_name ?? reference.toolName ?? reference.name));
+  const names: string[] = [];
+  for (const block of isObject(blocks) ? [blocks] : objectsIn(blocks)) {
+    for (const holder of [block, providerFields(block)]) {
+      if (holder.type === 'tool_reference' || holder.type === 'tool-reference')
+        names.push(nameOf(holder.tool_name ?? holder.toolName ?? holder.name));
+    }
+  }
   return names.length ? names : undefined;
 }
 

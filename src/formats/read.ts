@@ -49,10 +49,10 @@ function listOf(body: Json, key: string, format: Format): readonly Json[] {
 function refuseUnknown(messages: readonly Message[], listKey: string): void {
   const isUnknown = ({ kind, anchors, supersedes, media }: Part): unknown =>
     kind === 'other' && anchors && !supersedes && !media;
-  const parts = messages.flatMap(({ role, parts }) => (role === 'system' ? [] : parts));
+  const spoken = messages.filter(({ role, parts }) => role !== 'system' && parts.length);
   // Version 4 of the AI SDK keeps calls and results beside plain text, in a field that no format reads.
   const hidesResults = messages.some(({ raw }) => raw.toolInvocations);
-  if (!hidesResults && !(parts.length && parts.every(isUnknown))) return;
+  if (!hidesResults && !(spoken.length && spoken.every(({ parts }) => parts.every(isUnknown)))) return;
   const message = `these messages are in none of the known formats: ${FORMAT_NAMES.join(', ')}`;
   throw new ContextfoldError('invalid_request', message, { path: listKey });
 }

@@ -34,7 +34,7 @@ function statusIn(envelope: string): string {
 
 /** How many characters at a text's start are the host's envelope, with its ids and timings. */
 export function envelopeLength(text: string): number {
-  const found = text.slice(0, LONGEST_ENVELOPE).includes('utput') ? ENVELOPE.exec(text) : null;
+  const found = /[O<]o?utput[:>]/.test(text.slice(0, LONGEST_ENVELOPE)) ? ENVELOPE.exec(text) : null;
   return found && /code|time|running/i.test(found[1]) ? found[0].length : 0;
 }
 

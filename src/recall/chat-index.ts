@@ -1,7 +1,7 @@
 // An index of what was said in a chat. It only grows, and a look-up costs the same however long the chat is.
 import { presence, rarity } from './bm25.ts';
 import { chunkEnds } from './chunks.ts';
-import { termsOf } from './terms.ts';
+import type { Vocabulary } from './terms.ts';
 
 /** A message of a chat, or an exact part of one. */
 export interface Quote {
@@ -45,20 +45,26 @@ export class ChatIndex {
   readonly quotes: Quote[] = [];
   /** For each quote, how many terms it has and whether it holds a question. */
   readonly #entries: { length: number; asks: boolean }[] = [];
-  /** For each term, the quotes that have it. */
-  readonly #holders = new Map<string, Holders>();
-  readonly #stems = new Map<string, string[]>();
+  /** For each term's number, the quotes that have it. */
+  readonly #holders: (Holders | undefined)[] = [];
+  readonly #vocabulary: Vocabulary;
   #totalLength = 0;
   /** A look-up's score for each quote, and the credit from its current term. They are all zero between look-ups. */
   readonly #scores: number[] = [];
   readonly #credits: number[] = [];
+
+  constructor(vocabulary: Vocabulary) {
+    this.#vocabulary = vocabulary;
+  }
 
   /** Adds a message. Add them in the order of the history. */
   add(message: Quote): void {
     const ends = chunkEnds(message.text, QUOTE_LENGTH);
     for (const [at, end] of ends.entries()) {
       const text = message.text.slice(ends[at - 1] ?? 0, end);
-      const terms = termsOf(text, this.#stems);
+      const terms = this.#vocabulary.numbersOf(text);
+      // An array with gaps would become a dictionary.
+      while (this.#holders.length < this.#vocabulary.terms.length) this.#holders.push(undefined);
       const position =
         this.quotes.push({ index: message.index, speaker: message.speaker, text, isPart: ends.length > 1 }) - 1;
       this.#entries.push({ length: terms.length, asks: /[?？؟]/.test(text) });
@@ -66,8 +72,8 @@ export class ChatIndex {
       this.#credits.push(0);
       this.#totalLength += terms.length;
       for (const term of terms) {
-        const holders = this.#holders.get(term);
-        if (!holders) this.#holders.set(term, [position * COUNTS + 1]);
+        const holders = this.#holders[term];
+        if (!holders) this.#holders[term] = [position * COUNTS + 1];
         else if (holders[holders.length - 1] > position * COUNTS) holders[holders.length - 1]++;
         else holders.push(position * COUNTS + 1);
       }
@@ -80,9 +86,9 @@ export class ChatIndex {
     const meanLength = this.#totalLength / entries.length;
     const credited: number[] = [];
     for (const holder of holders.slice(-MOST_HOLDERS)) {
-      const [position, count] = [Math.floor(holder / COUNTS), holder % COUNTS];
+      const position = Math.floor(holder / COUNTS);
       const { length, asks } = entries[position];
-      const own = presence(count, Math.min(length / meanLength, LONGEST_RELATIVE));
+      const own = presence(holder % COUNTS, Math.min(length / meanLength, LONGEST_RELATIVE));
       const end = Math.min(entries.length, position + NEIGHBOUR_CREDIT.length);
       for (let at = Math.max(0, position + 1 - NEIGHBOUR_CREDIT.length); at < end; at++) {
         const share = asks && at === position + 1 ? ANSWER_CREDIT : NEIGHBOUR_CREDIT[Math.abs(at - position)];
@@ -98,8 +104,8 @@ export class ChatIndex {
     const scored: number[] = [];
     let perfect = 0;
     let best = 0;
-    for (const term of new Set(termsOf(query, this.#stems))) {
-      const holders = this.#holders.get(term) ?? [];
+    for (const term of new Set(this.#vocabulary.numbersOf(query))) {
+      const holders = this.#holders[term] ?? [];
       const weight = rarity(holders.length, this.quotes.length);
       perfect += holders.length ? weight : weight * UNKNOWN_WEIGHT;
       for (const at of weight ? this.#credit(holders) : []) {

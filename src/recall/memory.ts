@@ -3,8 +3,9 @@
 import { rarity } from './bm25.ts';
 import { ChatIndex, type Matches, type Quote } from './chat-index.ts';
 import { isAsking, isChange, type LastingSentence, rateSentences, WORTH_KEEPING } from './lasting.ts';
-import { type Candidate, pickSentences } from './pick-sentences.ts';
+import { type Candidate, SentencePicker } from './pick-sentences.ts';
 import { sentencesOf } from './sentences.ts';
+import { Vocabulary } from './terms.ts';
 
 export type { Quote };
 
@@ -41,7 +42,9 @@ export const quoteLine = ({ index, speaker, text, isPart }: Quote): string =>
   `${index < 0 ? '' : `m${index} `}${speaker}${isPart ? ' (part)' : ''}: ${text.trim().replaceAll('\n', '\n  ')}`;
 
 export class ChatMemory {
-  readonly #index = new ChatIndex();
+  readonly #vocabulary = new Vocabulary();
+  readonly #index = new ChatIndex(this.#vocabulary);
+  readonly #picker = new SentencePicker(this.#vocabulary);
   /** Indexing waits for the first search, which in an agent's work may never come. */
   readonly #unindexed: Quote[] = [];
   #candidates: (Candidate & Quote)[] = [];
@@ -63,14 +66,14 @@ export class ChatMemory {
     for (const { text, strength } of this.notableSentences(message.text))
       this.#candidates.push({ index: message.index, speaker: 'user', text, strength, isPart: false });
     if (this.#candidates.length > 2 * MOST_CANDIDATES) {
-      this.#candidates = pickSentences(this.#candidates, 8 * MOST_CANDIDATES, () => 8, WORTH_KEEPING);
+      this.#candidates = this.#picker.pick(this.#candidates, 8 * MOST_CANDIDATES, () => 8, WORTH_KEEPING);
     }
   }
 
   /** The person's rules and lasting facts that are no longer shown: the strongest that fit, in order. */
   lasting({ tokens, count, isShown }: Allowance): Quote[] {
     const priceOf = (quote: Quote): number => (isShown(quote) ? Number.POSITIVE_INFINITY : count(quoteLine(quote)) + 1);
-    return pickSentences(this.#candidates, tokens, priceOf, LEAST_LASTING);
+    return this.#picker.pick(this.#candidates, tokens, priceOf, LEAST_LASTING);
   }
 
   /** What bears on a new message and is no longer shown, in order. Call it before adding that message. */

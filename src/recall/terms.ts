@@ -64,8 +64,8 @@ function termsOfWord(word: string): string[] {
   if (word.length > LONGEST_WORD) return [];
   if (SIMPLE_WORD.test(word)) return termsOfPlainWord(word);
   const parts = word.split(IDENTIFIER_BREAK).filter(Boolean);
-  const terms = parts.flatMap(termsOfPlainWord);
-  return parts.length > 1 ? [parts.join('').toLowerCase(), ...terms] : terms;
+  const terms = parts.length > 1 ? [parts.join('').toLowerCase()] : [];
+  return terms.concat(...parts.map(termsOfPlainWord));
 }
 
 /** Where words are not spaced, or carry their particles as in Korean, each pair of characters is a term. */
@@ -81,17 +81,37 @@ function termsOfStretch(stretch: string): string[] {
   return [...stretch.matchAll(WORD)].flatMap(([word, run]) => (run ? termsOfRun(run) : termsOfWord(word)));
 }
 
-/** The terms of a text, in order and with repeats. Pass one `known` for many texts, and each word is stemmed once. */
-export function termsOf(text: string, known = new Map<string, string[]>()): string[] {
-  const terms: string[] = [];
-  for (const stretch of (NOT_ASCII.test(text) ? text.normalize('NFKC') : text).match(STRETCH) ?? []) {
-    let found = known.get(stretch);
-    if (!found) {
-      found = termsOfStretch(stretch);
-      // A longer one is a sentence of an unspaced script, which will not come again.
-      if (stretch.length <= LONGEST_KNOWN) known.set(stretch, found);
+/** Numbers the terms of many texts from 0, and stems each word once. */
+export class Vocabulary {
+  readonly terms: string[] = [];
+  readonly #numbers = new Map<string, number>();
+  readonly #known = new Map<string, readonly number[]>();
+
+  #numberOf(term: string): number {
+    let number = this.#numbers.get(term);
+    if (number === undefined) {
+      number = this.terms.push(term) - 1;
+      this.#numbers.set(term, number);
     }
-    for (const term of found) terms.push(term);
+    return number;
   }
-  return terms;
+
+  /** The numbers of a text's terms, in order and with repeats. */
+  numbersOf(text: string): number[] {
+    const numbers: number[] = [];
+    for (const stretch of (NOT_ASCII.test(text) ? text.normalize('NFKC') : text).match(STRETCH) ?? []) {
+      let found = this.#known.get(stretch);
+      if (!found) {
+        found = termsOfStretch(stretch).map((term) => this.#numberOf(term));
+        // A longer one is a sentence of an unspaced script, which will not come again.
+        if (stretch.length <= LONGEST_KNOWN) this.#known.set(stretch, found);
+      }
+      for (const number of found) numbers.push(number);
+    }
+    return numbers;
+  }
+
+  termsOf(text: string): string[] {
+    return this.numbersOf(text).map((number) => this.terms[number]);
+  }
 }

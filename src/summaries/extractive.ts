@@ -2,7 +2,7 @@
 // reworded, so repeated compaction cannot wear an exact value down.
 import { HEADINGS, OTHER_NAMES, OUTCOME } from '../ledger/labels.ts';
 import { isPleasantry, isProse, lastingSentences, rateSentences } from '../recall/lasting.ts';
-import { type Candidate, pickSentences } from '../recall/pick-sentences.ts';
+import { type Candidate, SentencePicker } from '../recall/pick-sentences.ts';
 import { isQuestion, sentencesOf } from '../recall/sentences.ts';
 import { clipLine } from '../text/clip.ts';
 import type { RangeMessage, SummaryInput } from './summariser.ts';
@@ -97,7 +97,8 @@ export function extractiveSummariser({ messages, previous, maxTokens, countToken
 
   const sentences = [...earlier.sentences, ...leaving.flatMap(sentencesIn)];
   const saidTokens = maxTokens - Math.min(notesWanted, maxTokens * NOTES_SHARE) - sizeOf([SAID]);
-  const picked = pickSentences(sentences, saidTokens, (sentence) => countTokens(lineOf(sentence)) + 1)
+  const picked = new SentencePicker()
+    .pick(sentences, saidTokens, (sentence) => countTokens(lineOf(sentence)) + 1)
     .sort((a, b) => a.index - b.index)
     .map(lineOf);
   const said = picked.length ? [SAID, ...picked] : [];
