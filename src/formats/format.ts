@@ -123,6 +123,8 @@ export interface Format {
   readHead(body: Json): Head;
   /** For a format in which one message holds several turns. The methods below then work on its pieces. */
   split?(list: readonly Json[], body: Json, listKey: string): Split;
+  /** What a message says depends on the one before it. */
+  readonly readsPrevious?: boolean;
   /** Throws `invalid_request`, naming `path`, on a wrong shape. `previous` is the message before this one. */
   readMessage(raw: Json, path: string, previous?: Message): Message;
   /** A copy of the message with the changes made. Untouched blocks and fields are shared with the original. */

@@ -119,6 +119,7 @@ export const gemini: Format = {
       serverHeld: isServerHeld(fields),
     };
   },
+  readsPrevious: true,
   readMessage,
   rewrite: ({ raw }, changes) => ({ ...raw, parts: rewriteBlocks([raw.parts].flat(), changes, editPart) }),
   appendText(raw, text) {

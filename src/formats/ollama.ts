@@ -112,6 +112,7 @@ export const ollama: Format = {
   name: 'ollama',
   listKey: () => 'messages',
   readHead: openaiChat.readHead,
+  readsPrevious: true,
   readMessage,
   rewrite,
   appendText: (raw, text) => ({ ...raw, content: paragraphs(nameOf(raw.content), text) }),

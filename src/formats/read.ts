@@ -1,4 +1,5 @@
 import { ContextfoldError } from '../errors.ts';
+import { readings } from '../json/readings.ts';
 import { aiSdk } from './ai-sdk.ts';
 import { aiSdkUi } from './ai-sdk-ui.ts';
 import { anthropic } from './anthropic.ts';
@@ -69,8 +70,13 @@ export function readTranscript(request: unknown, name?: FormatName): Transcript 
   const split = format.split?.(list, body, listKey);
   const messages: Message[] = [];
   for (const [index, raw] of (split?.messages ?? list).entries()) {
-    const path = `${listKey}[${split?.origins[index] ?? index}]`;
-    messages.push(withLoadedTools(format.readMessage(raw, path, messages.at(-1)), head));
+    // A message that the last request held too need not be read again.
+    const reading = (!format.readsPrevious && readings.get(raw)) || {};
+    if (reading.reader !== format) {
+      reading.result = format.readMessage(raw, `${listKey}[${split?.origins[index] ?? index}]`, messages.at(-1));
+      reading.reader = format;
+    }
+    messages.push(withLoadedTools(reading.result as Message, head));
   }
   if (!name && (isBare || listKey === 'messages')) refuseUnknown(messages, listKey);
   return {

@@ -3,6 +3,7 @@
 // cost time but never hands over another message.
 import { ByteRange } from './byte-range.ts';
 import { Pages } from './pages.ts';
+import { readings } from './readings.ts';
 import { ranges } from './spans.ts';
 
 type Bytes = Uint8Array<ArrayBuffer>;
@@ -10,7 +11,7 @@ type Bytes = Uint8Array<ArrayBuffer>;
 /** Of JSON text. With the parsed values it takes two to three times as much. */
 const CAPACITY_BYTES = 4 * 2 ** 20;
 /** What an entry is reckoned to hold besides its text. */
-const ENTRY_BYTES = 400;
+const ENTRY_BYTES = 600;
 /** A message's ids and first words are at its start, and the hash need only tell most messages apart. */
 const [HASHED_HEAD, HASHED_TAIL] = [128, 64];
 
@@ -18,14 +19,14 @@ interface Entry {
   readonly caller: string;
   readonly view: DataView;
   readonly value: object;
-  /** The number of the last reading that used it. */
-  reading: number;
+  /** The number of the last request that used it. */
+  request: number;
 }
 
 /** Least recently used first. */
 const entries = new Map<number, Entry>();
 let heldBytes = 0;
-let readings = 0;
+let requests = 0;
 
 const viewOf = (bytes: Bytes): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 const mixIn = (hash: number, word: number): number => Math.imul(hash ^ word, 0x9e3779b1) ^ (hash >>> 15);
@@ -54,7 +55,9 @@ function isSame(a: DataView, b: DataView): boolean {
 
 function remove(hash: number): void {
   const entry = entries.get(hash);
-  if (entry) heldBytes -= entry.view.byteLength + ENTRY_BYTES;
+  if (!entry) return;
+  heldBytes -= entry.view.byteLength + ENTRY_BYTES;
+  readings.delete(entry.value);
   entries.delete(hash);
 }
 
@@ -67,7 +70,7 @@ export function clearItemCache(): void {
 export class CachedItems {
   readonly #caller: string;
   readonly #seed: number;
-  readonly #reading = ++readings;
+  readonly #request = ++requests;
   readonly #used: number[] = [];
 
   constructor(caller: string) {
@@ -81,30 +84,35 @@ export class CachedItems {
     const hash = hashOf(view, this.#seed);
     const known = entries.get(hash);
     // One object must not stand for two messages of a request.
-    if (known?.reading === this.#reading) return parse();
+    if (known?.request === this.#request) return parse();
+    if (known?.caller === this.#caller && isSame(known.view, view)) {
+      entries.delete(hash);
+      this.#use(hash, known);
+      return known.value;
+    }
     remove(hash);
-    const isKnown = known?.caller === this.#caller && isSame(known.view, view);
-    const value = isKnown ? known.value : parse();
+    const value = parse();
     if (!this.#evictFor(bytes.length + ENTRY_BYTES)) return value;
     // With bytes of its own, an entry does not keep the whole of a finished request alive.
-    const own = isKnown ? undefined : bytes.slice();
-    if (own) ranges.set(value, new ByteRange(Pages.of(own), 0, own.length));
-    entries.set(hash, {
-      caller: this.#caller,
-      view: own ? viewOf(own) : (known as Entry).view,
-      value,
-      reading: this.#reading,
-    });
+    const own = bytes.slice();
+    ranges.set(value, new ByteRange(Pages.of(own), 0, own.length));
+    readings.set(value, {});
     heldBytes += bytes.length + ENTRY_BYTES;
-    this.#used.push(hash);
+    this.#use(hash, { caller: this.#caller, view: viewOf(own), value, request: 0 });
     return value;
+  }
+
+  #use(hash: number, entry: Entry): void {
+    entry.request = this.#request;
+    entries.set(hash, entry);
+    this.#used.push(hash);
   }
 
   /** Never evicts this request's own entries: a history larger than the cache then keeps its start, not nothing. */
   #evictFor(size: number): boolean {
     if (heldBytes + size <= CAPACITY_BYTES) return true;
-    for (const [hash, { reading }] of entries) {
-      if (reading === this.#reading) break;
+    for (const [hash, { request }] of entries) {
+      if (request === this.#request) break;
       remove(hash);
       if (heldBytes + size <= CAPACITY_BYTES) return true;
     }
