@@ -40,7 +40,7 @@ export function beginCut({ context }: Job, state: FoldState): void {
 export function applyPlan(job: Job, state: FoldState, plan: Plan, { turns }: Protection): void {
   const { context } = job;
   const input = cutInput(state, context, recentFrom(state, context.recent));
-  runPasses(AFTER_PLANNING, state.spans, { ...input, plan, question: questionOf(turns) });
+  runPasses(AFTER_PLANNING, state.spans, { plan, question: questionOf(turns), ...input });
   placeNote(job, state, plan.trustsGuesses);
   measure(state);
   state.joined = joinedMessages(job, state);
@@ -49,7 +49,7 @@ export function applyPlan(job: Job, state: FoldState, plan: Plan, { turns }: Pro
 function cutUnseen({ context }: Job, state: FoldState, available: number, spare: number): void {
   if (state.tokens <= available) return;
   const input = cutInput(state, context, state.unseenFrom);
-  runPasses([[lastResort]], state.spans, { ...input, available, spare, question: questionOf(turnsOf(state)) });
+  runPasses([[lastResort]], state.spans, { available, spare, question: questionOf(turnsOf(state)), ...input });
   measure(state);
 }
 

@@ -18,16 +18,18 @@ function pathOf({ transcript }: Job, message: number, index?: number): string {
 }
 
 function blockEdits(job: Job, block: Block, into: Edit[]): void {
-  const place = { message: block.message, path: pathOf(job, block.message, block.index) };
+  const { message } = block;
+  const path = pathOf(job, message, block.index);
   let tokens = block.arrived.tokens;
   for (const { tokens: after, ...cause } of block.shown.steps) {
-    into.push({ ...place, action: after > tokens ? 'added' : 'shortened', ...cause, tokensSaved: tokens - after });
+    into.push({ message, path, action: after > tokens ? 'added' : 'shortened', ...cause, tokensSaved: tokens - after });
     tokens = after;
   }
   const unsigned = block.tokensIn - block.noteTokens - block.arrived.tokens - block.extra;
   if (block.detached && (unsigned || !block.shown.steps.length)) {
     into.push({
-      ...place,
+      message,
+      path,
       action: 'shortened',
       pass: block.part.kind === 'call' ? 'whole-exchanges' : 'old-narration',
       reason: 'loses the id or signature that tied it to its reasoning',
@@ -36,7 +38,7 @@ function blockEdits(job: Job, block: Block, into: Edit[]): void {
     });
   }
   if (block.noteTokens && !block.earlierNote)
-    into.push({ ...place, action: 'shortened', ...UNWRAPPED, tokensSaved: block.noteTokens });
+    into.push({ message, path, action: 'shortened', ...UNWRAPPED, tokensSaved: block.noteTokens });
 }
 
 /** A message that left is one edit, under the cause of its last part. */

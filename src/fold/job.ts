@@ -48,8 +48,8 @@ export function createJob(tokenizer: Tokenizer, request: unknown, rawOptions: un
   );
   const reserve = Math.ceil((settings.budget && additions.reserve?.(settings.budget)) ?? 0);
   return {
-    ...grouping,
     request,
+    ...grouping,
     tokenizer,
     options,
     transcript,

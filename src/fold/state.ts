@@ -84,8 +84,8 @@ export interface FoldState extends Window {
 
 export function emptyState(): FoldState {
   return {
-    ...emptyWindow(),
     blocks: [],
+    ...emptyWindow(),
     recorded: 0,
     record: new WorkRecord(),
     usage: new Usage(),

@@ -21,6 +21,7 @@ import { openaiChat } from './openai-chat.ts';
 import { openaiResponses } from './openai-responses.ts';
 import { isObject, objectsAt, wrongShape } from './shape.ts';
 import { withLoadedTools } from './tools.ts';
+import { uniform } from './uniform.ts';
 
 export const FORMATS: Readonly<Record<FormatName, Format>> = {
   anthropic,
@@ -69,19 +70,21 @@ export function readTranscript(request: unknown, name?: FormatName): Transcript 
   const head = format.readHead(body);
   const split = format.split?.(list, body, listKey);
   const messages: Message[] = [];
+  let previous: Message | undefined;
   for (const [index, raw] of (split?.messages ?? list).entries()) {
     // A message that the last request held too need not be read again.
     const reading = (!format.readsPrevious && readings.get(raw)) || {};
     if (reading.reader !== format) {
-      reading.result = format.readMessage(raw, `${listKey}[${split?.origins[index] ?? index}]`, messages.at(-1));
+      previous = format.readMessage(raw, `${listKey}[${split?.origins[index] ?? index}]`, previous);
+      reading.result = uniform(previous);
       reading.reader = format;
     }
     messages.push(withLoadedTools(reading.result as Message, head));
   }
   if (!name && (isBare || listKey === 'messages')) refuseUnknown(messages, listKey);
   return {
-    ...head,
     format,
+    ...head,
     listKey,
     messages,
     split,

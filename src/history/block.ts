@@ -103,7 +103,7 @@ export const isAside = (block: Block, span: Span): boolean => block.voice !== un
 export function edited(from: Form, text: string, cause: Cause, level = from.level, hasMedia = from.hasMedia): Form {
   const next = from.text.with(text);
   const tokens = next.tokens + (hasMedia ? from.tokens - from.text.tokens : 0);
-  return { text: next, level, hasMedia, tokens, steps: [...from.steps, { ...cause, tokens }] };
+  return { text: next, level, hasMedia, tokens, steps: [...from.steps, { tokens, ...cause }] };
 }
 
 /** `from` with cleaner text, unless that leaves nothing or saves nothing. */

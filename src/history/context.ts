@@ -106,12 +106,12 @@ export function instrumentsFor(tokenizer: Tokenizer, transcript: Transcript, opt
   return { counter: createCounter(tokenizer, transcript, options), kernels: kernelsFor(options.engine) };
 }
 
-export function createContext(instruments: Instruments, settings: Settings, transcript: Transcript): Context {
+export function createContext({ counter, kernels }: Instruments, settings: Settings, transcript: Transcript): Context {
   const { disable } = settings;
   let descriptions: ReadonlyMap<string, string> | undefined;
   const describe = (tool: string): string | undefined => {
     descriptions ??= transcript.toolDescriptions();
     return descriptions.get(tool);
   };
-  return { ...instruments, ...settings, runs: (pass) => !disable.includes(pass), describe };
+  return { counter, kernels, ...settings, runs: (pass) => !disable.includes(pass), describe };
 }

@@ -40,7 +40,7 @@ export function addHabits(draft: Draft): void {
     candidates.account.push({
       entry,
       passage,
-      value: valueFrom({ ...signals, score: scoreOf(signals, moment.weights) }, WEIGHT),
+      value: valueFrom({ score: scoreOf(signals, moment.weights), ...signals }, WEIGHT),
     });
   }
 }

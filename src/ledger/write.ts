@@ -80,9 +80,9 @@ export function writeLedger(sources: Sources, tokens: number, sizeOf: (ledger: s
   const visibleLines = new Set<number>();
   for (const { scan } of shown) for (const line of scan.lines) visibleLines.add(line);
   const draft: Draft = {
+    tokens,
     ...sources,
     moment: { ...moment, halfLife: HORIZON * moment.halfLife },
-    tokens,
     visibleLines,
     candidates: { reports: [], essential: [], account: [], code: [], findings: [] },
     entryOf: new Map(),
