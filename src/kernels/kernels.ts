@@ -67,35 +67,14 @@ export interface Kernels {
   sharedRuns(lineHashes: readonly Int32Array[], minLines: number): SharedRun[];
 }
 
-/** Small scans share a buffer, since allocating one costs as much as scanning some hundred characters. */
-const SHARED_VALUES = 4096;
-let shared = new Int32Array(0);
-let sharedBuffer = shared.buffer;
-let sharedEnd = 0;
-
-/** A scan whose four arrays follow one another and take `length` values. `fill` writes them into `values` from `at` on. */
-export function createScan(
-  lineCount: number,
-  wordValues: number,
-  length: number,
-  fill: (values: Int32Array, at: number) => void,
-): Scan {
-  const isSmall = length <= SHARED_VALUES / 4;
-  if (isSmall && sharedEnd + length > shared.length) {
-    shared = new Int32Array(SHARED_VALUES);
-    sharedBuffer = shared.buffer;
-    sharedEnd = 0;
-  }
-  const values = isSmall ? shared : new Int32Array(length);
-  const at = isSmall ? sharedEnd : 0;
-  if (isSmall) sharedEnd += length;
-  fill(values, at);
-  const buffer = isSmall ? sharedBuffer : values.buffer;
+/** Splits one array into the four of a scan, which is far cheaper than allocating each. */
+export function splitScan(values: Int32Array, lineCount: number, wordValues: number): Scan {
+  const { buffer, byteOffset } = values;
   const namesAt = 3 * lineCount + wordValues;
   return {
-    lines: new Int32Array(buffer, 4 * at, lineCount),
-    lineSpans: new Int32Array(buffer, 4 * (at + lineCount), 2 * lineCount),
-    words: new Int32Array(buffer, 4 * (at + 3 * lineCount), wordValues),
-    names: new Int32Array(buffer, 4 * (at + namesAt), length - namesAt),
+    lines: new Int32Array(buffer, byteOffset, lineCount),
+    lineSpans: new Int32Array(buffer, byteOffset + 4 * lineCount, 2 * lineCount),
+    words: new Int32Array(buffer, byteOffset + 12 * lineCount, wordValues),
+    names: new Int32Array(buffer, byteOffset + 4 * namesAt, values.length - namesAt),
   };
 }

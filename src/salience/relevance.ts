@@ -3,6 +3,8 @@ import type { Kernels } from '../kernels/engines.ts';
 
 const SATURATION = 1.2;
 const LENGTH_EFFECT = 0.75;
+/** Of a huge paste, only so many distinct words are part of the goal. Every ranking makes a table of them. */
+const MOST_GOAL_WORDS = 20_000;
 
 /** BM25 of each text against the goal, as a share of the best. `lengths` are the texts' tokens. */
 export function relevances(
@@ -16,7 +18,7 @@ export function relevances(
   for (let holders = 0; holders <= texts.length; holders++)
     rarities.push(Math.log(1 + (texts.length - holders + 0.5) / (holders + 0.5)));
   const scores = kernels.bm25({
-    goal: goal.map(({ scan }) => scan.words),
+    goal: goal.map(({ scan }) => scan.words.subarray(0, 2 * MOST_GOAL_WORDS)),
     texts: texts.map(({ scan }) => scan.words),
     dampings: lengths.map((length) => SATURATION * (1 - LENGTH_EFFECT + (LENGTH_EFFECT * length) / meanLength)),
     rarities,

@@ -19,8 +19,8 @@ const SECRETS = [
   /((?:(?:api|access|secret|private|signing|auth)[_-]?key|secret|(?<!page_?|next_?)token|passw(?:or)?d)\\?["']? ?[:=] ?\\?["']?)(?=[\w+/=!@#%^&*-]{0,80}\d)(?=[\d_-]{0,80}[a-z])[\w+/=!@#%^&*-]{8,}(?![\w(]|\.\w)/gi,
 ];
 /**
- * Wherever one of those patterns matches, so does one of these. Nearly every text has no secret, which they show five
- * times sooner, because each begins at a rare character and looks back from there.
+ * Wherever one of those patterns matches, so does one of these. Nearly every text has no secret, which they show
+ * sooner, because they begin at rare characters. A new pattern needs a clue, and examples in test/text/secrets.test.ts.
  */
 const CLUES = [
   /[=:](?<=(?:pass(?:w(?:or)?d|phrase)?|pwd|secret|key|token|credentials?|_base|sig|cookie|\.env[\w.]{0,20})\\?["']? ?.)|:\/\/[^\s:/@]{0,80}:/i,

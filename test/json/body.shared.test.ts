@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { deflateSync, inflateSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
+import { readTranscript } from '../../src/formats/read.ts';
 import { JsonBody } from '../../src/json/body.ts';
 import { encodedLength, encodeWhole } from '../../src/json/encode.ts';
 import { PAGE_BYTES, Pages } from '../../src/json/pages.ts';
@@ -134,6 +135,33 @@ describe('messages that were read before', () => {
     for (const middle of 'xyx') expect(read('a', withMiddle(middle))).toEqual([withMiddle(middle)]);
     const [one, other] = read('a', withMiddle('x'), withMiddle('x'));
     expect(one).not.toBe(other);
+  });
+
+  test('are read once, but again for another format', () => {
+    const request = () => read('d', message('one'));
+    const [first] = readTranscript(request(), 'anthropic').messages;
+    expect(readTranscript(request(), 'anthropic').messages[0]).toBe(first);
+    expect(() => readTranscript([...request(), { role: 'tool' }], 'anthropic')).toThrow('[1].role');
+    expect(readTranscript(request(), 'openai-chat').messages[0]).not.toBe(first);
+  });
+
+  test('are paired with the call that comes before them this time', () => {
+    const call = (id) => ({ role: 'model', parts: [{ functionCall: { id, name: 'run', args: {} } }] });
+    const result = {
+      role: 'user',
+      parts: [{ functionResponse: { name: 'run', response: { output: 'x'.repeat(200) } } }],
+    };
+    for (const id of ['first', 'second']) {
+      const [asked, answered] = readTranscript(read('e', call(id), result), 'gemini').messages;
+      expect(answered.parts[0].id).toBe(asked.parts[0].id);
+    }
+  });
+
+  test('are read again by a caller who owns and changes them', () => {
+    const own = [message('one')];
+    readTranscript(own);
+    own[0].content = 'two';
+    expect(readTranscript(own).messages[0].parts[0].text).toBe('two');
   });
 
   test('are still found at the start of a history that is larger than the cache', () => {

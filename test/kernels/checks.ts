@@ -171,6 +171,34 @@ for (const engine of ['wasm', 'js'] as const) {
     same(found, ['app.ts', 'getUser', 'dry-run', 'b1234', 'x_y_z']);
   });
 
+  check(`${engine}: scores by BM25 exactly as its formula does`, () => {
+    // Multiples of 64 meet in the slots of a small table.
+    const word = fc.tuple(
+      fc.oneof(fc.integer({ min: 1, max: 12 }), fc.constantFrom(64, 128, 192)),
+      fc.integer({ min: 1, max: 9 }),
+    );
+    const text = fc.uniqueArray(word, { selector: ([wordHash]) => wordHash });
+    forAll(fc.tuple(fc.array(text, { maxLength: 3 }), fc.array(text)), ([goal, texts]) => {
+      const holds = (wanted) => (words) => words.some(([wordHash]) => wordHash === wanted);
+      const dampings = texts.map((_, at) => 0.3 + at / 7);
+      const rarities = [...texts, []].map((_, holders) => 1 / (holders + 0.1));
+      const expected = texts.map((words, at) =>
+        words
+          .filter(([wordHash]) => goal.some(holds(wordHash)))
+          .map(([wordHash, count]) => (rarities[texts.filter(holds(wordHash)).length] * count) / (count + dampings[at]))
+          .reduce((sum, score) => sum + score, 0),
+      );
+      const packed = (lists) => lists.map((words) => Int32Array.from(words.flat()));
+      same(kernelsFor(engine).bm25({ goal: packed(goal), texts: packed(texts), dampings, rarities }), expected);
+    });
+  });
+  check(`${engine}: scores by BM25 while memory grows`, () => {
+    const words = Int32Array.from({ length: 600_000 }, (_, at) => (at % 2 ? 1 : at / 2 + 1));
+    const texts = [words.subarray(0, 4), words, words];
+    const scores = kernelsFor(engine).bm25({ goal: [words], texts, dampings: [1, 1, 3], rarities: [0, 0, 2, 4] });
+    same(scores, [4, 300_002, 150_001]);
+  });
+
   check(`${engine}: finds the runs that a later text repeats, in the latest one`, () => {
     const texts = ['x\na\nb\n\nc\ny\n', 'a\nb\n\nc\n', 'z\r\nz\r\na\r\nb\r\n\r\nc'];
     same(sharedRuns(texts, options), [

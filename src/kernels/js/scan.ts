@@ -3,7 +3,8 @@
 // A word is three or more letters and digits (U+00C0 to U+1FFF count as letters), or two adjacent CJK characters.
 // A name is 4 to 120 ASCII characters: letters, digits and underscores, joined by up to two dots or hyphens at a time,
 // with at least one joiner, digit, underscore or inner capital.
-import { createScan, type Scan } from '../kernels.ts';
+import { type Scan, splitScan } from '../kernels.ts';
+import { allocate } from '../pool.ts';
 import { type Source, stringOf } from '../text-handle.ts';
 import { Distinct } from './distinct.ts';
 import { FOLD_CASE, spanHash } from './span-hash.ts';
@@ -142,17 +143,12 @@ export function scan(source: Source): Scan {
     spans.push(unitsAt(bytes, end));
   }
 
-  const result = createScan(
-    lines.length,
-    words.length,
-    3 * lines.length + words.length + names.length,
-    (values, at) => {
-      values.set(lines, at);
-      values.set(spans, at + lines.length);
-      values.set(words.values.subarray(0, words.length), at + 3 * lines.length);
-      values.set(names.values.subarray(0, names.length), at + 3 * lines.length + words.length);
-    },
-  );
+  const values = allocate(3 * lines.length + words.length + names.length);
+  const result = splitScan(values, lines.length, words.length);
+  result.lines.set(lines);
+  result.lineSpans.set(spans);
+  result.words.set(words.values.subarray(0, words.length));
+  result.names.set(names.values.subarray(0, names.length));
   if (length > 1 << 16) for (const list of [words, names]) list.reset(0);
   return result;
 }

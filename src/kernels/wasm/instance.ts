@@ -11,7 +11,9 @@ export interface CoreExports {
   hash(text: number, length: number): bigint;
   minhash(text: number, length: number): void;
   scan(text: number, length: number, isAscii: boolean): number;
-  bm25(texts: number): void;
+  setGoal(start: number, end: number): number;
+  matchWords(start: number, end: number): number;
+  scoreMatches(texts: number): void;
   agreeing(): number;
   dedupLines(length: number, strip: boolean, fold: boolean): number;
   sharedRuns(texts: number, longest: number, minLines: number): number;

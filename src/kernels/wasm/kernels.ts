@@ -1,15 +1,16 @@
 import { dedupLines as dedupLinesInJs } from '../js/dedup-lines.ts';
 import {
-  type Bm25Input,
-  createScan,
   type Deduped,
   type DedupOptions,
   type Kernels,
   type Scan,
   type SharedRun,
   SIGNATURE_LENGTH,
+  splitScan,
 } from '../kernels.ts';
+import { allocate } from '../pool.ts';
 import { type Source, stringOf } from '../text-handle.ts';
+import { bm25 } from './bm25.ts';
 import { type Instance, instance } from './instance.ts';
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
@@ -43,33 +44,9 @@ function scan(text: Source): Scan {
   const output = wasm.exports.scan(address, byteLength, byteLength === stringOf(text).length) / 4;
   const { words } = wasm;
   const at = wasm.resultsAt / 4;
-  const written = words.subarray(output, output + words[at + 2]);
-  return createScan(words[at], words[at + 1], written.length, (values, start) => values.set(written, start));
-}
-
-function bm25({ goal, texts, dampings, rarities }: Bm25Input): number[] {
-  const wasm = instance();
-  const valuesIn = (lists: readonly Int32Array[]): number => lists.reduce((sum, { length }) => sum + length, 0);
-  wasm.claim(20 * (texts.length + 1) + 4 * (valuesIn(goal) + valuesIn(texts)));
-  const { words, inputAt } = wasm;
-  const floats = new Float64Array(words.buffer, inputAt, 2 * texts.length + 1);
-  floats.set(dampings);
-  floats.set(rarities, texts.length);
-  let end = inputAt / 4 + 2 * floats.length;
-  let next = end + texts.length + 1;
-  const append = (list: Int32Array): void => {
-    words.set(list, next);
-    next += list.length;
-  };
-  goal.forEach(append);
-  words[end++] = 4 * next;
-  for (const list of texts) {
-    append(list);
-    words[end++] = 4 * next;
-  }
-  wasm.exports.bm25(texts.length);
-  const scores = new Float64Array(wasm.words.buffer, inputAt, texts.length);
-  return texts.map((_, text) => scores[text]);
+  const values = allocate(words[at + 2]);
+  values.set(words.subarray(output, output + values.length));
+  return splitScan(values, words[at], words[at + 1]);
 }
 
 /** A view of what the last line dedup wrote. */
