@@ -1,18 +1,22 @@
 import type { Span } from '../history/block.ts';
+import { perText } from '../history/text.ts';
 import { spokenText, type Turn } from '../history/turns.ts';
 import { HOST_REPEATS } from '../history/voices.ts';
 import { lastingSentences, STRONG } from '../recall/lasting.ts';
-import type { ChatMemory } from '../recall/memory.ts';
 import type { Plan } from './plan.ts';
 import type { Protection } from './protect.ts';
 
 /** Requests are compared by this many characters. */
 const KEY_LENGTH = 300;
 
+const strongestIn = perText((text) =>
+  lastingSentences(text).reduce((most, { strength }) => Math.max(most, strength), 0),
+);
+
 /** The strength of the strongest rule or lasting fact that the person stated in a turn. */
-export const ruleStrength = (turn: Turn, memory?: ChatMemory): number =>
-  (memory?.notableSentences(spokenText(turn)) ?? lastingSentences(spokenText(turn))).reduce(
-    (most, { strength }) => Math.max(most, strength),
+export const ruleStrength = ({ request }: Turn): number =>
+  request.reduce(
+    (most, { voice, arrived }) => (voice === 'person' ? Math.max(most, strongestIn(arrived.text)) : most),
     0,
   );
 
@@ -70,10 +74,10 @@ export class OldTurns {
   }
 
   /** Takes back the turns in which the person laid down a rule or gave a lasting fact, the surest first. */
-  takeLasting(limit: number, memory: ChatMemory): void {
+  takeLasting(limit: number): void {
     const ranked = [...this.#turns]
       .reverse()
-      .map((turn) => ({ turn, strength: turn.isPersonal ? ruleStrength(turn, memory) : 0 }));
+      .map((turn) => ({ turn, strength: turn.isPersonal ? ruleStrength(turn) : 0 }));
     for (const { turn, strength } of ranked.sort((a, b) => b.strength - a.strength)) {
       if (strength >= STRONG) this.#take(turn, limit);
     }

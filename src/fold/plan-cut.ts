@@ -89,7 +89,7 @@ export function planCut(
     if (plan.requests.has(block) && plan.tokens + plan.raisePrice(block, WHOLE) <= limit) plan.raise(block, WHOLE);
   }
 
-  old.takeLasting(Math.min(limit, plan.tokens + free * RULES_SHARE), state.memory);
+  old.takeLasting(Math.min(limit, plan.tokens + free * RULES_SHARE));
   keepProposals(plan, old, turns, free, limit);
   keepLasting(plan, old, state, turns, free, limit);
   keepTaskList(plan, old, state, free);

@@ -1,31 +1,7 @@
 // What is known of a file's current text. Reads, writes and edits are replayed in order, so that the ledger can quote
 // the code as it now stands, in one piece, and never a line that has since been replaced.
-import { GUTTER } from '../excerpts/shape.ts';
 import type { Replacement } from '../history/describe-call.ts';
-
-/** Lines that follow each other in the file. An edit needs them as one text, and a read as a list. */
-export class Fragment {
-  /** The number of the first line, or NaN if that is not known. */
-  first: number;
-  #text: string | undefined;
-  #lines: readonly string[] | undefined;
-
-  constructor(content: string | readonly string[], first = Number.NaN) {
-    this.first = first;
-    if (typeof content === 'string') this.#text = content;
-    else this.#lines = content;
-  }
-
-  get text(): string {
-    this.#text ??= this.lines.join('\n');
-    return this.#text;
-  }
-
-  get lines(): readonly string[] {
-    this.#lines ??= this.text.split('\n');
-    return this.#lines;
-  }
-}
+import { Fragment } from './fragments.ts';
 
 /** Shorter lines, such as `return nil`, stand in many places and say nothing of where a fragment belongs. */
 const TELLING_LINE = 14;
@@ -33,53 +9,6 @@ const TELLING_LINE = 14;
 const MOST_FRAGMENTS = 60;
 /** Replacing everywhere can double a text each time. A fragment that would gain more characters is forgotten. */
 const MOST_REPLACED = 100_000;
-/** A line by which a tool says that it left something out. */
-const OMISSION =
-  /^\s*(…$|[[(<….].{0,120}(truncated|omitted|elided|more lines|Showing lines|lines? (above|below|total)|End of file))|…\d+ \w+ truncated…/i;
-
-/** Some tools put a space after a line number's separator, and then every line has one. */
-const isPadded = (text: string): boolean => /\n *\d+[:|│] /.test(`\n${text}`) && !/\n *\d+[:|│]\S/.test(`\n${text}`);
-
-function numbered(lines: readonly string[], text: string): Fragment[] {
-  const fragments: Fragment[] = [];
-  const padding = Number(isPadded(text));
-  const mayOmit = text.includes('truncated');
-  let run: string[] = [];
-  let next = Number.NaN;
-  for (const line of lines) {
-    const gutter = GUTTER.exec(line)?.[0];
-    if (!gutter || (mayOmit && line.includes('truncated') && OMISSION.test(line))) continue;
-    const number = Number.parseInt(gutter, 10);
-    if (number !== next) {
-      run = [];
-      fragments.push(new Fragment(run, number));
-    }
-    run.push(line.slice(gutter.length + padding));
-    next = number + 1;
-  }
-  return fragments;
-}
-
-/** The fragments that a read shows, without line numbers and without the tool's own remarks. */
-export function fragmentsOf(shown: string, first: number): Fragment[] {
-  const whole = new Fragment(shown.endsWith('\n') ? shown.slice(0, -1) : shown, first);
-  const { lines, text } = whole;
-  const opening = lines.slice(0, 12);
-  if (opening.filter((line) => GUTTER.test(line)).length >= 0.6 * opening.length) {
-    const fragments = numbered(lines, text);
-    // A column of data also begins with numbers, but those do not count up.
-    if (fragments.length <= 1 + lines.length / 8) return fragments;
-  }
-  const fragments: Fragment[] = [];
-  let start = 0;
-  for (let at = 0; at <= lines.length; at++) {
-    if (at < lines.length && !OMISSION.test(lines[at])) continue;
-    if (at - start === lines.length) return [whole];
-    if (at > start) fragments.push(new Fragment(lines.slice(start, at), start ? Number.NaN : first));
-    start = at + 1;
-  }
-  return fragments;
-}
 
 /** For each telling line, where it stands, or -1 if it stands in several places. */
 function placesOf(lines: readonly string[]): Map<string, number> {
@@ -94,19 +23,14 @@ function placesOf(lines: readonly string[]): Map<string, number> {
 /** A range of old lines, which may reach past either end. One that rests on a single shared line is not sure. */
 type Overlap = [from: number, to: number, isSure: boolean];
 
-/** The lines of `old` whose place `fresh` takes, going by their numbers. */
-function overlapByNumber(old: Fragment, fresh: Fragment): Overlap | undefined {
+/** The lines of `old` whose place `fresh` takes. Without numbers to go by, it asks for the places of the fresh lines. */
+function overlapOf(old: Fragment, fresh: Fragment, placesOfFresh: () => Map<string, number>): Overlap | undefined {
+  const { lines } = old;
+  const { length } = fresh.lines;
   const offset = fresh.first - old.first;
-  const end = offset + fresh.lines.length;
-  return offset > old.lines.length || end < 0 ? undefined : [offset, end, true];
-}
-
-/** The same, going by the lines that they share. `places` are those of `fresh`. */
-function overlapByText(
-  { lines }: Fragment,
-  { lines: { length } }: Fragment,
-  places: Map<string, number>,
-): Overlap | undefined {
+  if (!Number.isNaN(offset))
+    return offset > lines.length || offset + length < 0 ? undefined : [offset, offset + length, true];
+  const places = placesOfFresh();
   let best: { from: number; to: number; last: number; count: number } | undefined;
   let run: typeof best;
   for (let at = 0; at < lines.length; at++) {
@@ -142,14 +66,16 @@ export class FileContent {
   /** Takes lines as the file now has them. They replace what was known of that place. */
   observe(seen: Fragment): void {
     let places: Map<string, number> | undefined;
+    const placesOfSeen = (): Map<string, number> => {
+      places ??= placesOf(seen.lines);
+      return places;
+    };
     const others: Fragment[] = [];
     let before: Fragment | undefined;
     let after: Fragment | undefined;
     let at = -1;
     for (const old of this.fragments) {
-      const isNumbered = !Number.isNaN(seen.first - old.first);
-      if (!isNumbered) places ??= placesOf(seen.lines);
-      const overlap = places && !isNumbered ? overlapByText(old, seen, places) : overlapByNumber(old, seen);
+      const overlap = overlapOf(old, seen, placesOfSeen);
       if (!overlap) {
         others.push(old);
         continue;

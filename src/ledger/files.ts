@@ -5,7 +5,8 @@ import { CHARACTERS_PER_TOKEN, type Item, recencyOf, saliences } from '../salien
 import { flatten } from '../text/clip.ts';
 import { isSecretFile } from '../text/secrets.ts';
 import { type Draft, type Entry, isVisible, substanceOf, valueFrom } from './entry.ts';
-import { FileContent, Fragment, fragmentsOf } from './file-content.ts';
+import { FileContent } from './file-content.ts';
+import { Fragment, fragmentsOf } from './fragments.ts';
 import { HEADINGS, OUTCOME } from './labels.ts';
 import { isRefusal, type Output, outcomeOf, verdictOnChange } from './output.ts';
 import { CODE_SIZE, linePassages, PROSE_SIZE } from './passages.ts';

@@ -55,11 +55,9 @@ function listedName(table: NameTable, row: number, isCode: boolean): string | un
   if (text[start - 1] === '\\' || FIELD_NAME.test(text.slice(end, end + 4))) return undefined;
   if (isNoise(name, text.slice(Math.max(0, start - 2), start), table.timesUsed(row) > 0, isCode)) return undefined;
   const around = text.slice(Math.max(0, start - REACH), end + REACH);
-  const masked = withoutSecrets(around);
-  const mayBeSecret = (): boolean =>
-    /\d/.test(name) || /pass|pwd|secret|key|token|cookie|curl|\.env|:\/\//i.test(around);
-  const isSecret = !masked.includes(name) || (name.length > 20 && text.includes('PRIVATE KEY'));
-  if (isSecret && mayBeSecret()) return undefined;
+  if (/\d/.test(name) || /pass|pwd|secret|key|token|cookie|curl|\.env|:\/\//i.test(around)) {
+    if (!withoutSecrets(around).includes(name) || (name.length > 20 && text.includes('PRIVATE KEY'))) return undefined;
+  }
   const isPiece = text[end] === '@' || text[start - 1] === '@' || (text[start - 1] === '/' && FILE_NAME.test(name));
   if (!isPiece) return name;
   const from = start - (matchAt(BEFORE, text, start)?.[1].length ?? 0);

@@ -22,7 +22,6 @@ const OUTCOME_LENGTH = 160;
 export const IN_BACKGROUND = /\bin (the )?background\b|\bbackground (job|task|process|shell|agent)/i;
 /** Some lines of `Name: value` or of tags, and then a line that announces the output. */
 const ENVELOPE = /^((?:[^\n]{0,200}\n){1,8}?)(?:Output:|<output>)[ \t]*(?:\n|$)/;
-const LONGEST_ENVELOPE = 1620;
 const EXIT_CODE = /(?:exit(?:ed)?(?: with)?[ _]code|returncode)\W{1,3}(\d+)/i;
 const RUNNING = /^.*\brunning\b.*$/im;
 const REMINDER = '\n<system-reminder>';
@@ -34,8 +33,8 @@ function statusIn(envelope: string): string {
 
 /** How many characters at a text's start are the host's envelope, with its ids and timings. */
 export function envelopeLength(text: string): number {
-  const found = /[O<]o?utput[:>]/.test(text.slice(0, LONGEST_ENVELOPE)) ? ENVELOPE.exec(text) : null;
-  return found && /code|time|running/i.test(found[1]) ? found[0].length : 0;
+  const [envelope, head] = ENVELOPE.exec(text) ?? [];
+  return envelope && /code|time|running/i.test(head) ? envelope.length : 0;
 }
 
 function unwrap(text: string): Omit<Output, 'isFlagged'> {

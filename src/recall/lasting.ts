@@ -35,7 +35,7 @@ const forCues = (sentence: string): string =>
   sentence
     .slice(0, LONGEST_SENTENCE)
     .toLowerCase()
-    .replace(/’/g, "'")
+    .replaceAll('’', "'")
     .replace(/^(?:[-*•]|\d+[.)]) +/, '');
 
 /** Whether a sentence may take back or change something that was said before. */

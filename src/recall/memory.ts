@@ -2,7 +2,7 @@
 
 import { rarity } from './bm25.ts';
 import { ChatIndex, type Matches, type Quote } from './chat-index.ts';
-import { isAsking, isChange, type LastingSentence, rateSentences, WORTH_KEEPING } from './lasting.ts';
+import { isAsking, isChange, rateSentences, WORTH_KEEPING } from './lasting.ts';
 import { type Candidate, SentencePicker } from './pick-sentences.ts';
 import { sentencesOf } from './sentences.ts';
 import { Vocabulary } from './terms.ts';
@@ -48,23 +48,15 @@ export class ChatMemory {
   /** Indexing waits for the first search, which in an agent's work may never come. */
   readonly #unindexed: Quote[] = [];
   #candidates: (Candidate & Quote)[] = [];
-  /** For each of the person's messages, the sentences that may last or may take something back. */
-  readonly #notable = new Map<string, readonly LastingSentence[]>();
-
-  /** A cut asks about a message before it has been added, and so does every cut until it leaves. */
-  notableSentences(message: string): readonly LastingSentence[] {
-    const sentences =
-      this.#notable.get(message) ?? rateSentences(message).filter(({ text, strength }) => strength || isChange(text));
-    this.#notable.set(message, sentences);
-    return sentences;
-  }
 
   /** Takes in a message of the person or the model, whether or not it has left. Add them in order. */
   add(message: Quote): void {
     this.#unindexed.push(message);
     if (message.speaker !== 'user') return;
-    for (const { text, strength } of this.notableSentences(message.text))
-      this.#candidates.push({ index: message.index, speaker: 'user', text, strength, isPart: false });
+    for (const { text, strength } of rateSentences(message.text)) {
+      if (strength || isChange(text))
+        this.#candidates.push({ text, strength, index: message.index, speaker: 'user', isPart: false });
+    }
     if (this.#candidates.length > 2 * MOST_CANDIDATES) {
       this.#candidates = this.#picker.pick(this.#candidates, 8 * MOST_CANDIDATES, () => 8, WORTH_KEEPING);
     }

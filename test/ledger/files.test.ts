@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { FileContent, Fragment } from '../../src/ledger/file-content.ts';
+import { FileContent } from '../../src/ledger/file-content.ts';
+import { Fragment } from '../../src/ledger/fragments.ts';
 import { times } from '../support/conversation.ts';
 import { notes, step } from './notes.ts';
 
