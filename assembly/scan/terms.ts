@@ -10,8 +10,6 @@ import { spanHash, tripleAt } from './spans';
 
 const QUEUE_BYTES: usize = 1024;
 const QUEUE = memory.data(<i32>QUEUE_BYTES, 16);
-/** What an empty slot is read as. */
-const NO_RECORD = memory.data(8, 8);
 
 let queued: usize = 0;
 export let wordsEnd: usize = 0;
@@ -21,10 +19,10 @@ let names: usize = 0;
 let table: usize = 0;
 let mask: u32 = 0;
 
+/** An empty slot holds 0. That address can be read like any other, so no branch is needed to guard it. */
 @inline
 function isOther(record: usize, hash: u32, isName: bool): u32 {
-  const differs = <u32>(load<u32>(select<usize>(record, NO_RECORD, record)) != hash) | <u32>(record >= names != isName);
-  return differs & <u32>(record != 0);
+  return <u32>(record != 0) & (<u32>(load<u32>(record) != hash) | <u32>(record >= names != isName));
 }
 
 @inline
@@ -34,16 +32,19 @@ function slotOf(hash: u32, isName: bool): usize {
   return table + (index << 2);
 }
 
+function refile(start: usize, end: usize, size: usize): void {
+  for (let record = start; record < end; record += size) store<u32>(slotOf(load<u32>(record), record >= names), record);
+}
+
 function resize(slots: u32): void {
   reserve(table + (slots << 2));
   memory.fill(table, 0, slots << 2);
   mask = slots - 1;
-  for (let word = words; word < wordsEnd; word += 8) store<u32>(slotOf(load<u32>(word), false), word);
-  for (let name = names; name < namesEnd; name += 12) store<u32>(slotOf(load<u32>(name), true), name);
+  refile(words, wordsEnd, 8);
+  refile(names, namesEnd, 12);
 }
 
 /** Keeps the table no more than half full after `more` records are added. */
-@inline
 function makeRoom(more: usize): void {
   const records = <u32>(((wordsEnd - words) >> 3) + (namesEnd - names) / 12 + more);
   if (records > mask >> 1) resize(2 << (32 - clz(records)));
@@ -90,6 +91,11 @@ function isIdeographic(at: usize): bool {
   return (triple >= 0xe38180 && triple < 0xed9eb0) || (triple >= 0xefa480 && triple < 0xefac80);
 }
 
+/** Not inlined, which keeps the module small. */
+function addMixedWord(start: usize, end: usize): void {
+  addWord(start, end);
+}
+
 function addMixedRun(start: usize, end: usize): void {
   let first = start;
   let letters = 0;
@@ -98,14 +104,14 @@ function addMixedRun(start: usize, end: usize): void {
     const next = at + widthOf(byte);
     if (byte < 0x80 || (byte >= 0xc3 && byte < 0xe2)) letters++;
     else {
-      if (letters >= 3) addWord(first, at);
-      if (isIdeographic(at) && isIdeographic(next)) addWord(at, at + 6);
+      if (letters >= 3) addMixedWord(first, at);
+      if (isIdeographic(at) && isIdeographic(next)) addMixedWord(at, at + 6);
       first = next;
       letters = 0;
     }
     at = next;
   }
-  if (letters >= 3) addWord(first, end);
+  if (letters >= 3) addMixedWord(first, end);
 }
 
 /** Takes a run of three or more bytes that are ASCII letters, digits, or beyond ASCII. */

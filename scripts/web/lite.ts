@@ -11,6 +11,8 @@ const MARK = 'private$';
 
 const bundling = {
   entryPoints: [ENTRY],
+  // This puts the WASM first, where gzip gives its digits a code of their own.
+  inject: ['src/kernels/wasm/instance.ts'],
   bundle: true,
   format: 'esm',
   target: 'es2023',
