@@ -1,5 +1,5 @@
 // Scores texts against a goal, as src/kernels/js/bm25.ts defines it. Linear in the words. It takes one text at a time
-// and keeps only the words that the goal has too, so that a long history is never in memory whole.
+// and keeps only the words that the goal has too, which in a long history are a small part.
 //
 //   INPUT: | dampings, which become scores | rarities | where each text's matches end | goal | table | matches | text |
 //
@@ -34,7 +34,10 @@ export function setGoal(start: usize, end: usize): usize {
   return matches;
 }
 
-/** Replaces a text's words by its matches, and returns their end. No branch asks whether a word is in the goal. */
+/**
+ * Replaces a text's words by its matches, and returns their end. No branch asks whether a word is in the goal, so the
+ * others are counted too, in empty slots that nothing reads.
+ */
 export function matchWords(start: usize, end: usize): usize {
   let match = start;
   for (let word = start; word < end; word += 8) {

@@ -52,6 +52,8 @@ function makeRoom(more: usize): void {
 
 /** Lays the lists out from `start`, and returns where the names begin. A word takes 3 bytes of text or more, a name 5. */
 export function beginTerms(start: usize, length: usize): usize {
+  // The last scan may have ended in a trap, for lack of memory.
+  queued = 0;
   wordsEnd = words = start;
   namesEnd = names = words + 8 * (length / 3 + 1);
   table = names + 12 * (length / 5 + 1);

@@ -1,5 +1,5 @@
 import { ContextfoldError } from '../errors.ts';
-import { readings } from '../json/readings.ts';
+import { derived } from '../json/derived.ts';
 import { aiSdk } from './ai-sdk.ts';
 import { aiSdkUi } from './ai-sdk-ui.ts';
 import { anthropic } from './anthropic.ts';
@@ -35,6 +35,9 @@ export const FORMATS: Readonly<Record<FormatName, Format>> = {
   langchain,
 };
 
+/** A message of many small parts takes far more memory than the item cache reckons for its text. */
+const MOST_KEPT_PARTS = 8;
+
 function listOf(body: Json, key: string, format: Format): readonly Json[] {
   const list = body[key];
   if (list === undefined) {
@@ -59,6 +62,22 @@ function refuseUnknown(messages: readonly Message[], listKey: string): void {
   throw new ContextfoldError('invalid_request', message, { path: listKey });
 }
 
+/** A message that the last request held too, and that the item cache still has, is not read again. */
+function readMessages(list: readonly Json[], format: Format, pathOf: (index: number) => string): Message[] {
+  let previous: Message | undefined;
+  return list.map((raw, index) => {
+    const known = format.readsPrevious ? undefined : derived.get(raw);
+    if (known?.format === format) return known.message as Message;
+    previous = format.readMessage(raw, pathOf(index), previous);
+    const message = uniform(previous);
+    if (known && message.parts.length <= MOST_KEPT_PARTS) {
+      known.format = format;
+      known.message = message;
+    }
+    return message;
+  });
+}
+
 /** Reads a request body or a bare list of messages. Throws `invalid_request` with the path of a wrong shape. */
 export function readTranscript(request: unknown, name?: FormatName): Transcript {
   const isBare = Array.isArray(request);
@@ -69,18 +88,10 @@ export function readTranscript(request: unknown, name?: FormatName): Transcript 
   const list = isBare ? objectsAt(request, '') : listOf(body, listKey, format);
   const head = format.readHead(body);
   const split = format.split?.(list, body, listKey);
-  const messages: Message[] = [];
-  let previous: Message | undefined;
-  for (const [index, raw] of (split?.messages ?? list).entries()) {
-    // A message that the last request held too need not be read again.
-    const reading = (!format.readsPrevious && readings.get(raw)) || {};
-    if (reading.reader !== format) {
-      previous = format.readMessage(raw, `${listKey}[${split?.origins[index] ?? index}]`, previous);
-      reading.result = uniform(previous);
-      reading.reader = format;
-    }
-    messages.push(withLoadedTools(reading.result as Message, head));
-  }
+  const pathOf = (index: number): string => `${listKey}[${split?.origins[index] ?? index}]`;
+  const messages = readMessages(split?.messages ?? list, format, pathOf).map((message) =>
+    withLoadedTools(message, head),
+  );
   if (!name && (isBare || listKey === 'messages')) refuseUnknown(messages, listKey);
   return {
     format,

@@ -9,40 +9,43 @@ export interface Instruments {
 
 /** A string with its measurements, each taken once, when it is first needed. */
 export class Text extends TextHandle {
-  readonly #instruments: Instruments;
+  readonly #counter: Counter;
+  readonly #kernels: Kernels;
   #tokens = -1;
   #digest: bigint | undefined;
   #scan: Scan | undefined;
   #signature: Uint32Array | undefined;
 
-  constructor(value: string, instruments: Instruments) {
+  /** A text outlives its request in the fold's cache, so it keeps the two instruments and nothing else of a context. */
+  constructor(value: string, { counter, kernels }: Instruments) {
     super(value);
-    this.#instruments = instruments;
+    this.#counter = counter;
+    this.#kernels = kernels;
   }
 
   get tokens(): number {
-    if (this.#tokens < 0) this.#tokens = this.#instruments.counter.text(this);
+    if (this.#tokens < 0) this.#tokens = this.#counter.text(this);
     return this.#tokens;
   }
 
   get digest(): bigint {
-    this.#digest ??= this.#instruments.kernels.hash(this);
+    this.#digest ??= this.#kernels.hash(this);
     return this.#digest;
   }
 
   get scan(): Scan {
-    this.#scan ??= this.#instruments.kernels.scan(this);
+    this.#scan ??= this.#kernels.scan(this);
     return this.#scan;
   }
 
   get signature(): Uint32Array {
-    this.#signature ??= this.#instruments.kernels.minhash(this);
+    this.#signature ??= this.#kernels.minhash(this);
     return this.#signature;
   }
 
   /** Another string under the same instruments, or this one if it is the same. */
   with(value: string): Text {
-    return value === this.value ? this : new Text(value, this.#instruments);
+    return value === this.value ? this : new Text(value, { counter: this.#counter, kernels: this.#kernels });
   }
 }
 

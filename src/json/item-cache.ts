@@ -2,13 +2,13 @@
 // last few have been read before. A hash finds an entry; its caller and every byte must then match, so a collision can
 // cost time but never hands over another message.
 import { ByteRange } from './byte-range.ts';
+import { derived } from './derived.ts';
 import { Pages } from './pages.ts';
-import { readings } from './readings.ts';
 import { ranges } from './spans.ts';
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
-/** Of JSON text. With the parsed values it takes two to three times as much. */
+/** Of JSON text. With the parsed values and the messages made of them it takes up to five times as much. */
 const CAPACITY_BYTES = 4 * 2 ** 20;
 /** What an entry is reckoned to hold besides its text. */
 const ENTRY_BYTES = 600;
@@ -57,13 +57,12 @@ function remove(hash: number): void {
   const entry = entries.get(hash);
   if (!entry) return;
   heldBytes -= entry.view.byteLength + ENTRY_BYTES;
-  readings.delete(entry.value);
+  derived.delete(entry.value);
   entries.delete(hash);
 }
 
 export function clearItemCache(): void {
-  entries.clear();
-  heldBytes = 0;
+  for (const hash of entries.keys()) remove(hash);
 }
 
 /** One request's use of the cache. */
@@ -96,7 +95,7 @@ export class CachedItems {
     // With bytes of its own, an entry does not keep the whole of a finished request alive.
     const own = bytes.slice();
     ranges.set(value, new ByteRange(Pages.of(own), 0, own.length));
-    readings.set(value, {});
+    derived.set(value, {});
     heldBytes += bytes.length + ENTRY_BYTES;
     this.#use(hash, { caller: this.#caller, view: viewOf(own), value, request: 0 });
     return value;

@@ -41,8 +41,9 @@ class Steps {
   readonly headings: Unranked[] = [];
   readonly quotables: Quotable[] = [];
   readonly #draft: Draft;
-  /** The identities of the steps that have been taken, and their programs, failures and headings. */
+  /** The identities of the steps that have been taken. */
   readonly #done = new Set<string>();
+  /** Their programs, failures and headings. */
   readonly #later = new Set<string>();
   /** For each program, the entry of its next run that did not fail, unless the request still shows that. */
   readonly #successes = new Map<string, Entry | undefined>();
@@ -138,7 +139,7 @@ class Steps {
       into: role === 'answer' || role === 'report' ? candidates.reports : candidates.findings,
       split: () => passagesOf(output.text),
       weigh: (passage) => {
-        isOutdated ??= record.outdatedPassages(step);
+        isOutdated ??= record.testForOutdated(step);
         return isOutdated(passage.text) ? 0 : isLog ? weightInLog(passage) : 1;
       },
     });

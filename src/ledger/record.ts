@@ -206,7 +206,7 @@ export class WorkRecord {
   }
 
   /** A test of whether a passage of a search, or of a command that prints files, is from a file that has changed since. */
-  outdatedPassages({ actions, message, role }: Step): (passage: string) => boolean {
+  testForOutdated({ actions, message, role }: Step): (passage: string) => boolean {
     if (role) return () => false;
     const hasChanged = (path: string): boolean => (this.fileAt(path)?.changedAt ?? 0) > message;
     const namesChangedFile = actions.some(

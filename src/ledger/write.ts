@@ -75,13 +75,16 @@ function select(draft: Draft, shown: readonly Text[], prices: Prices, tokens: nu
 
 /** The ledger's text within `tokens`, which may be nothing. `sizeOf` gives what a text costs where it will stand. */
 export function writeLedger(sources: Sources, tokens: number, sizeOf: (ledger: string) => number): string {
-  const { usage, visible, context, moment } = sources;
+  const { record, usage, visible, context, moment } = sources;
   const shown = [...visible].map(([block, form]) => (form.level === WHOLE ? usage.itemOf(block).text : form.text));
   const visibleLines = new Set<number>();
   for (const { scan } of shown) for (const line of scan.lines) visibleLines.add(line);
   const draft: Draft = {
+    record,
+    usage,
+    visible,
+    context,
     tokens,
-    ...sources,
     moment: { ...moment, halfLife: HORIZON * moment.halfLife },
     visibleLines,
     candidates: { reports: [], essential: [], account: [], code: [], findings: [] },

@@ -102,19 +102,19 @@ export class Repeats {
   }
 }
 
-const isShownResult = (block: Block): boolean => isResult(block) && !isApproval(block);
+const isToolResult = (block: Block): boolean => isResult(block) && !isApproval(block);
 
 /** Ties each back-reference that was fed back to the text that it stands for. */
 export const earlierReferences: ArrivalPass = (spans, { repeats }) =>
   changesForBlocks(spans, (block) => {
-    const form = isShownResult(block) ? repeats.resolve(block) : undefined;
+    const form = isToolResult(block) ? repeats.resolve(block) : undefined;
     return form && { kind: 'restore', block, form, source: form };
   });
 
 /** The first copy of each text shows it, and later copies refer to that one. */
 export const exactRepeats: ArrivalPass = (spans, { repeats, editsFrom, isCut, context }) =>
   changesForBlocks(spans, (block) => {
-    if (!isShownResult(block)) return undefined;
+    if (!isToolResult(block)) return undefined;
     const mayEdit = isEditableResult(block) && block.inherited === undefined && block.message >= editsFrom;
     const form = repeats.add(block, mayEdit, !isCut, context);
     return form && { kind: 'show', block, form };

@@ -4,7 +4,7 @@ import { isSameFile } from '../history/pins.ts';
 import { presence, rarity } from './bm25.ts';
 import { chunkEnds } from './chunks.ts';
 import { type Source, shareFile } from './sources.ts';
-import { Vocabulary } from './terms.ts';
+import { termsOf } from './terms.ts';
 
 export interface Hit {
   readonly source: Source;
@@ -67,8 +67,8 @@ function weightOf({ kind, answers }: Source): number {
 }
 
 function scoreChunks(sources: readonly Source[], query: string): Hit[] {
-  const vocabulary = new Vocabulary();
-  const queryTerms = vocabulary.termsOf(query).slice(0, MOST_QUERY_TERMS);
+  const stems = new Map<string, string[]>();
+  const queryTerms = termsOf(query, stems).slice(0, MOST_QUERY_TERMS);
   const wanted = new Set([...queryTerms, ...pairsOf(queryTerms)]);
   const phrase = query.toLowerCase();
   const holders = new Map<string, number>();
@@ -76,12 +76,12 @@ function scoreChunks(sources: readonly Source[], query: string): Hit[] {
   let chunks = 0;
   let totalLength = 0;
   for (const source of sources) {
-    const inCall = countsOf(vocabulary.termsOf(source.call ?? ''), wanted);
+    const inCall = countsOf(termsOf(source.call ?? '', stems), wanted);
     const asked = askedFor(source, query);
     const ends = chunkEnds(source.text, CHUNK_LENGTH);
     for (const [chunk, end] of ends.entries()) {
       const text = source.text.slice(ends[chunk - 1] ?? 0, end);
-      const terms = vocabulary.termsOf(unescaped(text));
+      const terms = termsOf(unescaped(text), stems);
       const counts = countsOf(terms, wanted);
       for (const term of new Set([...counts.keys(), ...(chunk ? [] : inCall.keys())]))
         holders.set(term, (holders.get(term) ?? 0) + 1);

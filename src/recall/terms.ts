@@ -81,11 +81,30 @@ function termsOfStretch(stretch: string): string[] {
   return [...stretch.matchAll(WORD)].flatMap(([word, run]) => (run ? termsOfRun(run) : termsOfWord(word)));
 }
 
-/** Numbers the terms of many texts from 0, and stems each word once. */
+/** What `read` makes of each stretch of a text, in order. `known` holds what it has made of earlier ones. */
+function readStretches<Term>(text: string, known: Map<string, Term[]>, read: (stretch: string) => Term[]): Term[] {
+  const terms: Term[] = [];
+  for (const stretch of (NOT_ASCII.test(text) ? text.normalize('NFKC') : text).match(STRETCH) ?? []) {
+    let found = known.get(stretch);
+    if (!found) {
+      found = read(stretch);
+      // A longer one is a sentence of an unspaced script, which will not come again.
+      if (stretch.length <= LONGEST_KNOWN) known.set(stretch, found);
+    }
+    for (const term of found) terms.push(term);
+  }
+  return terms;
+}
+
+/** The terms of a text, in order and with repeats. Pass one `known` for many texts, and each word is stemmed once. */
+export const termsOf = (text: string, known: Map<string, string[]>): string[] =>
+  readStretches(text, known, termsOfStretch);
+
+/** Numbers the terms of many texts from 0, for an index that lasts. */
 export class Vocabulary {
   readonly terms: string[] = [];
   readonly #numbers = new Map<string, number>();
-  readonly #known = new Map<string, readonly number[]>();
+  readonly #known = new Map<string, number[]>();
 
   #numberOf(term: string): number {
     let number = this.#numbers.get(term);
@@ -98,20 +117,6 @@ export class Vocabulary {
 
   /** The numbers of a text's terms, in order and with repeats. */
   numbersOf(text: string): number[] {
-    const numbers: number[] = [];
-    for (const stretch of (NOT_ASCII.test(text) ? text.normalize('NFKC') : text).match(STRETCH) ?? []) {
-      let found = this.#known.get(stretch);
-      if (!found) {
-        found = termsOfStretch(stretch).map((term) => this.#numberOf(term));
-        // A longer one is a sentence of an unspaced script, which will not come again.
-        if (stretch.length <= LONGEST_KNOWN) this.#known.set(stretch, found);
-      }
-      for (const number of found) numbers.push(number);
-    }
-    return numbers;
-  }
-
-  termsOf(text: string): string[] {
-    return this.numbersOf(text).map((number) => this.terms[number]);
+    return readStretches(text, this.#known, (stretch) => termsOfStretch(stretch).map((term) => this.#numberOf(term)));
   }
 }
