@@ -69,12 +69,12 @@ export interface Kernels {
 
 /** Splits one array into the four of a scan, which is far cheaper than allocating each. */
 export function splitScan(values: Int32Array, lineCount: number, wordValues: number): Scan {
-  const { buffer, byteOffset } = values;
+  const { buffer } = values;
   const namesAt = 3 * lineCount + wordValues;
   return {
-    lines: new Int32Array(buffer, byteOffset, lineCount),
-    lineSpans: new Int32Array(buffer, byteOffset + 4 * lineCount, 2 * lineCount),
-    words: new Int32Array(buffer, byteOffset + 12 * lineCount, wordValues),
-    names: new Int32Array(buffer, byteOffset + 4 * namesAt, values.length - namesAt),
+    lines: new Int32Array(buffer, 0, lineCount),
+    lineSpans: new Int32Array(buffer, 4 * lineCount, 2 * lineCount),
+    words: new Int32Array(buffer, 12 * lineCount, wordValues),
+    names: new Int32Array(buffer, 4 * namesAt, values.length - namesAt),
   };
 }

@@ -4,7 +4,6 @@
 // A name is 4 to 120 ASCII characters: letters, digits and underscores, joined by up to two dots or hyphens at a time,
 // with at least one joiner, digit, underscore or inner capital.
 import { type Scan, splitScan } from '../kernels.ts';
-import { allocate } from '../pool.ts';
 import { type Source, stringOf } from '../text-handle.ts';
 import { Distinct } from './distinct.ts';
 import { FOLD_CASE, spanHash } from './span-hash.ts';
@@ -143,7 +142,7 @@ export function scan(source: Source): Scan {
     spans.push(unitsAt(bytes, end));
   }
 
-  const values = allocate(3 * lines.length + words.length + names.length);
+  const values = new Int32Array(3 * lines.length + words.length + names.length);
   const result = splitScan(values, lines.length, words.length);
   result.lines.set(lines);
   result.lineSpans.set(spans);

@@ -8,7 +8,6 @@ import {
   SIGNATURE_LENGTH,
   splitScan,
 } from '../kernels.ts';
-import { allocate } from '../pool.ts';
 import { type Source, stringOf } from '../text-handle.ts';
 import { bm25 } from './bm25.ts';
 import { type Instance, instance } from './instance.ts';
@@ -44,9 +43,7 @@ function scan(text: Source): Scan {
   const output = wasm.exports.scan(address, byteLength, byteLength === stringOf(text).length) / 4;
   const { words } = wasm;
   const at = wasm.resultsAt / 4;
-  const values = allocate(words[at + 2]);
-  values.set(words.subarray(output, output + values.length));
-  return splitScan(values, words[at], words[at + 1]);
+  return splitScan(words.slice(output, output + words[at + 2]), words[at], words[at + 1]);
 }
 
 /** A view of what the last line dedup wrote. */
