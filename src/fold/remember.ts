@@ -109,7 +109,9 @@ const asks = (said: readonly Block[]): boolean => said.some((block) => sentences
 
 /** Whether the conversation has lately been mostly talk, as opposed to an agent's work with tools. */
 function isChat({ units }: Job, { spans }: FoldState): boolean {
-  const end = units.lastIndexOf(spans[spans.length - 1].unit) + 1;
+  const { unit } = spans[spans.length - 1];
+  // A unit's index is no greater than that of its first message, so the search can begin there.
+  const end = units.lastIndexOf(unit, unit.start) + 1;
   const kinds = units.slice(Math.max(0, end - LATELY), end).map(({ kind }) => kind);
   return kinds.filter((kind) => kind === 'exchange').length <= 2 * kinds.filter((kind) => kind === 'user').length;
 }
