@@ -50,6 +50,15 @@ async function contestsFor(corpus: Corpus, peers): Promise<Record<string, Contes
   const dedupers = engines((options) => ({ run: (text) => dedupLines(text, options) }));
   const signatures = blocks.flat().map((text) => minhash(text));
   const lineHashes = blocks.map((group) => group.map((text) => kernelsFor().scan(text).lines));
+  // Each transcript's texts are scored against its last three.
+  const rankings = texts
+    .map((group) => group.map((text) => kernelsFor().scan(text).words))
+    .map((words) => ({
+      goal: words.slice(-3),
+      texts: words,
+      dampings: words.map(({ length }) => 0.3 + length / 200),
+      rarities: Array.from({ length: words.length + 1 }, (_, holders) => 1 / (holders + 1)),
+    }));
   const requests = corpus.transcripts
     .filter(({ name }) => corpus.long.includes(name))
     .map(({ json, texts }) => [{ json, texts, body: JSON.parse(json), bytes: encode(json) }]);
@@ -90,6 +99,11 @@ async function contestsFor(corpus: Corpus, peers): Promise<Record<string, Contes
       entrants: engines(({ engine }) => ({ run: (bytes) => outlinerFor(engine)(Pages.of(bytes).chunks(), () => {}) })),
     },
     Scan: { groups: texts, entrants: engines(({ engine }) => ({ run: kernelsFor(engine).scan })) },
+    BM25: {
+      groups: [rankings],
+      entrants: engines(({ engine }) => ({ run: kernelsFor(engine).bm25 })),
+      bytesOf: (ranking) => ranking.texts.reduce((sum, words) => sum + words.byteLength, 0),
+    },
     'Shared runs': {
       groups: [lineHashes],
       entrants: engines(({ engine }) => ({ run: (hashes) => kernelsFor(engine).sharedRuns(hashes, 4) })),
