@@ -32,25 +32,14 @@ function readingOf({ text, speaker, strength }: Candidate, vocabulary: Vocabular
   return { terms, subjects: changes || strength >= STRONG ? terms.filter(isSubject) : [], changes };
 }
 
-function fewestThree(counts: readonly number[]): number[] {
-  const fewest: number[] = [];
-  for (const count of counts) {
-    let at = fewest.length;
-    for (; at > 0 && fewest[at - 1] > count; at--) if (at < 3) fewest[at] = fewest[at - 1];
-    if (at < 3) fewest[at] = count;
-  }
-  return fewest;
-}
-
 /** Each sentence's strength, with credit for its three rarest words. Small talk repeats itself in any language. */
-function withRarity(strengths: readonly number[], read: readonly Reading[], vocabulary: Vocabulary): number[] {
-  const holders = new Int32Array(vocabulary.terms.length);
-  for (const { terms } of read) for (const term of terms) holders[term]++;
+function withRarity(strengths: readonly number[], read: readonly Reading[]): number[] {
+  const holders = new Map<number, number>();
+  for (const { terms } of read) for (const term of terms) holders.set(term, (holders.get(term) ?? 0) + 1);
   return strengths.map((strength, at) => {
-    const sum = fewestThree(read[at].terms.map((term) => holders[term])).reduce(
-      (total, count) => total + rarity(count, read.length),
-      0,
-    );
+    const counts = read[at].terms.map((term) => holders.get(term) ?? 1);
+    const rarest = counts.sort((a, b) => a - b).slice(0, 3);
+    const sum = rarest.reduce((total, count) => total + rarity(count, read.length), 0);
     return strength + (RARITY_WEIGHT * sum) / (3 * rarity(1, read.length));
   });
 }
@@ -97,7 +86,7 @@ export class SentencePicker {
   ): Sentence[] {
     const read = sentences.map((sentence) => this.#read(sentence));
     const strengths = sentences.map(({ strength }) => strength);
-    const values = withChanges(withRarity(strengths, read, this.#vocabulary), sentences, read);
+    const values = withChanges(withRarity(strengths, read), sentences, read);
     const byValue = (a: number, b: number): number => values[b] - values[a] || b - a;
 
     // Each ordinary sentence of a message lowers the next, so that no paste takes over.
