@@ -12,7 +12,7 @@ import {
 import type { Format, Json, Media, Message, Part, PartChange } from './format.ts';
 import { isServerHeld } from './guards.ts';
 import { media } from './media.ts';
-import { isObject, objectAt, objectsAt, optionalString, stringAt, without, wrongRole } from './shape.ts';
+import { isObject, objectAt, objectsAt, objectsIn, optionalString, stringAt, without, wrongRole } from './shape.ts';
 import { readTools } from './tools.ts';
 
 function mediaOf(block: Json): Media | undefined {
@@ -29,7 +29,7 @@ function soleTextKey(response: unknown): string | undefined {
 
 function readResponse({ id, name, response, parts, willContinue }: Json, slot: number, path: string): Part {
   const key = soleTextKey(response);
-  const found = Array.isArray(parts) ? parts.filter(isObject).flatMap((block) => mediaOf(block) ?? []) : [];
+  const found = objectsIn(parts).flatMap((block) => mediaOf(block) ?? []);
   return {
     kind: 'result',
     slot,

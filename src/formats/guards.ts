@@ -69,7 +69,7 @@ export function settingNames(fields: Json): string | undefined {
 /** Adds to a system message what its other fields do: change settings, end its effect, or change the tools. */
 export function withSystemFields(message: Message, fields: Json): Message {
   if (message.role !== 'system') return message;
-  const changes = Array.isArray(fields.toolChanges) ? fields.toolChanges.filter(isObject) : [];
+  const changes = objectsIn(fields.toolChanges);
   const loads = changes.filter(({ type }) => type === 'tool_addition').map(({ toolName }) => nameOf(toolName));
   const parts = message.parts.length ? message.parts : [{ kind: 'system', slot: -1, text: '' } as const];
   const clearAt = fields.clear_at ?? fields.clearAt;

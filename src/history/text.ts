@@ -53,8 +53,11 @@ export class Text extends TextHandle {
 export function perText<Value>(measure: (text: string) => Value): (text: Text) => Value {
   const known = new WeakMap<Text, Value>();
   return (text) => {
-    const value = known.get(text) ?? measure(text.value);
-    known.set(text, value);
+    let value = known.get(text);
+    if (value === undefined) {
+      value = measure(text.value);
+      known.set(text, value);
+    }
     return value;
   };
 }

@@ -41,9 +41,7 @@ class Steps {
   readonly headings: Unranked[] = [];
   readonly quotables: Quotable[] = [];
   readonly #draft: Draft;
-  /** The identities of the steps that have been taken. */
-  readonly #done = new Set<string>();
-  /** Their programs, failures and headings. */
+  /** The identities, programs, failures and headings of the steps that have been taken. */
   readonly #later = new Set<string>();
   /** For each program, the entry of its next run that did not fail, unless the request still shows that. */
   readonly #successes = new Map<string, Entry | undefined>();
@@ -86,7 +84,7 @@ class Steps {
     const output = outputOf(step);
     const effect = effectOfStep(step, output);
     // A later run of the same command outdates this one. A change that was made twice is noted twice.
-    if (this.#done.size === this.#done.add(identity).size && effect !== 'change' && role !== 'answer') return;
+    if (!this.#isNew(`did ${identity}`) && effect !== 'change' && role !== 'answer') return;
     const isProgram = effect !== 'look' && step.actions[0].kind === 'command';
     const outcome = carried?.outcome ?? (isSecret ? '' : outcomeOf(output, isProgram));
     const hasFailed = carried ? outcome.startsWith(FAILED) || isFailure(outcome) : seemsFailed(output, outcome);

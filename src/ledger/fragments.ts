@@ -35,12 +35,11 @@ const isPadded = (text: string): boolean => /\n *\d+[:|│] /.test(`\n${text}`) 
 function numbered(lines: readonly string[], text: string): Fragment[] {
   const fragments: Fragment[] = [];
   const padding = Number(isPadded(text));
-  const mayOmit = text.includes('truncated');
   let run: string[] = [];
   let next = Number.NaN;
   for (const line of lines) {
     const gutter = GUTTER.exec(line)?.[0];
-    if (!gutter || (mayOmit && line.includes('truncated') && OMISSION.test(line))) continue;
+    if (!gutter || (line.includes('truncated') && OMISSION.test(line))) continue;
     const number = Number.parseInt(gutter, 10);
     if (number !== next) {
       run = [];

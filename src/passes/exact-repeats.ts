@@ -93,10 +93,10 @@ export class Repeats {
 
   /** Takes a result as it arrives. For a back-reference from an earlier compaction, it gives the text referred to. */
   resolve(block: Block): Form | undefined {
-    const said = block.marker && SAYS.exec(block.marker);
-    const text = said && this.#input[this.#input.length - Number(said[1])];
+    const [, distance, check] = SAYS.exec(block.marker ?? '') ?? [];
+    const text = distance && this.#input[this.#input.length - Number(distance)];
     const found = text ? edited(block.arrived, text, RESTORED) : undefined;
-    const form = said && found && letters(found.text.digest, 3) === said[2] ? found : undefined;
+    const form = found && letters(found.text.digest, 3) === check ? found : undefined;
     this.#input.push((form ?? block.own).text.value);
     return form;
   }

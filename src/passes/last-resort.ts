@@ -2,7 +2,7 @@
 import { type Block, type Cause, type Form, isEditable, isOutput, WHOLE } from '../history/block.ts';
 import type { Change } from '../history/changes.ts';
 import type { Context } from '../history/context.ts';
-import { blocksOf } from '../history/window.ts';
+import { blocksWhere } from '../history/window.ts';
 import { asExcerpt, asLine, asMarker, LINE_TOKENS } from './ageing.ts';
 import type { ArrivalInput, Pass } from './pass.ts';
 
@@ -46,7 +46,8 @@ function within(cap: number, block: Block, question: string, context: Context): 
 
 /** Cuts the largest unseen results until the window has no more tokens than are available. */
 export const lastResort: Pass<LastResortInput> = (spans, { window, repeats, available, spare, question, context }) => {
-  const fresh = blocksOf({ spans }).filter(
+  const fresh = blocksWhere(
+    spans,
     (block) => block.message >= window.unseenFrom && isOutput(block) && isEditable(block),
   );
   const unseen = fresh.filter((block) => block.shown === block.own);

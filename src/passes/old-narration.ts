@@ -80,7 +80,6 @@ export function narrationSaving(blocks: readonly Block[], length: number): numbe
 
 function shortened(span: Span, length: number): Change[] {
   const blocks = narrationOf(span);
-  if (!blocks.length) return [];
   const isText = ({ part }: Block): boolean => part.kind === 'assistant' && part.text.trim() !== '';
   if (narrationSaving(blocks, length) === 0 && blocks.every(({ part }) => part.kind === 'assistant')) return [];
   const texts = blocks.filter(isText);

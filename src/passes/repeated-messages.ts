@@ -7,10 +7,10 @@ const ECHO: Cause = { pass: 'repeated-messages', reason: 'the next message says 
 const NOTICE: Cause = { pass: 'repeated-messages', reason: 'a later notice of its kind replaces it', lossless: false };
 const SYSTEM: Cause = { ...NOTICE, reason: 'a later system message of its kind replaces it' };
 
-function echoesIn(span: Span): Change[] | undefined {
+function echoesIn(span: Span): Change[] {
   const { blocks, unit } = span;
   const says = ({ part }: Block): boolean => part.kind === 'assistant';
-  if (blocks.findIndex(says) === blocks.findLastIndex(says)) return undefined;
+  if (blocks.findIndex(says) === blocks.findLastIndex(says)) return [];
   if (!isModelTurn(span) || unit.anchored || blocks.some((block) => isSigned(block) || block.pinned)) return [];
   return blocks.flatMap((block, i): Change[] => {
     const next = blocks[i + 1];

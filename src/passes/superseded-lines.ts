@@ -12,7 +12,7 @@ import {
 import type { Change } from '../history/changes.ts';
 import type { Context } from '../history/context.ts';
 import type { Text } from '../history/text.ts';
-import { blocksOf } from '../history/window.ts';
+import { blocksWhere } from '../history/window.ts';
 import { plural } from '../text/clip.ts';
 import { citation, gap, isRunCount, seal } from '../text/markers.ts';
 import { asLine } from './ageing.ts';
@@ -81,7 +81,8 @@ function leaveOut(block: Block, runs: readonly Run[], context: Context): Change[
 
 /** Runs after all else in a cut, on what is left visible, so that the later copy is sure to be there. */
 export const supersededLines: Pass = (spans, { repeats, recentFrom, context }) => {
-  const visible = blocksOf({ spans }).filter(
+  const visible = blocksWhere(
+    spans,
     (block) =>
       isResult(block) &&
       block.shown === block.own &&
@@ -106,7 +107,7 @@ export const supersededLines: Pass = (spans, { repeats, recentFrom, context }) =
 
 /** In output that was fed back, the later result that a block's lines were left to may since have lost them. */
 export const outlivedLines: Pass = (spans, { window, context }) => {
-  const results = blocksOf({ spans }).filter(isResult);
+  const results = blocksWhere(spans, isResult);
   const leaning = results.filter((block) => isEditableResult(block) && block.marker?.startsWith(SAYS));
   if (!leaning.length) return [];
   const lost = [...window.removed.map(({ block }) => block).filter(isResult), ...results.filter(({ full }) => full)];

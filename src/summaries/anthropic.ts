@@ -1,4 +1,4 @@
-import { isObject } from '../formats/shape.ts';
+import { isObject, objectsIn } from '../formats/shape.ts';
 import { endpoint, modelSummariser } from './model.ts';
 import { checkModelOptions, type ModelSummariserOptions } from './options.ts';
 import type { Summariser } from './summariser.ts';
@@ -36,7 +36,7 @@ export function anthropicSummariser(options: ModelSummariserOptions): Summariser
         return { max_tokens: Math.min(2 * tokens + SLACK_TOKENS, Math.floor(window / 4)) + thinkingTokens };
       },
       read({ content, stop_reason }) {
-        const blocks = Array.isArray(content) ? content.filter(isObject) : [];
+        const blocks = objectsIn(content);
         const text = blocks.map((block) => (block.type === 'text' ? block.text : '')).join('');
         return { text, complete: stop_reason === 'end_turn' };
       },

@@ -18,13 +18,11 @@ export function plural(count: number, noun: string): string {
 
 /** A text on one line, with `⏎` for its line breaks and an ellipsis if it is longer than `length`. */
 export function flatten(text: string, length: number): string {
-  const start = text.slice(0, 4 * length).trim();
-  const line = /[\r\n]/.test(start)
-    ? start
-        .split(/[\r\n]+/)
-        .map((each) => each.trim())
-        .filter(Boolean)
-        .join(' ⏎ ')
-    : start;
+  const line = text
+    .slice(0, 4 * length)
+    .split(/[\r\n]+/)
+    .map((each) => each.trim())
+    .filter(Boolean)
+    .join(' ⏎ ');
   return line.length <= length && text.length <= 4 * length ? line : `${line.slice(0, boundary(line, length))}…`;
 }

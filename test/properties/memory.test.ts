@@ -5,6 +5,8 @@ import { readTranscript } from '../../src/formats/read.ts';
 import { compact } from '../../src/index.ts';
 import { JsonBody } from '../../src/json/body.ts';
 import { clearItemCache } from '../../src/json/item-cache.ts';
+import { exchange, times, user } from '../support/conversation.ts';
+import { render } from '../support/render.ts';
 
 setFlagsFromString('--expose-gc');
 const collectGarbage = runInNewContext('gc');
@@ -16,20 +18,12 @@ async function countAlive(references) {
   return references.filter((reference) => reference.deref()).length;
 }
 
-const exchange = (at) => [
-  {
-    role: 'assistant',
-    content: [{ type: 'tool_use', id: `t${at}`, name: 'bash', input: { command: `make part${at}` } }],
-  },
-  {
-    role: 'user',
-    content: [{ type: 'tool_result', tool_use_id: `t${at}`, content: `built part${at} in time\n`.repeat(40) }],
-  },
-];
-const history = (exchanges) => [
-  { role: 'user', content: 'Build every part. Never skip one.' },
-  ...Array.from({ length: exchanges }, (_, at) => exchange(at)).flat(),
-];
+function history(exchanges) {
+  const steps = times(exchanges, (at) =>
+    exchange(`t${at}`, 'bash', { command: `make part${at}` }, `built part${at} in time\n`.repeat(40)),
+  );
+  return render('anthropic', [user('Build every part. Never skip one.'), steps], { bare: true });
+}
 
 it('holds no earlier request of a conversation in the cache', async () => {
   let cuts = 0;
