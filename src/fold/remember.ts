@@ -7,7 +7,7 @@ import { blocksWhere } from '../history/window.ts';
 import { isAsking } from '../recall/lasting.ts';
 import type { Quote } from '../recall/memory.ts';
 import { quoteLine } from '../recall/memory.ts';
-import { sentencesOf } from '../recall/sentences.ts';
+import { sentencesOf } from '../text/sentences.ts';
 import type { Job } from './job.ts';
 import { takesText, userCarrier } from './note.ts';
 import { unwrap } from './note-text.ts';

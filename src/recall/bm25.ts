@@ -1,13 +1,1 @@
-// The two halves of BM25, the usual score of a text for a term.
-
-const SATURATION = 1.2;
-/** How much a long text is marked down. Less than is usual, since a long passage also tends to say more. */
-const LENGTH_PENALTY = 0.4;
-
-/** How telling a term is that `holders` of `total` texts have. It is rounded, since engines differ in `Math.log`. */
-export const rarity = (holders: number, total: number): number =>
-  Math.round(256 * Math.log(1 + (total - holders + 0.5) / (holders + 0.5))) / 256;
-
-/** How much a text is about a term that it has `count` times: 1 for once in a text of the mean length. */
-export const presence = (count: number, relativeLength: number): number =>
-  (count * (SATURATION + 1)) / (count + SATURATION * (1 - LENGTH_PENALTY + LENGTH_PENALTY * relativeLength));
+export { presence, rarity } from '../text/bm25.ts';

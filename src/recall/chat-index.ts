@@ -1,5 +1,5 @@
 // An index of what was said in a chat. It only grows, and a look-up costs the same however long the chat is.
-import { presence, rarity } from './bm25.ts';
+import { presence, rarity } from '../text/bm25.ts';
 import { chunkEnds } from './chunks.ts';
 import type { Vocabulary } from './terms.ts';
 

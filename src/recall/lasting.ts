@@ -1,6 +1,7 @@
 // Finds what a person said that will still matter much later: standing rules, and lasting facts about them.
+
+import { isQuestion, sentencesOf } from '../text/sentences.ts';
 import * as cues from './cues.ts';
-import { isQuestion, sentencesOf } from './sentences.ts';
 
 export interface LastingSentence {
   /** Exactly as it was written. */

@@ -1,10 +1,10 @@
 // A chat's memory: what was said, kept so that it can be quoted after its turn has left the request.
 
-import { rarity } from './bm25.ts';
+import { rarity } from '../text/bm25.ts';
+import { sentencesOf } from '../text/sentences.ts';
 import { ChatIndex, type Matches, type Quote } from './chat-index.ts';
 import { isAsking, isChange, rateSentences, WORTH_KEEPING } from './lasting.ts';
 import { type Candidate, SentencePicker } from './pick-sentences.ts';
-import { sentencesOf } from './sentences.ts';
 import { Vocabulary } from './terms.ts';
 
 export type { Quote };

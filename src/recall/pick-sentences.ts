@@ -1,5 +1,5 @@
 // The one choice of which sentences outlive their turns, for chat memory and for the extractive summariser.
-import { rarity } from './bm25.ts';
+import { rarity } from '../text/bm25.ts';
 import type { Quote } from './chat-index.ts';
 import { ABSOLUTE, REPLYING } from './cues.ts';
 import { isChange, STRONG } from './lasting.ts';

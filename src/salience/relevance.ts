@@ -1,8 +1,7 @@
 import type { Text } from '../history/text.ts';
 import type { Kernels } from '../kernels/engines.ts';
+import { damping, rarity } from '../text/bm25.ts';
 
-const SATURATION = 1.2;
-const LENGTH_EFFECT = 0.75;
 /** Of a huge paste, only so many distinct words are part of the goal. Every ranking makes a table of them. */
 const MOST_GOAL_WORDS = 20_000;
 
@@ -14,14 +13,11 @@ export function relevances(
   kernels: Kernels,
 ): number[] {
   const meanLength = lengths.reduce((sum, length) => sum + length, 0) / texts.length || 1;
-  const rarities: number[] = [];
-  for (let holders = 0; holders <= texts.length; holders++)
-    rarities.push(Math.log(1 + (texts.length - holders + 0.5) / (holders + 0.5)));
   const scores = kernels.bm25({
     goal: goal.map(({ scan }) => scan.words.subarray(0, 2 * MOST_GOAL_WORDS)),
     texts: texts.map(({ scan }) => scan.words),
-    dampings: lengths.map((length) => SATURATION * (1 - LENGTH_EFFECT + (LENGTH_EFFECT * length) / meanLength)),
-    rarities,
+    dampings: lengths.map((length) => damping(length / meanLength)),
+    rarities: Array.from({ length: texts.length + 1 }, (_, holders) => rarity(holders, texts.length)),
   });
   // The goal's own texts match it fully, and would flatten all others.
   const best = scores.reduce((most, score, at) => (score > most && !goal.includes(texts[at]) ? score : most), 0);

@@ -3,8 +3,8 @@
 import { HEADINGS, OTHER_NAMES, OUTCOME } from '../ledger/labels.ts';
 import { isPleasantry, isProse, lastingSentences, rateSentences } from '../recall/lasting.ts';
 import { type Candidate, SentencePicker } from '../recall/pick-sentences.ts';
-import { isQuestion, sentencesOf } from '../recall/sentences.ts';
 import { clipLine } from '../text/clip.ts';
+import { isQuestion, sentencesOf } from '../text/sentences.ts';
 import type { RangeMessage, SummaryInput } from './summariser.ts';
 
 const SAID = 'Sentences from past turns, in order and out of context:';

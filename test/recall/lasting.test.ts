@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest';
 import { lastingSentences, lastingStrength, STRONG } from '../../src/recall/lasting.ts';
-import { sentencesOf } from '../../src/recall/sentences.ts';
 
 describe('lasting sentences', () => {
   it.each([
@@ -75,15 +74,4 @@ describe('lasting sentences', () => {
     const filler = 'The hall is wide. '.repeat(20);
     expect(lastingSentences(`${filler}Never use the lift. ${filler}`)[0].strength).toBeLessThan(STRONG);
   });
-});
-
-it('splits sentences in any script, but not after a title or inside a number', () => {
-  expect(sentencesOf('Ask Dr. Okafor for 2.5 mg. Why? 好的。行！\nठीक है। हाँ')).toEqual([
-    'Ask Dr. Okafor for 2.5 mg.',
-    'Why?',
-    '好的。',
-    '行！',
-    'ठीक है।',
-    'हाँ',
-  ]);
 });
