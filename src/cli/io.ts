@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { Readable } from 'node:stream';
 import { getSystemErrorMap } from 'node:util';
 import { ContextfoldError } from '../errors.ts';
-import { readInput } from '../input/read.ts';
+import { type Recording, readInput } from '../input/read.ts';
 import { EXIT, type Invocation } from './command.ts';
 
 export const print = (text: string): unknown => process.stdout.write(`${text}\n`);
@@ -24,12 +24,11 @@ function causeOf(error: unknown): string | undefined {
   return errno === undefined ? undefined : getSystemErrorMap().get(errno)?.[1];
 }
 
-export interface Named {
+export interface Named extends Recording {
   /** The file, and a number if the file holds several conversations. */
   readonly name: string;
   /** What the file is, such as a Claude Code log. */
   readonly kind: string;
-  readonly request: unknown;
 }
 
 /** Visits every conversation of every file. A file that cannot be read is reported, and the others still count. */
@@ -39,10 +38,10 @@ export async function eachConversation({ files, options }: Invocation, visit: (n
     const name = file === '-' ? 'standard input' : file;
     try {
       const stream = Readable.toWeb(file === '-' ? process.stdin : createReadStream(file));
-      const { kind, requests, notes } = await readInput(stream as ReadableStream, options.format);
+      const { kind, recordings, notes } = await readInput(stream as ReadableStream, options.format);
       for (const note of notes) tell(`${name}: ${note}`);
-      for (const [index, request] of requests.entries()) {
-        visit({ name: requests.length > 1 ? `${name} #${index + 1}` : name, kind, request });
+      for (const [index, recording] of recordings.entries()) {
+        visit({ name: recordings.length > 1 ? `${name} #${index + 1}` : name, kind, ...recording });
       }
     } catch (error) {
       const cause = causeOf(error);

@@ -3,6 +3,7 @@
 import type { Json } from '../formats/format.ts';
 import { fieldsOf, isObject, objectsIn } from '../formats/shape.ts';
 import { counted, type Log } from './log.ts';
+import { later, timeFrom } from './times.ts';
 
 const isMessage = (row: Json): boolean => (row.type === 'user' || row.type === 'assistant') && isObject(row.message);
 const messageOf = (row: Json): Json => fieldsOf(row.message);
@@ -82,6 +83,7 @@ function liveBranch(rows: readonly Json[]): Set<Json> {
 interface Draft {
   readonly role: 'user' | 'assistant';
   readonly row: Json;
+  time: number | undefined;
   readonly results: Json[];
   readonly blocks: Json[];
 }
@@ -93,8 +95,13 @@ function assemble(rows: readonly Json[], chain: ReadonlySet<Json>): { turns: Dra
   const turnOfReply = new Map<unknown, number>();
   const turnOfCall = new Map<unknown, number>();
   const lastTurn = (role: Draft['role'], row: Json): number => {
-    if (turns.at(-1)?.role !== role) turns.push({ role, row, results: [], blocks: [] });
+    if (turns.at(-1)?.role !== role) turns.push({ role, row, time: undefined, results: [], blocks: [] });
     return turns.length - 1;
+  };
+  const add = (index: number, block: Json, row: Json): void => {
+    const turn = turns[index];
+    turn[block.type === 'tool_result' ? 'results' : 'blocks'].push(block);
+    turn.time = later(turn.time, timeFrom(row.timestamp));
   };
   let rewound = 0;
 
@@ -109,7 +116,7 @@ function assemble(rows: readonly Json[], chain: ReadonlySet<Json>): { turns: Dra
       const index = turnOfReply.get(reply) ?? lastTurn('assistant', row);
       if (reply) turnOfReply.set(reply, index);
       for (const block of blocks) {
-        turns[index].blocks.push(block);
+        add(index, block, row);
         if (block.type === 'tool_use') turnOfCall.set(block.id, index);
       }
     } else {
@@ -117,11 +124,18 @@ function assemble(rows: readonly Json[], chain: ReadonlySet<Json>): { turns: Dra
         const call = turnOfCall.get(block.tool_use_id);
         turnOfCall.delete(block.tool_use_id);
         const index = call !== undefined && call + 1 < turns.length ? call + 1 : lastTurn('user', row);
-        turns[index][block.type === 'tool_result' ? 'results' : 'blocks'].push(block);
+        add(index, block, row);
       }
     }
   }
   return { turns, rewound };
+}
+
+/** The log leaves cache markers out, but each reply's usage says what was written. Claude Code mostly asks for the hour. */
+function cacheLifetimeOf(rows: readonly Json[]): Log['cacheLifetime'] {
+  const written = (field: string): number =>
+    rows.reduce((sum, row) => sum + (Number(fieldsOf(fieldsOf(messageOf(row).usage).cache_creation)[field]) || 0), 0);
+  return written('ephemeral_5m_input_tokens') > written('ephemeral_1h_input_tokens') ? 'short' : 'long';
 }
 
 /** The whole of the session's live branch, as a Messages request. The log holds no system prompt and no tools. */
@@ -138,7 +152,8 @@ export function readClaudeCodeLog(all: readonly Json[]): Log {
       ...(lastReply && { model: messageOf(lastReply).model }),
       messages: turns.map(({ role, results, blocks }) => ({ role, content: [...results, ...blocks] })),
     },
-    rows: turns.map((turn) => turn.row),
+    sources: turns,
+    cacheLifetime: cacheLifetimeOf(rows),
     notes: [
       ...counted(
         hasMainAgent ? all.filter((row) => isMessage(row) && isSubagent(row)).length : 0,

@@ -3,7 +3,7 @@
 import { textsOf } from '../formats/blocks.ts';
 import type { Json } from '../formats/format.ts';
 import { fieldsOf, isObject } from '../formats/shape.ts';
-import { counted, type Log } from './log.ts';
+import { counted, type Log, sourceAt } from './log.ts';
 
 /** Items that Codex keeps for itself and never sends. */
 const PRIVATE_ITEMS = new Set<unknown>(['ghost_snapshot', 'other']);
@@ -61,7 +61,7 @@ export function readCodexLog(rows: readonly Json[]): Log {
       ...(typeof instructions === 'string' && { instructions }),
       input: entries.map(({ item }) => item),
     },
-    rows: entries.map(({ row }) => row),
+    sources: entries.map(({ row }) => sourceAt(row)),
     notes: [
       ...counted(rolledBack, 'Rolled-back turns left out'),
       ...counted(compactions, "Codex's own compactions undone"),

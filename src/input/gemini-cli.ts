@@ -2,7 +2,7 @@
 // rows take messages back and `$set` rows replace fields of the header. Early versions wrote one document instead.
 import type { Json } from '../formats/format.ts';
 import { isObject, objectsIn } from '../formats/shape.ts';
-import { counted, type Entry, geminiLog, type Log } from './log.ts';
+import { counted, type Entry, geminiLog, type Log, sourceAt } from './log.ts';
 
 /** A slash command, such as `/model flash`, which the CLI answers itself. A path has a second slash. */
 const COMMAND = /^\/[\w:-]+(?:\s|$)/;
@@ -24,7 +24,9 @@ function resultOf({ id, name, result }: Json): Json[] {
 /** A reply's row also holds its calls and their results. Its `thoughts` are for display, and are not sent back. */
 function entriesOf(message: Json, row: Json): Entry[] {
   const parts = partsOf(message.content);
-  if (message.type === 'user') return COMMAND.test(String(parts[0]?.text)) ? [] : [{ role: 'user', items: parts, row }];
+  const source = sourceAt(row, message.timestamp);
+  if (message.type === 'user')
+    return COMMAND.test(String(parts[0]?.text)) ? [] : [{ role: 'user', items: parts, ...source }];
   if (message.type !== 'gemini') return [];
   const calls = objectsIn(message.toolCalls);
   const unlisted = parts.some((part) => part.functionCall) ? [] : calls;
@@ -32,9 +34,9 @@ function entriesOf(message: Json, row: Json): Entry[] {
     {
       role: 'model',
       items: [...parts, ...unlisted.map(({ id, name, args }) => ({ functionCall: { id, name, args } }))],
-      row,
+      ...source,
     },
-    { role: 'user', items: calls.flatMap(resultOf), row },
+    ...calls.map((call) => ({ role: 'user', items: resultOf(call), ...sourceAt(row, call.timestamp) })),
   ];
 }
 

@@ -1,10 +1,23 @@
 import type { Json } from '../formats/format.ts';
+import { later, timeFrom } from './times.ts';
+
+/** Where in a log a message came from. */
+export interface Source {
+  /** The row at which it starts. */
+  readonly row: Json;
+  /** When its last piece was written, in milliseconds since 1970. */
+  readonly time: number | undefined;
+}
+
+export const sourceAt = (row: Json, stamp = row.timestamp): Source => ({ row, time: timeFrom(stamp) });
 
 /** An agent's log, turned into a request. */
 export interface Log {
   readonly body: Json;
-  /** The row at which each message starts. */
-  readonly rows: readonly Json[];
+  /** One for each message. */
+  readonly sources: readonly Source[];
+  /** Set if the log shows how long its requests asked the provider to cache them. */
+  readonly cacheLifetime?: 'short' | 'long';
   /** What the user should know about the way it was read. */
   readonly notes: readonly string[];
 }
@@ -26,18 +39,19 @@ export function lastBranch(rows: readonly Json[], idKey: string, parentKey: stri
 }
 
 /** What one row adds to the conversation: content blocks or parts, from one side. */
-export interface Entry {
+export interface Entry extends Source {
   readonly role: string;
   readonly items: readonly Json[];
-  readonly row: Json;
 }
 
 /** Joins neighbouring entries of one side, so that the results of parallel calls are one message. */
 export function joined(entries: readonly Entry[]): Entry[] {
-  const messages: (Entry & { items: Json[] })[] = [];
+  const messages: (Entry & { items: Json[]; time: Source['time'] })[] = [];
   for (const entry of entries.filter(({ items }) => items.length > 0)) {
     if (messages.at(-1)?.role !== entry.role) messages.push({ ...entry, items: [] });
-    for (const item of entry.items) messages.at(-1)?.items.push(item);
+    const message = messages[messages.length - 1];
+    for (const item of entry.items) message.items.push(item);
+    message.time = later(message.time, entry.time);
   }
   return messages;
 }
@@ -48,7 +62,7 @@ export function geminiLog(entries: readonly Entry[], model: unknown, notes: read
   const contents = messages.map(({ role, items }) => ({ role, parts: items }));
   return {
     body: { ...(typeof model === 'string' && { model }), contents },
-    rows: messages.map(({ row }) => row),
+    sources: messages,
     notes,
   };
 }

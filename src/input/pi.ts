@@ -2,7 +2,7 @@
 // Messages are in a form of pi's own, whatever the provider, and closest to Anthropic's.
 import type { Json } from '../formats/format.ts';
 import { isObject, objectsIn } from '../formats/shape.ts';
-import { counted, type Entry, joined, type Log, lastBranch } from './log.ts';
+import { counted, type Entry, joined, type Log, lastBranch, sourceAt } from './log.ts';
 
 const messageOf = (row: Json): Json => (row.type === 'message' && isObject(row.message) ? row.message : {});
 /** pi does not send a reply again that failed or was interrupted. */
@@ -52,7 +52,11 @@ export function readPiLog([, ...rows]: readonly Json[]): Log {
   const sent = branch.filter((row) => !isBroken(row) && !brokenCalls.has(messageOf(row).toolCallId));
   const messages = joined(
     sent.map(
-      (row): Entry => ({ role: messageOf(row).role === 'assistant' ? 'assistant' : 'user', items: itemsOf(row), row }),
+      (row): Entry => ({
+        role: messageOf(row).role === 'assistant' ? 'assistant' : 'user',
+        items: itemsOf(row),
+        ...sourceAt(row),
+      }),
     ),
   );
   const { model } = sent.map(messageOf).findLast((message) => message.model) ?? {};
@@ -61,7 +65,7 @@ export function readPiLog([, ...rows]: readonly Json[]): Log {
       ...(typeof model === 'string' && { model }),
       messages: messages.map(({ role, items }) => ({ role, content: items })),
     },
-    rows: messages.map(({ row }) => row),
+    sources: messages,
     notes: [
       ...counted(rows.length - branch.length, 'Rows of abandoned branches left out'),
       ...counted(branch.filter(isBroken).length, 'Failed or interrupted replies left out'),

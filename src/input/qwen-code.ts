@@ -1,7 +1,7 @@
 // A Qwen Code log is a tree of rows that name their parents. Whatever the provider, messages are in Gemini's form.
 import type { Json } from '../formats/format.ts';
 import { isObject, objectsIn } from '../formats/shape.ts';
-import { counted, geminiLog, type Log, lastBranch } from './log.ts';
+import { counted, geminiLog, type Log, lastBranch, sourceAt } from './log.ts';
 
 const partsOf = ({ message }: Json): Json[] => (isObject(message) ? objectsIn(message.parts) : []);
 const isMessage = (row: Json): boolean => row.type !== 'system' && partsOf(row).length > 0;
@@ -16,7 +16,11 @@ export function readQwenCodeLog(rows: readonly Json[]): Log {
     'parentUuid',
   );
   const said = branch.filter(isMessage);
-  const entries = said.map((row) => ({ role: row.type === 'assistant' ? 'model' : 'user', items: partsOf(row), row }));
+  const entries = said.map((row) => ({
+    role: row.type === 'assistant' ? 'model' : 'user',
+    items: partsOf(row),
+    ...sourceAt(row),
+  }));
   return geminiLog(entries, said.findLast((row) => row.model)?.model, [
     ...counted(rows.filter(isMessage).length - said.length, 'Rows of abandoned branches left out'),
     ...counted(branch.filter((row) => row.subtype === 'chat_compression').length, "Qwen Code's own compactions undone"),

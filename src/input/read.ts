@@ -8,25 +8,38 @@ import { readBytes } from './bytes.ts';
 import { isClaudeCodeLog, readClaudeCodeLog } from './claude-code.ts';
 import { isCodexLog, readCodexLog } from './codex.ts';
 import { isGeminiCliLog, readGeminiCliLog } from './gemini-cli.ts';
+import type { Log } from './log.ts';
 import { isPiLog, readPiLog } from './pi.ts';
 import { isQwenCodeLog, readQwenCodeLog } from './qwen-code.ts';
 import { type Records, readRecords } from './records.ts';
+import { timeline } from './times.ts';
+
+/** A conversation that took place. */
+export interface Recording extends Pick<Log, 'cacheLifetime'> {
+  /** It has passed the checks of its format. */
+  readonly request: unknown;
+  /**
+   * For each of the request's messages, when it was complete, in milliseconds since 1970. So the request that ended
+   * with a message was sent at that message's time. Times never go back. Only a log has them.
+   */
+  readonly times?: readonly number[];
+}
 
 export interface Input {
+  /** What the file is, such as a Claude Code log. */
   readonly kind: string;
-  /** One request, unless the file holds a request on each line. Each has passed the checks of its format. */
-  readonly requests: readonly unknown[];
+  /** Never empty. */
+  readonly recordings: readonly Recording[];
   /** What was left out or undone, in sentences. */
   readonly notes: readonly string[];
 }
 
-interface Found {
-  readonly request: unknown;
+interface Found extends Recording {
   /** Where in the file's value a place in the request came from. */
   origin(steps: readonly Step[]): readonly Step[];
 }
 
-type Reading = Omit<Input, 'requests'> & { readonly found: readonly Found[] };
+type Reading = Omit<Input, 'recordings'> & { readonly found: readonly Found[] };
 
 /** Qwen Code's rows resemble Claude Code's, so it is tried first. */
 const LOGS = [
@@ -54,10 +67,17 @@ function interpret({ value, isLines, unfinished, lineOf }: Records): Reading {
   const source = objects.length > 0 && objects.length === rows.length && LOGS.find(({ matches }) => matches(objects));
   if (source) {
     const log = source.read(objects);
-    const origin: Found['origin'] = ([, message]) => rowAt(Math.max(0, objects.indexOf(log.rows[Number(message)])));
+    const origin: Found['origin'] = ([, message]) =>
+      rowAt(Math.max(0, objects.indexOf(log.sources[Number(message)]?.row)));
     const leftOut = unfinished.map(({ message }) => `An unfinished record was left out (${message}).`);
-    if (log.rows.length === 0) throw new ContextfoldError('invalid_request', `this ${source.kind} holds no messages`);
-    return { kind: source.kind, found: [{ request: log.body, origin }], notes: [...log.notes, ...leftOut] };
+    if (log.sources.length === 0)
+      throw new ContextfoldError('invalid_request', `this ${source.kind} holds no messages`);
+    const times = timeline(log.sources.map(({ time }) => time));
+    return {
+      kind: source.kind,
+      found: [{ request: log.body, times, cacheLifetime: log.cacheLifetime, origin }],
+      notes: [...log.notes, ...leftOut],
+    };
   }
   if (unfinished.length > 0) throw unfinished[0];
 
@@ -91,5 +111,5 @@ export async function readInput(stream: ReadableStream<Uint8Array<ArrayBuffer>>,
       });
     }
   }
-  return { kind, requests: found.map(({ request }) => request), notes };
+  return { kind, recordings: found.map(({ origin, ...recording }) => recording), notes };
 }

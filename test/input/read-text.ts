@@ -5,7 +5,7 @@ export const jsonLines = (rows: unknown[]) => `${rows.map((row) => JSON.stringif
 
 /** Reads a file's content, and gives each request back as the text that would be written and as plain data. */
 export async function read(content: string | Uint8Array) {
-  const { kind, notes, requests } = await readInput(new Blob([content as BlobPart]).stream());
-  const written = requests.map(writeJsonLine);
-  return { kind, notes, written, request: JSON.parse(written[0]) };
+  const { kind, notes, recordings } = await readInput(new Blob([content as BlobPart]).stream());
+  const written = recordings.map(({ request }) => writeJsonLine(request));
+  return { ...recordings[0], kind, notes, recordings, written, request: JSON.parse(written[0]) };
 }

@@ -36,7 +36,7 @@ function measure(request: unknown, model?: string): Measures {
 const calls: Calls = {
   async open(file, choice) {
     const input = await readInput((file ?? new Blob([JSON.stringify(sampleConversation())])).stream());
-    const request = input.requests[choice];
+    const { request } = input.recordings[choice];
     const transcript = readTranscript(request);
     const { model, format } = transcript;
     const messages = wholeMessages(transcript);
@@ -45,7 +45,7 @@ const calls: Calls = {
     session = { request, transcript, texts: messages.map(messageText), measures };
     const facts = [input.kind, plural(messages.length, 'message'), format.name, model];
     return {
-      choices: input.requests.length,
+      choices: input.recordings.length,
       about: [...facts, ...input.notes].filter(Boolean).join(' · '),
       model,
       messages: messages.map((message, i) => viewOf(message, callOf, measures.scores[i])),
