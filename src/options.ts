@@ -45,6 +45,8 @@ export const dataEntries = {
   ),
   maxBytes: v.optional(whole(1000)),
   since: v.optional(whole(0)),
+  cutAt: v.optional(v.array(whole(1))),
+  clientLimit: v.optional(whole(1)),
   everyRequest: v.optional(v.boolean()),
   recall: v.optional(v.boolean()),
   goal: v.optional(v.string()),

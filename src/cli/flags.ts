@@ -87,6 +87,12 @@ export const COMPACT_FLAGS: Record<keyof typeof dataOptions, Flag> = {
   },
   disable: { value: 'PASS,…', help: `Passes to turn off: ${PASS_NAMES.join(', ')}.`, read: items },
   since: wholeFlag('How many messages had been sent uncompacted before compaction began.'),
+  cutAt: {
+    value: 'N,…',
+    help: 'Numbers of messages. The request that ended after so many is cut, even if it fits.',
+    read: (uses) => items(uses).map((item) => wholeNumber(item)),
+  },
+  clientLimit: wholeFlag("The size, in the provider's tokens, at which the client compacts by itself."),
   everyRequest: { help: 'Every request of this conversation was compacted with these options.' },
   recall: booleanFlag('false stops removed turns from coming back in a chat.'),
   recent: wholeFlag('How many of the latest model turns a cut leaves alone, room allowing.'),

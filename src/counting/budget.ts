@@ -18,11 +18,12 @@ const MAX_REPLY_FIELDS = [
 ];
 
 /** The `budget` option in the tokens that `counter` counts. */
-export function resolveBudget(budget: Budget, transcript: Transcript, counter: Counter): number {
+export function resolveBudget(budget: Budget, transcript: Transcript, counter: Counter, clientLimit?: number): number {
   if (typeof budget === 'number') return budget;
   const tokens = budgetInTokens(budget, counter.model, {
     fixedTokens: countFixedPart(transcript, counter) * counter.modelTokens,
     maxReply: countAt(transcript.withMessages([]), ...MAX_REPLY_FIELDS),
+    clientLimit,
   });
   return Math.max(1, Math.floor(tokens / counter.modelTokens));
 }

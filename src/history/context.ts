@@ -78,7 +78,7 @@ export function settingsFor(
   canRecall: boolean,
 ): Settings {
   const { recency = 1, relevance = 0.5, utility = 0.5, redundancy = 1 } = options.weights ?? {};
-  const budget = options.budget && resolveBudget(options.budget, transcript, counter);
+  const budget = options.budget && resolveBudget(options.budget, transcript, counter, options.clientLimit);
   return {
     budget,
     maxBytes: options.maxBytes,

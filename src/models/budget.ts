@@ -9,10 +9,14 @@ export interface RequestSizes {
   readonly fixedTokens: number;
   /** The longest reply that the request allows, if it says. */
   readonly maxReply?: number;
+  /** The size at which the client compacts by itself, if it does. */
+  readonly clientLimit?: number;
 }
 
 /** The share of a limit that is used, since most counts are estimates. */
 const MARGIN = 0.95;
+/** A client adds the reply and its tools' results to the usage that it was told of, so its limit needs more room. */
+const CLIENT_MARGIN = 0.8;
 const FIXED_STEP = 16_384;
 /** However cheap a cut is, it loses detail. An automatic budget gives the history this much, where the window has it. */
 const LEAST_HISTORY = 128_000;
@@ -50,7 +54,7 @@ function largestInput(model: Model, usualReply: number, maxReply?: number): numb
   return Math.min(model.maxInput, model.window - (asked > usualReply ? Math.ceil(asked / step) * step : usualReply));
 }
 
-function automaticBudget(model: Model, { fixedTokens, maxReply }: RequestSizes): number {
+function automaticBudget(model: Model, { fixedTokens, maxReply, clientLimit }: RequestSizes): number {
   const step = Math.min(FIXED_STEP, model.window / 8);
   const fixed = Math.max(1, Math.ceil(fixedTokens / step)) * step;
   // Where the fixed part takes much of the window, the history and the reply share the rest.
@@ -59,6 +63,7 @@ function automaticBudget(model: Model, { fixedTokens, maxReply }: RequestSizes):
   const beforeSurcharge = model.surcharge?.above ?? 0;
   return Math.min(
     largestInput(model, usualReply, maxReply) * MARGIN,
+    (clientLimit ?? Number.POSITIVE_INFINITY) * CLIENT_MARGIN,
     Math.round((fixed + historyWorthCutting(model)) / 1000) * 1000,
     beforeSurcharge - fixed >= LEAST_HISTORY_UNDER_SURCHARGE ? beforeSurcharge : Number.POSITIVE_INFINITY,
   );
