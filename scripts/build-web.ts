@@ -1,7 +1,6 @@
 // Bundles what runs in a browser, once the library is in dist/: the site that the Worker serves, into build/web/, and
 // the self-contained modules that need no bundler, into dist/browser/.
 import { type BuildOptions, build } from 'esbuild';
-import { buildLite } from './web/lite.ts';
 
 const shared: BuildOptions = {
   bundle: true,
@@ -9,8 +8,6 @@ const shared: BuildOptions = {
   minify: true,
   target: 'es2023',
   logLevel: 'warning',
-  // The library's entries list every chunk that they reach, only to fix an order that does not matter.
-  logOverride: { 'ignored-bare-import': 'silent' },
 };
 
 const site = build({
@@ -43,6 +40,7 @@ const modules = build({
   charset: 'utf8',
   entryPoints: {
     contextfold: 'dist/index.js',
+    'contextfold-lite': 'dist/lite.js',
     'contextfold-kernels': 'dist/kernels/index.js',
     'contextfold-conversation-lite': 'dist/conversation/lite.js',
   },
@@ -50,4 +48,3 @@ const modules = build({
 
 // esbuild has already printed what went wrong.
 await Promise.all([site, modules]).catch(() => process.exit(1));
-await buildLite('dist/browser/contextfold-lite.js');

@@ -1,7 +1,7 @@
 // Ranks the chunks of a history for a query: BM25 over each chunk's terms and those of the call that produced it.
 
 import { isSameFile } from '../history/pins.ts';
-import { presence, rarity } from './bm25.ts';
+import { presence, rarity } from '../text/bm25.ts';
 import { chunkEnds } from './chunks.ts';
 import { type Source, shareFile } from './sources.ts';
 import { termsOf } from './terms.ts';

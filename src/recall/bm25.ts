@@ -1,1 +1,0 @@
-export { presence, rarity } from '../text/bm25.ts';
