@@ -8,7 +8,7 @@ const LAYERS = [
   'history',
   ...['salience', 'passes', 'ledger', 'recall'],
   ...['fold', 'api', 'exports', 'index', 'lite'],
-  ...['summaries', 'replay', 'input'],
+  ...['state', 'summaries', 'billing', 'replay', 'input'],
   ...['adapters', 'conversation', 'worker', 'cli'],
 ];
 

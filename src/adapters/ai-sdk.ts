@@ -1,6 +1,7 @@
 import type { Json } from '../formats/format.ts';
 import { errorText } from '../formats/replies/events.ts';
 import { isObject } from '../formats/shape.ts';
+import { o200k } from '../tokens/o200k.ts';
 import { type AdapterOptions, settingsOf } from './options.ts';
 import { createPipeline } from './pipeline.ts';
 import { type Call, type Reply, toReadable } from './send.ts';
@@ -58,7 +59,7 @@ function resultOf({ source, whole, stream }: Reply): unknown {
  */
 export function compactionMiddleware(options: CompactionMiddlewareOptions = {}): CompactionMiddleware {
   const settings = settingsOf(options);
-  const pipeline = createPipeline();
+  const pipeline = createPipeline(o200k);
 
   // `transformParams` could not send a second, different request, so the model is called from here.
   const wrap =

@@ -2,6 +2,7 @@ import { JsonBody } from '../json/body.ts';
 import { encodeWhole } from '../json/encode.ts';
 import { Pages } from '../json/pages.ts';
 import { textOf } from '../json/stringify.ts';
+import { o200k } from '../tokens/o200k.ts';
 import { compressionOf, decompress } from './decompress.ts';
 import { endpointOf } from './endpoints.ts';
 import { sendOverHttp } from './http.ts';
@@ -54,7 +55,7 @@ export function compactingFetch({ fetch: given, ...rest }: CompactingFetchOption
   const settings = settingsOf(rest);
   // Taken now, so that the result can itself be installed as the global.
   const send = given ?? globalThis.fetch;
-  const pipeline = createPipeline();
+  const pipeline = createPipeline(o200k);
 
   return async (input, init) => {
     const request = typeof input === 'object' && 'url' in input ? input : undefined;

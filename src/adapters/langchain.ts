@@ -80,7 +80,7 @@ function replyOf(call: Call, source: PromiseSettledResult<unknown>): Reply {
  */
 export function compactionMiddleware(options: CompactionMiddlewareOptions = {}): AgentMiddleware {
   const settings = settingsOf(options);
-  const pipeline = createPipeline();
+  const pipeline = createPipeline(o200k);
   const recalls = settings.options.budget !== undefined && settings.options.recall !== false && !settings.observe;
   let maxTokens = LOOK_UP.tokens;
 

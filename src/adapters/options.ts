@@ -2,9 +2,10 @@ import * as v from 'valibot';
 import { described } from '../described-options.ts';
 import { ContextfoldError } from '../errors.ts';
 import { type CompactOptions, callback, checkCompactOptions, checkOptions } from '../options.ts';
+import type { StateStore } from '../state/store.ts';
 import { milliseconds } from '../summaries/options.ts';
 import type { Summariser } from '../summaries/summariser.ts';
-import type { Hooks } from './reporting.ts';
+import type { Hooks } from './hooks.ts';
 import type { SummaryStore } from './summaries/store.ts';
 
 /** The adapters' own options that are plain data, and so can be given to the proxy too. */
@@ -18,9 +19,14 @@ export const adapterDataOptions = {
   summaryTimeoutMs: described(milliseconds, 'How long a request waits for a summary before it goes without.'),
 };
 
+const isStore = (given: unknown): boolean =>
+  ['get', 'set', 'delete'].every((method) => typeof (given as Record<string, unknown>)?.[method] === 'function');
+
 const ownSchema = v.object({
   ...adapterDataOptions,
   summarise: v.optional(v.union([v.boolean(), callback<Summariser>()], 'expected true, false or a summariser')),
+  state: v.optional(v.custom<StateStore>(isStore, 'expected a store with the methods get, set and delete')),
+  onCut: v.optional(callback<NonNullable<Hooks['onCut']>>()),
   onReport: v.optional(callback<NonNullable<Hooks['onReport']>>()),
   onSkip: v.optional(callback<NonNullable<Hooks['onSkip']>>()),
 });
@@ -56,6 +62,6 @@ const warn = (error: ContextfoldError): void => console.warn(`contextfold: sent 
 
 /** Checks options when the adapter is made, so that a mistake shows at start-up and not in a request. */
 export function settingsOf(given: AdapterOptions): AdapterSettings {
-  const { onReport, onSkip = warn, ...settings } = splitOptions(given);
-  return { ...settings, onReport: contained(onReport), onSkip: contained(onSkip) };
+  const { onCut, onReport, onSkip = warn, ...settings } = splitOptions(given);
+  return { ...settings, onCut: contained(onCut), onReport: contained(onReport), onSkip: contained(onSkip) };
 }

@@ -1,14 +1,18 @@
 // The course of one request through any adapter.
-import type { FormatName, Json } from '../formats/format.ts';
+import type { FormatName, Json, Transcript } from '../formats/format.ts';
 import { readTranscript } from '../formats/read.ts';
+import { Copies } from '../state/copies.ts';
+import { ConversationRecord } from '../state/record.ts';
+import type { Tokenizer } from '../tokens/tokenizer.ts';
 import { addCacheMarkers } from './cache-markers.ts';
 import { compacted, compacting } from './compacting.ts';
 import { findEarlyRefusals } from './early-refusals.ts';
+import { endUserOf } from './end-user.ts';
 import type { AdapterSettings } from './options.ts';
 import { answerRecall, offerRecall } from './recall/middleware.ts';
 import { type Reported, reported, skip } from './reporting.ts';
 import { retryRefusals } from './retry-refusals.ts';
-import { type Call, compose, type Send } from './send.ts';
+import { type Call, compose, type Middleware, type Send } from './send.ts';
 import { summarising } from './summaries/middleware.ts';
 import { keepThinkingValid } from './thinking.ts';
 import { noteUsage } from './usage.ts';
@@ -19,8 +23,12 @@ export interface Incoming {
   readonly format: FormatName;
   /** The model, where the transport knows it and the request does not say. */
   readonly model?: string;
-  /** Who asks, and where. The model is added to it. */
+  /** Who asks, and where. Nothing that is remembered in one scope is used in another. */
   readonly scope: string;
+  /** The person or thread behind the request, where the transport knows better than the request does. */
+  readonly endUser?: string;
+  /** For a runtime that would otherwise stop work which outlasts the reply. */
+  waitUntil?(work: Promise<unknown>): void;
   readonly signal?: AbortSignal;
   readonly isReplyOpaque?: boolean;
   readonly settings: AdapterSettings;
@@ -29,9 +37,29 @@ export interface Incoming {
 /** Takes a request to the provider by `send`, and gives the reply that the caller should see. */
 export type Pipeline = (incoming: Incoming, send: Send) => Promise<Reported>;
 
-/** Make one and keep it: its middleware remembers things from one request to the next. */
-export function createPipeline(): Pipeline {
+/** A request that cannot be read still goes to the provider, as a call with no messages of which we know. */
+function tryToRead(request: Json, format: FormatName): { transcript: Transcript; fault?: unknown } {
+  try {
+    return { transcript: readTranscript(request, format) };
+  } catch (fault) {
+    return { transcript: readTranscript([], format), fault };
+  }
+}
+
+/** Holds a reply back until the store has what was written for it, since the next request may go to another instance. */
+const saveRecord: Middleware = async (call, next) => {
+  const { record, settings } = call;
+  const reply = await next(call);
+  const { stream } = reply;
+  if (!settings.state) return reply;
+  await record.saved();
+  return { ...reply, stream: stream && { ...stream, read: () => stream.read().finally(() => record.saved()) } };
+};
+
+/** Make one and keep it: it holds the records of conversations from one request to the next. */
+export function createPipeline(tokenizer: Tokenizer): Pipeline {
   const compactAndSend = compose([
+    saveRecord,
     offerRecall,
     retryRefusals(),
     summarising(),
@@ -43,22 +71,34 @@ export function createPipeline(): Pipeline {
     noteUsage,
   ]);
 
-  return async ({ request, format, model, scope, signal, isReplyOpaque, settings }, send) => {
-    const options = { ...settings.options, format, model: settings.options.model ?? model };
-    const named = typeof request.model === 'string' ? request.model : undefined;
+  const copies = new Copies();
+
+  return async (incoming, send) => {
+    const { request, format, model, scope, signal, isReplyOpaque, settings, waitUntil = () => {} } = incoming;
+    const named = model ?? (typeof request.model === 'string' ? request.model : undefined);
+    const { transcript, fault } = tryToRead(request, format);
+    const endUser = incoming.endUser ?? endUserOf(request);
+    const record = ConversationRecord.of({ copies, store: settings.state, waitUntil }, { scope, endUser }, transcript);
     const call: Call = {
       request,
+      transcript,
       body: request,
-      options: { ...options, model: options.model ?? named },
-      scope: `${scope} ${model ?? named}`,
+      options: { ...settings.options, format, model: settings.options.model ?? named },
       settings,
+      tokenizer,
+      scope: `${scope} ${named}`,
+      endUser,
+      record,
+      waitUntil,
       purpose: 'reply',
       signal,
       isReplyOpaque,
       tally: { recalls: 0, summaries: 0, requests: [] },
     };
     try {
-      const messages = readTranscript(request, format).messages.length;
+      if (fault) throw fault;
+      await record.load();
+      const messages = transcript.messages.length;
       if (settings.observe) {
         const observed = compacted(call);
         return reported(await noteUsage(call, send), observed, messages, true, settings);

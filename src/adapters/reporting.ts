@@ -3,27 +3,12 @@ import { ContextfoldError } from '../errors.ts';
 import type { FormatName } from '../formats/format.ts';
 import { errorIn, type StreamEvent } from '../formats/replies/events.ts';
 import { REPLY_FORMATS } from '../formats/replies/replies.ts';
-import type { Usage } from '../models/prices.ts';
 import type { Report } from '../report.ts';
-import { type Call, type Reply, type Tally, watched } from './send.ts';
+import type { AdapterReport, Hooks } from './hooks.ts';
+import { type Call, type Reply, watched } from './send.ts';
 import { addUsage } from './usage.ts';
 
-export interface AdapterReport extends Report, Readonly<Tally> {
-  readonly model?: string;
-  /** Whether this very request is a cut, and so misses the prompt cache. */
-  readonly cut: boolean;
-  /** The request went out unchanged, and the figures say what compaction would have done. */
-  readonly observed?: true;
-  /** The sum over `requests`. It is absent if the provider stated none. */
-  readonly usage?: Usage;
-}
-
-export interface Hooks {
-  /** Called once for each compacted request, when its reply has ended, broken off or been cancelled. */
-  readonly onReport?: (report: AdapterReport) => void;
-  /** Called for a request that could not be read, and so goes out as it came. By default a warning is printed. */
-  readonly onSkip?: (error: ContextfoldError) => void;
-}
+export type { AdapterReport };
 
 /** Reports a fault in the request itself, which is for the provider to judge. Any other is thrown again. */
 export function skip(error: unknown, { onSkip }: Hooks): void {

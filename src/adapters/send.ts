@@ -1,39 +1,38 @@
 // Every adapter is a list of middleware around one `send`. A middleware may change the call on its way to the
 // provider, send it more than once, and change the reply on its way back.
 import type { Additions } from '../fold/compact.ts';
-import type { FormatName, Json } from '../formats/format.ts';
+import type { FormatName, Json, Transcript } from '../formats/format.ts';
 import type { StreamEvent } from '../formats/replies/events.ts';
-import type { Refusal, RefusalCause } from '../formats/replies/refusals.ts';
-import type { Usage } from '../models/prices.ts';
+import type { Refusal } from '../formats/replies/refusals.ts';
 import type { CompactOptions } from '../options.ts';
 import type { Report } from '../report.ts';
+import type { ConversationRecord } from '../state/record.ts';
+import type { Tokenizer } from '../tokens/tokenizer.ts';
+import type { Purpose, Tally } from './hooks.ts';
 import type { AdapterSettings } from './options.ts';
 
-/** What happened in the course of one request of the caller's. Middleware adds to it, and the report gives it out. */
-export interface Tally {
-  /** The look-ups that the model made with the recall tool. */
-  recalls: number;
-  /** The summaries that a model wrote for this request. */
-  summaries: number;
-  /** Why the summary that was due at this request was not written. It quotes nothing of the conversation. */
-  summaryError?: string;
-  /** The provider refused the first attempt for this reason, and the report describes the second. */
-  recovered?: RefusalCause['kind'];
-  /** Each request that went to the provider, in order, with the usage that the provider stated for it. */
-  readonly requests: { readonly purpose: Call['purpose']; usage?: Usage }[];
-}
+export type { Tally };
 
 export interface Call {
   /** The request as the caller gave it. */
   readonly request: Json;
+  /** `request`, read once. */
+  readonly transcript: Transcript;
   /** The request as it would be sent now. */
   readonly body: Json;
   readonly options: CompactOptions & { readonly format: FormatName };
   /** The adapter's own options. */
   readonly settings: Omit<AdapterSettings, 'options'>;
-  /** Who asks which model where. Nothing that is remembered in one scope is used in another. */
+  readonly tokenizer: Tokenizer;
+  /** Who asks which model where. */
   readonly scope: string;
-  readonly purpose: 'reply' | 'recall' | 'summary';
+  /** The person or thread behind the request, if it or its transport names one. */
+  readonly endUser?: string;
+  /** What is remembered of this conversation. */
+  readonly record: ConversationRecord;
+  /** Keeps the runtime alive for work that goes on after the reply. */
+  waitUntil(work: Promise<unknown>): void;
+  readonly purpose: Purpose;
   readonly signal?: AbortSignal;
   /** The transport cannot read this request's reply, and passes it on as it comes. */
   readonly isReplyOpaque?: boolean;

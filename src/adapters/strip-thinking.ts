@@ -1,9 +1,9 @@
+import { createApi } from '../api.ts';
 import type { FormatName, Json } from '../formats/format.ts';
 import { readTranscript } from '../formats/read.ts';
 import { fieldsOf, nameOf, objectsIn, without } from '../formats/shape.ts';
-import { countRequest } from '../index.ts';
-import type { CompactOptions } from '../options.ts';
 import type { Compacted, Edit } from '../report.ts';
+import type { CompactedCall } from './compacting.ts';
 
 /** An item of OpenAI's that has its id demands the reasoning that came before it. */
 function withoutItemIds(message: Json, format: FormatName): Json {
@@ -24,8 +24,8 @@ function withoutItemIds(message: Json, format: FormatName): Json {
  * Removes what thinking is left of the input's first `end` messages. It runs after the fold, so that it moves no cut:
  * what precedes the newer thinking stays as it was when that thinking was signed.
  */
-export function stripThinking(compacted: Compacted<Json>, end: number, options: CompactOptions): Compacted<Json> {
-  const { body, report } = compacted;
+export function stripThinking(compacted: CompactedCall, end: number): Compacted<Json> {
+  const { body, report, options, tokenizer } = compacted;
   const { messages, format, listKey, withMessages } = readTranscript(body, report.format);
   const kept: Json[] = [];
   const sources: number[] = [];
@@ -44,7 +44,7 @@ export function stripThinking(compacted: Compacted<Json>, end: number, options: 
   if (first === undefined) return compacted;
 
   const stripped = withMessages(kept) as Json;
-  const tokensAfter = countRequest(stripped, options).total;
+  const tokensAfter = createApi(tokenizer).countRequest(stripped, options).total;
   const edit: Edit = {
     message: first,
     path: `${listKey}[${first}]`,

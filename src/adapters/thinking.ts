@@ -34,7 +34,7 @@ const DROP_BLOCK: Partial<Record<FormatName, (body: Json, byDefault?: Json) => J
 export const keepThinkingValid: Middleware = (given, next) => {
   const folded = compacted(given);
   const { thinkingEnd, options } = folded;
-  const call = thinkingEnd ? { ...folded, ...stripThinking(folded, thinkingEnd, options) } : folded;
+  const call = thinkingEnd ? { ...folded, ...stripThinking(folded, thinkingEnd) } : folded;
   // What a request means that says nothing about thinking.
   const byDefault =
     options.model && modelFor(options.model, options.format).thinksByDefault ? { type: 'adaptive' } : undefined;

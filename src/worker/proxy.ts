@@ -8,6 +8,7 @@ import { splitOptions } from '../adapters/options.ts';
 import { createPipeline, type Pipeline } from '../adapters/pipeline.ts';
 import type { AdapterReport } from '../adapters/reporting.ts';
 import { ContextfoldError } from '../errors.ts';
+import { o200k } from '../tokens/o200k.ts';
 import { readBody } from './body.ts';
 import { describe } from './describe.ts';
 import type { AppEnv } from './env.ts';
@@ -112,7 +113,7 @@ async function relay(c: Context<AppEnv>, upstream: Upstream, state: ProxyState):
 
 export function proxyRoutes(statsOf: StatsOf): Hono<AppEnv> {
   const routes = new Hono<AppEnv>();
-  const state = { pipeline: createPipeline(), statsOf };
+  const state = { pipeline: createPipeline(o200k), statsOf };
   const theirs = v.pipe(v.looseObject({}), v.description("As the provider's own API has it."));
   const summary = 'Compact a request and forward it to the upstream';
   for (const path of PROXY_PATHS) {

@@ -54,7 +54,9 @@ async function summaryOfLatestCut(call: Call, store: SummaryStore, send: Send): 
     const earlier: CutSummary = await earlierSummary(call, store, cuts, reserve);
     if (!mayAsk || !hasPlace(call)) return { latest: earlier.latest };
     try {
-      const before = compacted(withSummary({ ...call, request: earlierRequest(call, end) }, earlier.note));
+      const request = earlierRequest(call, end);
+      const transcript = readTranscript(request, call.options.format);
+      const before = compacted(withSummary({ ...call, request, transcript }, earlier.note));
       const { text, note } = await writeSummary({ summarise, before, earlier, reserve, timeoutMs, send });
       call.tally.summaries++;
       return { note, latest: { text, end } };

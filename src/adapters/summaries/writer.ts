@@ -7,7 +7,6 @@ import { readTranscript } from '../../formats/read.ts';
 import { acceptedText, leastTokens, runSummariser, shortenedTo } from '../../summaries/check.ts';
 import { summaryBlock } from '../../summaries/note.ts';
 import type { Summariser, SummaryInput } from '../../summaries/summariser.ts';
-import { o200k } from '../../tokens/o200k.ts';
 import type { CompactedCall } from '../compacting.ts';
 import type { Call, Send } from '../send.ts';
 import type { CutSummary } from './once.ts';
@@ -27,16 +26,16 @@ export interface CutToSummarise {
   readonly send: Send;
 }
 
-function counterFor({ request, options }: Call): Counter {
-  return createCounter(o200k, readTranscript(request, options.format), options);
+function counterFor({ request, options, tokenizer }: Call): Counter {
+  return createCounter(tokenizer, readTranscript(request, options.format), options);
 }
 
 /** What a summariser reads: all that the earlier summary does not stand for, and all that the model still saw. */
 function rangeOf({ before, earlier }: CutToSummarise): Pick<SummaryInput, 'messages' | 'notes'> {
-  const { request, report, options } = before;
+  const { request, report, options, tokenizer } = before;
   const shown = new Set(report.sources);
   const scores = new Map(
-    createApi(o200k)
+    createApi(tokenizer)
       .score(request, options)
       .map(({ message, score }) => [message, score]),
   );
@@ -47,7 +46,10 @@ function rangeOf({ before, earlier }: CutToSummarise): Pick<SummaryInput, 'messa
   );
   const { format, model, modelInfo, counter, engine } = options;
   const raws: Json[] = messages.map(({ raw }) => raw);
-  return { messages, notes: (tokens) => notesFor(o200k, raws, tokens, { format, model, modelInfo, counter, engine }) };
+  return {
+    messages,
+    notes: (tokens) => notesFor(tokenizer, raws, tokens, { format, model, modelInfo, counter, engine }),
+  };
 }
 
 /** The summary's text, and the note that carries it. A failure of any kind is a `summary` error. */

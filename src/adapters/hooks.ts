@@ -1,0 +1,41 @@
+// What an adapter tells its user.
+import type { ContextfoldError } from '../errors.ts';
+import type { RefusalCause } from '../formats/replies/refusals.ts';
+import type { Usage } from '../models/prices.ts';
+import type { Report } from '../report.ts';
+
+/** Why a request goes to the provider. */
+export type Purpose = 'reply' | 'recall' | 'summary';
+
+/** What happened in the course of one request of the caller's. Middleware adds to it, and the report gives it out. */
+export interface Tally {
+  /** The look-ups that the model made with the recall tool. */
+  recalls: number;
+  /** The summaries that a model wrote for this request. */
+  summaries: number;
+  /** Why the summary that was due at this request was not written. It quotes nothing of the conversation. */
+  summaryError?: string;
+  /** The provider refused the first attempt for this reason, and the report describes the second. */
+  recovered?: RefusalCause['kind'];
+  /** Each request that went to the provider, in order, with the usage that the provider stated for it. */
+  readonly requests: { readonly purpose: Purpose; usage?: Usage }[];
+}
+
+export interface AdapterReport extends Report, Readonly<Tally> {
+  readonly model?: string;
+  /** Whether this very request is a cut, and so misses the prompt cache. */
+  readonly cut: boolean;
+  /** The request went out unchanged, and the figures say what compaction would have done. */
+  readonly observed?: true;
+  /** The sum over `requests`. It is absent if the provider stated none. */
+  readonly usage?: Usage;
+}
+
+export interface Hooks {
+  /** Called once for each compacted request, when its reply has ended, broken off or been cancelled. */
+  readonly onReport?: (report: AdapterReport) => void;
+  /** Called when a request is about to be a cut, before it is sent. */
+  readonly onCut?: (report: Report) => void;
+  /** Called for a request that could not be read, and so goes out as it came. By default a warning is printed. */
+  readonly onSkip?: (error: ContextfoldError) => void;
+}

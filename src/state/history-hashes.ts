@@ -1,0 +1,74 @@
+// Requests carry no conversation id, so a conversation is known by who asks and by what has been said in it.
+import { CACHE_MARKERS } from '../formats/cache-markers.ts';
+import type { Json, Message, Transcript } from '../formats/format.ts';
+import { isSliceable, type Sliceable, undecodedAt } from '../json/undecoded.ts';
+import { hash } from '../kernels/index.ts';
+
+export interface Asker {
+  /** The caller and the provider: an address and a hash of the key, for instance. */
+  readonly scope: string;
+  readonly endUser?: string;
+}
+
+export interface HistoryHashes {
+  /** A hash of who asks. */
+  readonly owner: string;
+  /** For each number of messages from the start, a hash of what they say. */
+  readonly hashes: readonly string[];
+}
+
+/** A file is hashed a piece at a time, so that it is never decoded or copied whole. */
+const PIECE_LENGTH = 2 ** 18;
+/** A time of day, with the date if that stands just before it. A date on its own may be someone's birthday. */
+const CLOCK =
+  /(?<![\w:])(?:\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?:T|,? ))?\d\d?(?::\d\d){1,2}(?:\.\d+)?(?![\d:])(?:\s?[AP]M\b)?/gi;
+
+export const shortHash = (text: string | Uint8Array): string => hash(text).toString(36);
+
+function piecesOf(data: Sliceable | Uint8Array): string[] {
+  const starts = Array.from({ length: Math.ceil(data.length / PIECE_LENGTH) }, (_, at) => at * PIECE_LENGTH);
+  return starts.map((start) => shortHash(data.slice(start, start + PIECE_LENGTH)));
+}
+
+/** Hashes of all texts, links and files inside a value. Cache markers move from request to request, and are left out. */
+function contentsOf(value: unknown): string[] {
+  if (isSliceable(value) || value instanceof Uint8Array) return piecesOf(value);
+  if (value instanceof ArrayBuffer) return piecesOf(new Uint8Array(value));
+  if (value instanceof URL) return piecesOf(value.href);
+  if (typeof value !== 'object' || !value) return [];
+  const keys = Object.keys(value).filter((key) => !CACHE_MARKERS.includes(key));
+  return keys.flatMap((key) => contentsOf(undecodedAt(value as Json, key)));
+}
+
+/** The item cache gives the same objects for the messages that a request repeats, so each is hashed once. */
+const digests = new WeakMap<Message, string>();
+
+/** What a message says, or nothing if it holds only thinking, which clients drop from older turns. */
+function digestOf(message: Message): string {
+  const known = digests.get(message);
+  if (known !== undefined) return known;
+  const { role, parts, raw } = message;
+  const said = parts.filter(({ kind }) => kind !== 'thinking');
+  const texts = said.map(({ text }) => shortHash(role === 'system' ? text.replace(CLOCK, '') : text));
+  // Two people may send the same words with different attachments.
+  const files = said.some(({ media }) => media?.length) ? contentsOf(raw) : [];
+  const digest = said.length ? `${role} ${texts} ${files}` : '';
+  digests.set(message, digest);
+  return digest;
+}
+
+/**
+ * Where the request names no end user, only the system text can tell two people apart who go on from one history, so it
+ * counts, but for any clock in it. Where one is named, the system text may change freely.
+ */
+export function hashHistory({ scope, endUser }: Asker, { system, messages }: Transcript): HistoryHashes {
+  const owner = shortHash(JSON.stringify([scope, endUser]));
+  let last = shortHash(endUser ? '' : system.join('\n').replace(CLOCK, ''));
+  const hashes = [last];
+  for (const message of messages) {
+    const digest = endUser && message.role === 'system' ? '' : digestOf(message);
+    if (digest) last = shortHash(`${last} ${digest}`);
+    hashes.push(last);
+  }
+  return { owner, hashes };
+}

@@ -1,0 +1,134 @@
+// All that the adapters remember of one conversation. Each middleware has a section of it. An entry is filed under the
+// history up to some message, and only a request of the same owner that begins with that history can read it.
+import * as v from 'valibot';
+import type { Message, Transcript } from '../formats/format.ts';
+import type { Copies, Place } from './copies.ts';
+import { type Asker, type HistoryHashes, hashHistory, shortHash } from './history-hashes.ts';
+import type { StateStore } from './store.ts';
+
+export interface Section<Value> {
+  readonly name: string;
+  /** An entry that does not match is passed over, so a value's shape may change from one release to the next. */
+  readonly schema: v.GenericSchema<unknown, Value>;
+  /** How many entries a conversation keeps. Those that were written longest ago make way. */
+  readonly most: number;
+}
+
+export interface Filed<Value> {
+  /** How many of this request's messages the entry was filed under. */
+  readonly count: number;
+  readonly name: string;
+  readonly value: Value;
+}
+
+/** What a record needs of the adapter and of the request's runtime. */
+export interface Keeping {
+  readonly copies: Copies;
+  readonly store: StateStore | undefined;
+  waitUntil(work: Promise<unknown>): void;
+}
+
+/** The key moves on each time that the number of the model's turns has grown by this factor. */
+const KEY_GROWTH = 4;
+
+/**
+ * The numbers of messages whose hashes give the record's key, and the key that it had before. A fixed opening would put
+ * all conversations that begin with the same examples in one record, so the key takes in more as the history grows.
+ */
+function keyCounts(messages: readonly Message[]): number[] {
+  const turnStarts = messages.flatMap(({ role }, at) =>
+    role === 'model' && messages[at - 1]?.role !== role ? at : [],
+  );
+  const counts = [turnStarts[0] ?? messages.length];
+  for (let turn = KEY_GROWTH; turn <= turnStarts.length; turn *= KEY_GROWTH) counts.unshift(turnStarts[turn - 1]);
+  return counts.slice(0, 2);
+}
+
+export class ConversationRecord {
+  /**
+   * The number of messages up to the end of the model's last turn. Hosts put passing reminders on what follows, so only
+   * this much is sure to be sent the same again. File numbers here, and text under all that it may have come from.
+   */
+  readonly settled: number;
+  readonly #keeping: Keeping;
+  readonly #history: HistoryHashes;
+  /** For each hash of this history, the number of messages that it stands for. */
+  readonly #counts = new Map<string, number>();
+  /** The record's place, and then the one that it had before. */
+  readonly #places: readonly Place[];
+  #isSaveQueued = false;
+  #saving: Promise<void> | undefined;
+
+  private constructor(keeping: Keeping, history: HistoryHashes, messages: readonly Message[]) {
+    this.settled = messages.findLastIndex(({ role }) => role === 'model') + 1;
+    this.#keeping = keeping;
+    this.#history = history;
+    // A message that is not hashed shares the hash before it. Thinking belongs to the next turn, and system text does not.
+    for (const [count, hash] of history.hashes.entries()) {
+      if (!this.#counts.has(hash) || messages[count - 1].role !== 'model') this.#counts.set(hash, count);
+    }
+    this.#places = keyCounts(messages).map((count) => ({
+      key: `contextfold-${history.owner}-${history.hashes[count]}`,
+      store: keeping.store,
+      isOwn: (entry) => this.#counts.has(entry.history),
+    }));
+  }
+
+  /** The record of the conversation that a request belongs to. Call `load` before reading it. */
+  static of(keeping: Keeping, asker: Asker, transcript: Transcript): ConversationRecord {
+    return new ConversationRecord(keeping, hashHistory(asker, transcript), transcript.messages);
+  }
+
+  /** The same owner's record for a history that the provider holds under `id`. Its entries are filed at the count 0. */
+  heldAs(id: string): ConversationRecord {
+    return new ConversationRecord(this.#keeping, { ...this.#history, hashes: [shortHash(`held as ${id}`)] }, []);
+  }
+
+  /** Takes in what other instances have stored. It never rejects, and does not wait long. */
+  async load(): Promise<void> {
+    const { copies, store } = this.#keeping;
+    if (store) await this.#watch(Promise.all(this.#places.map((place) => copies.load(place))));
+    const [place, former] = this.#places;
+    if (former) copies.add(place, copies.entries(former.key).filter(place.isOwn));
+  }
+
+  /** The section's entries for this history, by rising count, and at one count in the order of writing. */
+  read<Value>({ name: section, schema }: Section<Value>): Filed<Value>[] {
+    const filed = this.#keeping.copies.entries(this.#places[0].key).flatMap((entry) => {
+      const count = entry.section === section ? this.#counts.get(entry.history) : undefined;
+      if (count === undefined) return [];
+      const { success, output } = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), entry.json);
+      return success ? { count, name: entry.name, value: output } : [];
+    });
+    return filed.reverse().sort((a, b) => a.count - b.count);
+  }
+
+  /** Files a JSON value under the first `count` messages, in place of any with that name. It is saved in the background. */
+  write<Value>({ name: section, most }: Section<Value>, count: number, value: Value, name = ''): void {
+    const { copies, store } = this.#keeping;
+    const [place] = this.#places;
+    const version = Math.max(0, ...copies.entries(place.key).map((entry) => entry.version)) + 1;
+    copies.add(place, [
+      { section, history: this.#history.hashes[count], name, version, most, json: JSON.stringify(value) },
+    ]);
+    if (!store || this.#isSaveQueued) return;
+    this.#isSaveQueued = true;
+    // One save follows another, and takes all that has been written until it starts.
+    const save = Promise.resolve(this.#saving).then(() => {
+      this.#isSaveQueued = false;
+      return copies.save(place);
+    });
+    this.#saving = this.#watch(save);
+  }
+
+  /** Settles when what has been written is in the store, or the store has proved too slow to wait for. */
+  async saved(): Promise<void> {
+    await this.#saving;
+  }
+
+  #watch(work: Promise<unknown>): Promise<void> | undefined {
+    const { done, worthWaiting } = this.#keeping.copies.watch(work);
+    this.#keeping.waitUntil(done);
+    return worthWaiting;
+  }
+}
