@@ -1,5 +1,4 @@
 // Finds what a reference stands for in the caller's own history.
-
 import type { Message, Part } from '../formats/format.ts';
 import { messageCheck } from '../history/message-check.ts';
 import type { Kernels } from '../kernels/engines.ts';
@@ -7,37 +6,44 @@ import { tidyForms } from '../passes/tidy.ts';
 import type { Passage } from '../report.ts';
 import { letters, type Place, placeName, type Reference } from '../text/references.ts';
 
-/** A part's text. Media that is not text can only be pointed to. */
+/** Where a part stands: the index of its message, and its index in that message. */
+export interface PartPlace {
+  readonly message: number;
+  readonly part: number;
+}
+
+export interface Originals {
+  readonly passages: readonly Passage[];
+  /** The parts that hold an image or another file, which the passages can only mention. */
+  readonly attachments: readonly PartPlace[];
+}
+
+export const hasAttachment = ({ media }: Part): boolean => Boolean(media?.some(({ text }) => text === undefined));
+
+/** A part's text. Media that is not text can only be mentioned. */
 export function originalOf({ kind, text, media }: Part): string {
   if (kind !== 'media') return text;
-  return media?.[0].text ?? `(An attached ${media?.[0].label}, which cannot be returned as text.)`;
+  return media?.[0].text ?? `(An attached ${media?.[0].label}.)`;
 }
 
 function matches(part: Part, check: string, kernels: Kernels, isThorough: boolean): boolean {
   const text = part.kind === 'media' ? (part.media?.[0].text ?? '') : part.text;
   const forms = isThorough && part.kind === 'result' ? tidyForms(text, kernels) : [text];
-  return ['result', 'media', 'user'].includes(part.kind) && forms.some((form) => letters(kernels.hash(form)) === check);
+  const canBeNamed = ['result', 'media', 'user', 'call'].includes(part.kind);
+  return canBeNamed && forms.some((form) => letters(kernels.hash(form)) === check);
 }
 
-function findPart(
-  messages: readonly Message[],
-  { message, part = 0, check }: Place,
-  kernels: Kernels,
-): Passage | undefined {
-  const passage = (at: number, index: number): Passage => ({
-    reference: placeName({ message: at, part: index }),
-    message: at,
-    text: originalOf(messages[at].parts[index]),
-  });
+function findPart(messages: readonly Message[], place: Place, kernels: Kernels): PartPlace | undefined {
+  const { message, part = 0, check } = place;
   const named = messages[message]?.parts[part];
-  if (named && (!check || matches(named, check, kernels, false))) return passage(message, part);
+  if (named && (!check || matches(named, check, kernels, false))) return { message, part };
   if (!check) return undefined;
   // The place is one in a compacted history, where a message stands no later than in the original, but for the note.
   for (const isThorough of [false, true]) {
     for (let step = 0; step < messages.length; step++) {
       const at = (Math.max(0, message - 1) + step) % messages.length;
       const index = messages[at].parts.findIndex((each) => matches(each, check, kernels, isThorough));
-      if (index >= 0) return passage(at, index);
+      if (index >= 0) return { message: at, part: index };
     }
   }
   return undefined;
@@ -49,19 +55,72 @@ function findMessage(messages: readonly Message[], { message, check }: Place, ke
   return check ? messages.findIndex((_, at) => at >= message - 1 && isIt(at)) : -1;
 }
 
-function messagePassage({ parts }: Message, message: number, isLabelled: boolean): Passage {
-  const said = parts.filter((part) => originalOf(part));
-  const label = (part: Part): string => `[m${message} ${part.kind}]\n`;
-  const text = said.map((part) => (isLabelled || said.length > 1 ? label(part) : '') + originalOf(part)).join('\n');
-  return { reference: placeName({ message }), message, text };
+const placesIn = (messages: readonly Message[], message: number): PartPlace[] =>
+  messages[message]?.parts.map((_, part) => ({ message, part })) ?? [];
+
+const partAt = (messages: readonly Message[], { message, part }: PartPlace): Part => messages[message].parts[part];
+
+/** What answered a call: its results, or else the next message if that is plain text, which is how some clients answer. */
+function answersTo(messages: readonly Message[], call: PartPlace): PartPlace[] {
+  const { id } = partAt(messages, call);
+  const sharingId = (message: number, kind: Part['kind']): PartPlace[] =>
+    placesIn(messages, message).filter(
+      (each) => partAt(messages, each).kind === kind && partAt(messages, each).id === id,
+    );
+  const results = sharingId(call.message, 'result');
+  // Ids recur, so a later call with this one's ends the search.
+  for (let at = call.message + 1; at < messages.length && !sharingId(at, 'call').length; at++) {
+    results.push(...sharingId(at, 'result'));
+  }
+  // Calls without ids of their own are answered in order.
+  const calls = sharingId(call.message, 'call');
+  const position = calls.findIndex(({ part }) => part === call.part);
+  if (results.length) return calls.length > 1 ? results.slice(position, position + 1) : results;
+  const next = messages[call.message + 1];
+  const isPlain = next?.role === 'user' && next.parts.every(({ kind }) => kind !== 'result');
+  return isPlain ? placesIn(messages, call.message + 1) : [];
 }
 
-/** One passage for a part or a message, and one for each message of a range. None if the history does not have it. */
-export function findOriginals(messages: readonly Message[], { first, last }: Reference, kernels: Kernels): Passage[] {
-  if (last === undefined && (first.check || first.part !== undefined))
-    return [findPart(messages, first, kernels) ?? []].flat();
+/** The parts, followed by what answered each call among them. */
+function withAnswers(messages: readonly Message[], places: readonly PartPlace[]): PartPlace[] {
+  const calls = places.filter((place) => partAt(messages, place).kind === 'call');
+  const all = [...places, ...calls.flatMap((call) => answersTo(messages, call))];
+  return [...new Map(all.map((place) => [placeName(place), place])).values()];
+}
+
+/** The parts that a reference names. A call is a whole step, so it comes with its result. */
+function placesOf(messages: readonly Message[], { first, last }: Reference, kernels: Kernels): PartPlace[] {
+  if (last === undefined && (first.check || first.part !== undefined)) {
+    const place = findPart(messages, first, kernels);
+    if (place || first.part !== undefined) return place ? withAnswers(messages, [place]) : [];
+  }
   const from = findMessage(messages, first, kernels);
-  const to = last ?? from;
-  if (from < 0 || to < from) return [];
-  return messages.slice(from, to + 1).map((message, i) => messagePassage(message, from + i, last !== undefined));
+  if (from < 0) return [];
+  if (last === undefined) return withAnswers(messages, placesIn(messages, from));
+  return messages.slice(from, last + 1).flatMap((_, offset) => placesIn(messages, from + offset));
+}
+
+function kindOf(part: Part): string {
+  if (part.kind !== 'result') return part.kind;
+  return `${part.failed ? 'failed ' : ''}result${hasAttachment(part) ? ' with an attachment' : ''}`;
+}
+
+/**
+ * One passage for each part that a reference names, and none if the history does not have it. A lone part is its exact
+ * text. Where there are several, a line above each says what it is.
+ */
+export function findOriginals(messages: readonly Message[], reference: Reference, kernels: Kernels): Originals {
+  const named = placesOf(messages, reference, kernels);
+  const shown = named.filter(
+    (place) => originalOf(partAt(messages, place)) || partAt(messages, place).kind === 'result',
+  );
+  const isRange = reference.last !== undefined;
+  const passages = (shown.length ? shown : named.slice(0, 1)).map((place): Passage => {
+    const part = partAt(messages, place);
+    const name = placeName(messages[place.message].parts.length > 1 ? place : { message: place.message });
+    const text = (isRange || shown.length > 1 ? `[${name} ${kindOf(part)}]\n` : '') + originalOf(part);
+    return { reference: placeName(place), message: place.message, text };
+  });
+  // A range may hold any number of files, and its labels give the reference of each.
+  return { passages, attachments: isRange ? [] : named.filter((place) => hasAttachment(partAt(messages, place))) };
 }

@@ -26,7 +26,7 @@ export const written = (passages: readonly LabelledPassage[]): string =>
   passages.map(({ label, text }) => `${label}\n${text}`).join('\n\n');
 
 function labelled({ source, start, end }: Extract, sources: readonly Source[]): LabelledPassage {
-  const { message, part, kind, call, failed, text } = source;
+  const { message, part, kind, call, failed, text, attachment } = source;
   const reference = placeName({ message, part }) + (start ? `@${start}` : '');
   const origin = call ? `${failed ? 'failed ' : ''}${kind} of ${call}` : kind;
   const change = source.files.length
@@ -35,6 +35,7 @@ function labelled({ source, start, end }: Extract, sources: readonly Source[]): 
   const remarks = [
     origin,
     end < text.length && 'the ref reads on',
+    attachment >= 0 && `it came with an attachment, under ref ${placeName({ message, part: attachment })}`,
     change && `the file was changed later, last in m${change.message}`,
   ];
   return {

@@ -4,7 +4,7 @@ import { type Action, describeCall } from '../history/describe-call.ts';
 import { isSameFile } from '../history/pins.ts';
 import { clipLine } from '../text/clip.ts';
 import { RECALL_TOOL } from '../text/markers.ts';
-import { originalOf } from './originals.ts';
+import { hasAttachment, originalOf } from './originals.ts';
 
 export interface Source {
   readonly message: number;
@@ -21,6 +21,8 @@ export interface Source {
   readonly failed?: boolean;
   /** For a result: its call. */
   readonly answers?: Source;
+  /** The index of a part of the same message that holds an image or another file, which no search can find, or -1. */
+  readonly attachment: number;
 }
 
 const CALL_LENGTH = 160;
@@ -53,10 +55,21 @@ export function sourcesOf(messages: readonly Message[]): Source[] {
   /** The latest call with each id. A call of the recall tool is entered with no source. */
   const calls = new Map<string | undefined, Source | undefined>();
   for (const [message, { parts }] of messages.entries()) {
+    const upload = parts.findIndex((part) => part.kind === 'media' && hasAttachment(part));
     for (const [index, part] of parts.entries()) {
       const { kind, id, failed } = part;
       if (kind === 'thinking' || (kind === 'media' && !part.media?.[0].text)) continue;
-      const source: Source = { message, part: index, kind, text: originalOf(part), files: [], changes: false, failed };
+      const attachment = hasAttachment(part) ? index : upload;
+      const source: Source = {
+        message,
+        part: index,
+        kind,
+        text: originalOf(part),
+        files: [],
+        changes: false,
+        failed,
+        attachment,
+      };
       if (kind === 'call') {
         const call = part.tool === RECALL_TOOL ? undefined : { ...source, ...aboutCall(part) };
         calls.set(id, call);

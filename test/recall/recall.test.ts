@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { readTranscript } from '../../src/formats/read.ts';
 import { compact, countTokens, recall, recallTool, reduce } from '../../src/index.ts';
 import { byAge, chat, later, resultOf } from '../passes/shown.ts';
 import { exchange, FORMATS, times, user } from '../support/conversation.ts';
@@ -47,6 +48,60 @@ describe('by reference', () => {
       maxTokens: 20_000,
     });
     expect(text).toContain(`[m1 call]\nshell {"command":"make part0"}\n[m2 result]\n${sample(log, 10, 0)}`);
+  });
+});
+
+describe('a reference as it is really typed', () => {
+  const marker = resultOf(byAge(history), 'a').split('\n').at(-1);
+
+  it.each([marker, `make output: ${marker}`, 'M2', '[m2]', '`m2.0`', 'Ref M2.', '"m2"', 'ref: m2'])('%s', (typed) => {
+    expect(recall(history, typed).text).toBe(output);
+  });
+
+  it.each(['m1–m2', 'M1 - M2', 'm1-2', 'm1..m2'])('%s is a range', (typed) => {
+    expect(recall(history, typed)).toEqual(recall(history, 'm1-m2'));
+  });
+
+  it('gives each of several, within the limit', () => {
+    const { text } = recall(history, 'm0, m2', { maxTokens: 400 });
+    expect(text).toMatch(/^\[ref m0\]\n.+\n\n\[ref m2\]\n.+\[The rest is under ref m2@\d+\]$/s);
+    expect(countTokens(text)).toBeLessThanOrEqual(400);
+  });
+
+  it.each(['M2 bolts', 'm5-large', 'M90'])('%s is searched for', (typed) => {
+    const request = chat(exchange('a', 'read', {}, 'Order M2 bolts, rent an m5-large, and take the M90.'));
+    expect(recall(request, typed).text).toMatch(/^\[ref m2\.0\] \(result of read/);
+  });
+});
+
+describe('the reference of a call', () => {
+  it.each(FORMATS.filter((format) => format !== 'ai-sdk-ui'))('gives its arguments and its result in %s', (format) => {
+    const steps = times(3, (i) => exchange(`c${i}`, 'shell', { command: `make part${i}` }, `built part ${i}`));
+    const request = render(format, [user('Go.'), steps]);
+    const { messages } = readTranscript(request, format);
+    const at = messages.findIndex(({ parts }) => parts.some(({ text }) => text.includes('make part1')));
+    for (const reference of [`m${at}`, `m${at}.0`]) {
+      expect(recall(request, reference, { format }).text).toBe(
+        `[m${at} call]\nshell {"command":"make part1"}\n[m${at + 1} result]\nbuilt part 1`,
+      );
+    }
+  });
+
+  it('tells apart calls that have no ids', () => {
+    const names = ['a', 'b'];
+    const contents = [
+      { role: 'model', parts: names.map((path) => ({ functionCall: { name: 'read', args: { path } } })) },
+      { parts: names.map((path) => ({ functionResponse: { name: 'read', response: { output: `file ${path}` } } })) },
+    ];
+    expect(recall({ contents }, 'm0.1').text).toBe('[m0.1 call]\nread {"path":"b"}\n[m1.1 result]\nfile b');
+  });
+
+  it('gives an answer that came as plain text', () => {
+    const messages = [
+      { role: 'assistant', content: [{ type: 'tool_use', id: 'a', name: 'ls', input: {} }] },
+      { role: 'user', content: 'a.txt' },
+    ];
+    expect(recall({ messages }, 'm0.0').text).toBe('[m0 call]\nls {}\n[m1 user]\na.txt');
   });
 });
 
