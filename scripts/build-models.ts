@@ -9,15 +9,22 @@ interface Addition {
   /** The listed model whose window and cache prices it has. */
   readonly like: string;
   readonly cache?: Partial<CachePrices>;
-  readonly hasSamePrice?: boolean;
+  /** Its prices as a multiple of that model's. Without it, it has no price. */
+  readonly priceFactor?: number;
 }
 
 /** Models that the catalogue does not have yet. Each is passed over once it does. */
 const ADDITIONS: readonly Addition[] = [
-  { name: 'claude-opus-5-6', like: 'claude-opus-5-5', hasSamePrice: true },
-  { name: 'claude-sonnet-5-6', like: 'claude-sonnet-5-5', hasSamePrice: true },
+  { name: 'claude-opus-5-6', like: 'claude-opus-5-5', priceFactor: 1 },
+  { name: 'claude-sonnet-5-6', like: 'claude-sonnet-5-5', priceFactor: 1 },
+  // $8 and $40, as a reseller quotes Anthropic's list: https://docs.laozhang.ai/en/announcements/claude-fable-5-2-2026-11
+  { name: 'claude-fable-5-2', like: 'claude-fable-5-1', priceFactor: 0.8 },
   { name: 'claude-mythos-5-1', like: 'claude-fable-5-1' },
-  { name: 'gpt-6.3-astra', like: 'gpt-6-astra', cache: { read: 0.05 } },
+  // $2 and $10: https://developers.openai.com/api/docs/models/gpt-6.2-sol
+  { name: 'gpt-6.2-sol', like: 'gpt-6-1-sol', priceFactor: 1 },
+  // $8 and $40, as before it for 6.2: https://developers.openai.com/api/docs/models/gpt-6.3-astra
+  { name: 'gpt-6.2-astra', like: 'gpt-6-astra', cache: { read: 0.05 }, priceFactor: 0.8 },
+  { name: 'gpt-6.3-astra', like: 'gpt-6-2-astra', priceFactor: 1 },
 ];
 /** The catalogue lists OpenAI's chat variants under the main model, whose window is larger. */
 const CHAT_VARIANT = { name: /^gpt-.*-chat$/, window: 128_000 };
@@ -39,12 +46,16 @@ for (const { name, listing, price } of named) {
   prices.set(name, price);
 }
 
-for (const { name, like, cache, hasSamePrice } of ADDITIONS) {
+for (const { name, like, cache, priceFactor } of ADDITIONS) {
   const [key, listing, price] = [canonicalName(name), listings.get(like), prices.get(like)];
   if (listings.has(key)) continue;
   if (!listing || !price) throw new Error(`${name} is said to be like ${like}, which the catalogue no longer has`);
   listings.set(key, { ...listing, cache: { ...listing.cache, ...cache } });
-  if (hasSamePrice) prices.set(key, { ...price, name });
+  if (!priceFactor) continue;
+  const [input, output, surchargedOutput] = [price.input, price.output, price.surchargedOutput].map(
+    (dollars) => dollars * priceFactor,
+  );
+  prices.set(key, { ...price, name, input, output, surchargedOutput });
 }
 
 /** Names with equal values share a row. An unchanged file is left alone, as writing it would wake a watching build. */
