@@ -25,7 +25,9 @@ function pricesNote({ model, caching }: Replay): string {
 
 /** What the bills rest on. */
 function assumptions(replays: readonly Replay[], inMoney: boolean): string[] {
-  const { beyondWindow } = addTotals(replays.map(({ totals }) => totals));
+  const { clientCompactions } = addTotals(replays.map(({ totals }) => totals));
+  const compacting = replays.filter(({ totals }) => totals.clientCompactions > 0);
+  const limits = [...new Set(compacting.map(({ clientLimit }) => whole(clientLimit)))].join(' or ');
   const notes = [
     `Bills are for input, ${inMoney ? 'in US dollars' : 'in tokens at the ordinary input price'}:`,
     ...new Set(replays.map(pricesNote)),
@@ -33,8 +35,9 @@ function assumptions(replays: readonly Replay[], inMoney: boolean): string[] {
       'Where a request for Claude has no cache marker, one is assumed on its last message. Without it nothing is cached.',
     replays.some(({ caching }) => !caching.cachesHistory) &&
       'Where a request for Claude marks only its system text or tools, its history is billed uncached.',
-    beyondWindow > 0 &&
-      `Both bills leave out ${plural(beyondWindow, 'request')} that would not fit the model's window without compaction.`,
+    clientCompactions > 0 &&
+      `Without Contextfold, the client is taken to compact by itself past ${limits} tokens, which is ${plural(clientCompactions, 'time')} here. --client-limit sets another size.`,
+    replays.some(({ isTimed }) => !isTimed) && 'Where a file has no times, the cache never expires.',
   ];
   return notes.filter((note) => note !== false);
 }
@@ -77,7 +80,7 @@ export function describeSweep({ rows, recommended }: Sweep, replays: readonly Re
     recommended === 'auto'
       ? 'Recommended: --budget auto. Cutting earlier would save less than 5% of the bill.'
       : `Recommended: --budget ${recommended}, the largest that gives three quarters of the best saving.`,
-    '"Dearer" counts the conversations that cost over 5% more than uncompacted, and "Over budget" counts requests.',
+    '"Dearer" counts the conversations that cost over 5% more than without Contextfold, and "Over budget" counts requests.',
     ...assumptions(replays, inMoney),
   ].join('\n');
 }

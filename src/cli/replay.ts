@@ -1,5 +1,5 @@
-import type { CacheLifetime } from '../replay/caching.ts';
-import { type Replay, type ReplayOptions, replay } from '../replay/replay.ts';
+import type { CacheLifetime } from '../billing/caching.ts';
+import { DEFAULT_BUDGET, type Replay, type ReplayOptions, replay, replayOptionsFor } from '../replay/replay.ts';
 import { type BudgetTotals, replayAtEachBudget, sweepOf } from '../replay/sweep.ts';
 import { addTotals } from '../replay/totals.ts';
 import { share } from '../replay/wording.ts';
@@ -9,7 +9,6 @@ import { eachConversation, type Named, print } from './io.ts';
 import { progressLine } from './progress.ts';
 import { describeReplays, describeSweep, type NamedReplay } from './replay-text.ts';
 
-const DEFAULT_BUDGET = 32_000;
 const { everyRequest: _alwaysTrueInAReplay, ...SHARED_FLAGS } = COMPACT_FLAGS;
 
 function readLifetime(uses: string[]): CacheLifetime {
@@ -18,17 +17,15 @@ function readLifetime(uses: string[]): CacheLifetime {
   throw new Error(`expected short or long, got "${text}"`);
 }
 
-function optionsFor({ options, values }: Invocation, { kind }: Named): ReplayOptions {
+function optionsFor({ options, values }: Invocation, recording: Named): ReplayOptions {
   const { cacheRead, cacheWrite, price } = values as Partial<Record<string, number>>;
   const prices = Object.entries({ cacheRead, cacheWrite, inputPrice: price }).filter(([, each]) => each !== undefined);
-  return {
-    budget: DEFAULT_BUDGET,
+  return replayOptionsFor(recording, {
     ...options,
     modelInfo: { ...options.modelInfo, ...Object.fromEntries(prices) },
-    // Claude Code leaves its markers out of its log, and nearly always asks for the hour.
-    cacheLifetime: (values.cacheLifetime as CacheLifetime) ?? (kind === 'Claude Code log' ? 'long' : undefined),
+    cacheLifetime: values.cacheLifetime as CacheLifetime | undefined,
     summarise: Boolean(values.summarise),
-  };
+  });
 }
 
 /** Runs `visit` on each conversation, and shows how far it has got. */
@@ -76,7 +73,7 @@ async function sweepAll(invocation: Invocation): Promise<number> {
 
 export const replayCommand: Command = {
   usage: 'replay [FILE…] [--budget N | --sweep]',
-  summary: 'Show what conversations would have cost, request by request, with and without compaction.',
+  summary: 'Show what conversations would have cost, request by request, with Contextfold and without.',
   flags: {
     ...SHARED_FLAGS,
     budget: { ...COMPACT_FLAGS.budget, help: `Tokens, a share of the window, or auto (default ${DEFAULT_BUDGET}).` },

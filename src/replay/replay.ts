@@ -1,29 +1,49 @@
+import { clientLimitOf } from '../billing/baseline.ts';
+import { type CacheLifetime, type Caching, cachingOf } from '../billing/caching.ts';
+import { billBothWays, type RecordedRequest, type SummaryRequest } from '../billing/recorded.ts';
+import { countFixedPart } from '../counting/count-request.ts';
 import { FRAME_TOKENS } from '../counting/counter.ts';
+import { compactWith } from '../fold/compact.ts';
 import { fold, type RequestPoint } from '../fold/fold.ts';
-import { createJob, type Job } from '../fold/job.ts';
+import { type Additions, createJob, type Job } from '../fold/job.ts';
+import type { Json } from '../formats/format.ts';
+import { REPLY_FORMATS } from '../formats/replies/replies.ts';
 import { type PricedModel, withPrices } from '../models/prices.ts';
 import type { CompactOptions } from '../options.ts';
 import { recallReserve } from '../recall/reserve.ts';
 import { recallTool } from '../recall/tool.ts';
+import type { Compacted } from '../report.ts';
 import { closingInstruction } from '../summaries/prompt.ts';
 import { summaryReserve } from '../summaries/size.ts';
 import { offersRecall } from '../text/markers.ts';
 import { o200k } from '../tokens/o200k.ts';
-import { billsOf, type SentRequest, type SummaryRequest } from './bill.ts';
-import { type CacheLifetime, type Caching, cachingOf } from './caching.ts';
 import type { Totals } from './totals.ts';
 
-export type ReplayOptions = CompactOptions & {
+/** As `wrap` and `serve` have it. */
+export const DEFAULT_BUDGET = 'auto';
+
+/** What a log knows of its conversation besides the request. */
+interface Logged {
+  /** When each of the request's messages was complete, in milliseconds. Without them the cache never expires. */
+  readonly times?: readonly number[];
+  /** The tokens of the system text and tools that the log leaves out. They count in both bills, and not in the budget. */
+  readonly unloggedTokens?: number;
   /** In place of the lifetime that the request's cache markers ask for. */
   readonly cacheLifetime?: CacheLifetime;
-  /** Prices a model's summary at each cut, at the greatest length that an adapter would allow it. */
-  readonly summarise?: boolean;
-};
+}
+
+export type ReplayOptions = CompactOptions &
+  Logged & {
+    /** Prices a model's summary at each cut, at the greatest length that an adapter would allow it. */
+    readonly summarise?: boolean;
+  };
 
 /** One request, with both bills up to and including it, in tokens at the model's ordinary input price. */
 export interface ReplayStep extends RequestPoint {
-  /** Uncompacted, it is too large for the model. It adds to neither bill. */
-  readonly beyondWindow: boolean;
+  /** What the client alone would have sent. It is `tokensBefore` until the client first compacts. */
+  readonly tokensAlone: number;
+  /** The client alone would have compacted its history just before this request. */
+  readonly clientCompacts: boolean;
   readonly billBefore: number;
   readonly billAfter: number;
 }
@@ -33,17 +53,30 @@ export interface Replay {
   readonly model: PricedModel;
   /** In tokens. */
   readonly budget: number | undefined;
+  /** The size at which the client alone is taken to compact. */
+  readonly clientLimit: number;
   readonly caching: Caching;
+  /** The requests had times, so the cache expired between some, or could have. */
+  readonly isTimed: boolean;
   readonly steps: readonly ReplayStep[];
   readonly totals: Totals;
 }
 
+/** The options with which the command line and the playground replay a recording: its own, then the user's. */
+export function replayOptionsFor(
+  { times, unloggedTokens, cacheLifetime }: Logged,
+  given: ReplayOptions = {},
+): ReplayOptions {
+  return {
+    ...given,
+    budget: given.budget ?? DEFAULT_BUDGET,
+    cacheLifetime: given.cacheLifetime ?? cacheLifetime,
+    times,
+    unloggedTokens,
+  };
+}
+
 type Progress = (messagesDone: number, messages: number) => void;
-
-/** A recorded conversation was sent to some model, so where its window is not known, a generous one is assumed. */
-const UNKNOWN_WINDOW = 1_000_000;
-
-export const inputLimitOf = (model: PricedModel): number => (model.isWindowKnown ? model.maxInput : UNKNOWN_WINDOW);
 
 /** The tokens of the recall tool, which the adapters give an agent that lacks it. A log may leave the other tools out. */
 function recallToolTokens({ transcript, options, head, context }: Job): number {
@@ -77,60 +110,110 @@ function summaryRequestFor({ context }: Job, tokens: number): SummaryRequest {
 }
 
 function totalsOf(steps: readonly ReplayStep[], { prices }: PricedModel): Totals {
-  const compared = steps.filter((step) => !step.beyondWindow);
   const { billBefore = 0, billAfter = 0 } = steps.at(-1) ?? {};
   return {
     requests: steps.length,
     cuts: steps.filter((step) => step.cut).length,
     overBudget: steps.filter((step) => !step.fits).length,
-    beyondWindow: steps.length - compared.length,
-    tokensBefore: compared.reduce((sum, step) => sum + step.tokensBefore, 0),
-    tokensAfter: compared.reduce((sum, step) => sum + step.tokensAfter, 0),
+    clientCompactions: steps.filter((step) => step.clientCompacts).length,
+    beyondWindow: 0,
+    tokensBefore: steps.reduce((sum, step) => sum + step.tokensAlone, 0),
+    tokensAfter: steps.reduce((sum, step) => sum + step.tokensAfter, 0),
     billBefore,
     billAfter,
     ...(prices && { dollarsBefore: (billBefore * prices.input) / 1e6, dollarsAfter: (billAfter * prices.input) / 1e6 }),
   };
 }
 
-/**
- * What each request of a recorded conversation would have cost as it was, and had they all gone through an adapter.
- * Compaction already walks through every earlier request, so watching one walk is enough.
- */
-export function replay(request: unknown, replayOptions: ReplayOptions, onProgress?: Progress): Replay {
-  const { cacheLifetime, summarise, ...given } = replayOptions;
+/** How an adapter would compact the conversation, and what it would add to each request from the first cut on. */
+interface Adapted {
+  readonly job: Job;
+  readonly options: CompactOptions;
+  readonly additions?: Additions;
+  readonly caching: Caching;
+  readonly toolTokens: number;
+  readonly summaryTokens: number;
+}
+
+function adapt(request: unknown, replayOptions: ReplayOptions): Adapted {
+  const { times, unloggedTokens, cacheLifetime, summarise, ...given } = replayOptions;
   const options = { ...given, everyRequest: true };
   const plain = createJob(o200k, request, options);
   const { budget, counter } = plain.context;
+  const found = cachingOf(plain.transcript, counter);
+  const caching = { ...found, lifetime: cacheLifetime ?? found.lifetime };
   const toolTokens = recallToolTokens(plain);
   const summaryTokens = summarise && budget ? summaryReserve(budget) : 0;
-  const added = toolTokens + summaryTokens;
-  const reserve = (tokens: number): number => summaryTokens + (toolTokens ? recallReserve(tokens) : 0);
-  const job = added ? createJob(o200k, request, options, { offersRecall: toolTokens > 0, reserve }) : plain;
+  const additions = {
+    offersRecall: toolTokens > 0,
+    reserve: (tokens: number): number => summaryTokens + (toolTokens ? recallReserve(tokens) : 0),
+  };
+  return { job: createJob(o200k, request, options, additions), options, additions, caching, toolTokens, summaryTokens };
+}
+
+/**
+ * What each request of a recorded conversation would have cost from the client alone, and had they all gone through an
+ * adapter. Compaction already walks through every earlier request, so watching one walk is enough.
+ */
+export function replay(request: unknown, replayOptions: ReplayOptions, onProgress?: Progress): Replay {
+  const { times, unloggedTokens = 0, modelInfo } = replayOptions;
+  const { job, caching, toolTokens, summaryTokens } = adapt(request, replayOptions);
+  const { transcript, context } = job;
+  const model = { ...withPrices(context.counter.model, modelInfo), name: replayOptions.model ?? transcript.model };
 
   const points = requestsOf(job, onProgress);
   const firstCut = points.findIndex((point) => point.cut);
-  const sent: SentRequest[] = points.map(({ tokensAfter, cut }, index) => ({
-    tokens: tokensAfter + (firstCut >= 0 && index >= firstCut ? added : 0),
-    cut,
-    changesTools: index === firstCut && toolTokens > 0,
-  }));
-
-  const model = { ...withPrices(counter.model, options.modelInfo), name: options.model ?? job.transcript.model };
-  const found = cachingOf(job.transcript, counter);
-  const caching = { ...found, lifetime: cacheLifetime ?? found.lifetime };
-  const uncompacted = points.map(({ tokensBefore }) => ({ tokens: tokensBefore, cut: false }));
-  const before = billsOf(uncompacted, model, caching);
-  const after = billsOf(sent, model, caching, summaryTokens ? summaryRequestFor(job, summaryTokens) : undefined);
+  const sentAt = points.map(({ messages }) => times?.[messages - 1] ?? 0);
+  const requests = points.map(({ tokensBefore, tokensAfter, cut }, index): RecordedRequest => {
+    const added = firstCut >= 0 && index >= firstCut ? toolTokens + summaryTokens : 0;
+    return {
+      wholeTokens: tokensBefore + unloggedTokens,
+      compactedTokens: tokensAfter + added + unloggedTokens,
+      cut,
+      changesTools: index === firstCut && toolTokens > 0,
+      idleMs: index > 0 ? sentAt[index] - sentAt[index - 1] : 0,
+    };
+  });
+  const largestSent = requests.reduce((most, each) => Math.max(most, each.compactedTokens), 0);
+  const clientLimit = clientLimitOf(model, largestSent, replayOptions.clientLimit);
+  const billed = billBothWays(requests, {
+    model,
+    clientLimit,
+    // The agents whose logs leave out their system text all have the provider keep it.
+    caching: { ...caching, keptTokens: caching.keptTokens + unloggedTokens },
+    fixedTokens: countFixedPart(transcript, context.counter) + unloggedTokens,
+    summary: summaryTokens ? summaryRequestFor(job, summaryTokens) : undefined,
+  });
 
   const sums = { before: 0, after: 0 };
-  const steps = points.map((point, index): ReplayStep => {
-    const beyondWindow = point.tokensBefore > inputLimitOf(model);
-    if (!beyondWindow) {
-      sums.before += before[index];
-      sums.after += after[index];
-    }
-    const bills = { billBefore: Math.round(sums.before), billAfter: Math.round(sums.after) };
-    return { ...point, tokensAfter: sent[index].tokens, beyondWindow, ...bills };
+  const steps = billed.map(({ aloneTokens, aloneBill, compactedBill, clientCompacts }, index): ReplayStep => {
+    sums.before += aloneBill;
+    sums.after += compactedBill;
+    return {
+      ...points[index],
+      tokensAfter: requests[index].compactedTokens - unloggedTokens,
+      tokensAlone: aloneTokens - unloggedTokens,
+      clientCompacts,
+      billBefore: Math.round(sums.before),
+      billAfter: Math.round(sums.after),
+    };
   });
-  return { model, budget, caching, steps, totals: totalsOf(steps, model) };
+  const isTimed = times !== undefined;
+  return { model, budget: context.budget, clientLimit, caching, isTimed, steps, totals: totalsOf(steps, model) };
+}
+
+/**
+ * The last request of a replay, as the adapter would have sent it: without the model's closing reply, and from the
+ * first cut on with the recall tool, if the request has tools. It holds no summary.
+ */
+export function lastRequestOf(request: unknown, replayOptions: ReplayOptions): Compacted<unknown> {
+  const { job, options, additions, toolTokens } = adapt(request, replayOptions);
+  const { messages, withMessages, format } = job.transcript;
+  const sent = messages.slice(0, messages.findLastIndex(({ role }) => role !== 'model') + 1);
+  const { body, report } = compactWith(o200k, withMessages(sent.map(({ raw }) => raw)), options, additions);
+  if (!toolTokens || !report.cuts.length) return { body, report };
+  return {
+    body: REPLY_FORMATS[format.name]?.withTool(body as Json, recallTool(format.name)) ?? body,
+    report: { ...report, tokensAfter: report.tokensAfter + toolTokens },
+  };
 }

@@ -1,5 +1,5 @@
 // Replays conversations at a range of budgets, and picks one.
-import { inputLimitOf, type Replay, type ReplayOptions, replay } from './replay.ts';
+import { type Replay, type ReplayOptions, replay } from './replay.ts';
 import { addTotals, billShare, type Totals } from './totals.ts';
 
 const BUDGETS = [16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768].map((thousands) => thousands * 1000);
@@ -7,18 +7,18 @@ const BUDGETS = [16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768].map((thou
 const ENOUGH_OF_BEST = 0.75;
 /** A saving of less than this share of the bill is not worth losing any history for. */
 const LEAST_SAVING = 0.05;
-/** A conversation counts as dearer from this share of its uncompacted bill. */
+/** A conversation counts as dearer from this share of the client's own bill. */
 const DEARER = 1.05;
 
 type SweptBudget = number | 'auto';
 
-/** One conversation's totals at each budget that its model's window can hold. */
+/** One conversation's totals at each budget that comes before its client's limit and its model's. */
 export type BudgetTotals = ReadonlyMap<SweptBudget, Totals>;
 
 export interface SweepRow {
   readonly budget: SweptBudget;
   readonly totals: Totals;
-  /** How many conversations cost over 5% more than uncompacted. */
+  /** How many conversations cost over 5% more than from the client alone. */
   readonly dearer: number;
 }
 
@@ -33,8 +33,8 @@ export function replayAtEachBudget(
   onProgress?: (budgetsDone: number, budgets: number) => void,
 ): { readonly automatic: Replay; readonly totals: BudgetTotals } {
   const automatic = replay(request, { ...options, budget: 'auto' });
-  const { model } = automatic;
-  const budgets = BUDGETS.filter((budget) => budget <= Math.min(inputLimitOf(model), model.window - model.replyTokens));
+  const { model, clientLimit } = automatic;
+  const budgets = BUDGETS.filter((budget) => budget <= Math.min(clientLimit, model.window - model.replyTokens));
   const totals = new Map<SweptBudget, Totals>();
   let last: Totals | undefined;
   for (const [done, budget] of budgets.entries()) {
@@ -57,7 +57,7 @@ function recommend(rows: readonly SweepRow[]): SweptBudget {
   return (best >= LEAST_SAVING && workable.findLast((row) => saving(row) >= best * ENOUGH_OF_BEST)?.budget) || 'auto';
 }
 
-/** Adds up conversations at the budgets that all of their models can hold, up to the first that cuts none. */
+/** Adds up conversations at the budgets that all of them were replayed at, up to the first that cuts none. */
 export function sweepOf(conversations: readonly BudgetTotals[]): Sweep {
   const rowAt = (budget: SweptBudget): SweepRow[] => {
     const each = conversations.flatMap((totals) => totals.get(budget) ?? []);

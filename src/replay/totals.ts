@@ -1,12 +1,10 @@
-/**
- * Sums over the requests of a replay. `Before` is without compaction and `After` with it. Tokens, bills and dollars are
- * those of the requests that fit the model's window uncompacted, since only they could have been sent both ways.
- */
+/** Sums over the requests of a replay. `Before` is the client alone, and `After` is with Contextfold. */
 export interface Totals {
   readonly requests: number;
   readonly cuts: number;
   readonly overBudget: number;
-  /** How many of the requests are too large for the window without compaction. */
+  /** How many times the client alone would have compacted its history. */
+  readonly clientCompactions: number;
   readonly beyondWindow: number;
   readonly tokensBefore: number;
   readonly tokensAfter: number;
@@ -25,7 +23,8 @@ export function addTotals(all: readonly Totals[]): Totals {
     requests: sum('requests'),
     cuts: sum('cuts'),
     overBudget: sum('overBudget'),
-    beyondWindow: sum('beyondWindow'),
+    clientCompactions: sum('clientCompactions'),
+    beyondWindow: 0,
     tokensBefore: sum('tokensBefore'),
     tokensAfter: sum('tokensAfter'),
     billBefore: sum('billBefore'),

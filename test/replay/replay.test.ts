@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { compact, countRequest } from '../../src/index.ts';
-import { replay } from '../../src/replay/replay.ts';
+import { lastRequestOf, replay } from '../../src/replay/replay.ts';
 import { replayAtEachBudget, sweepOf } from '../../src/replay/sweep.ts';
 import { summaryReserve } from '../../src/summaries/size.ts';
 import { sampleConversation } from '../../web/playground/sample.ts';
@@ -118,13 +118,48 @@ it('charges nothing for a cut that changed nothing', () => {
   }
 });
 
-it('compares only the requests that could have been sent uncompacted', () => {
-  const options = { budget: 2000, modelInfo: { window: 4000 } };
-  const { steps, totals } = replay(turns(61), options);
-  const sendable = steps.filter((step) => step.tokensBefore <= 4000);
-  const { billBefore, billAfter, tokensBefore } = replay(turns(sendable.at(-1).messages), options).totals;
-  expect(totals).toMatchObject({ billBefore, billAfter, tokensBefore, beyondWindow: 31 - sendable.length });
-  expect(totals.beyondWindow).toBeGreaterThan(0);
+describe('the client alone', () => {
+  it('pays for a summary once it has passed its limit, and starts again from that', () => {
+    const { steps, totals } = replay(forClaude({}, MARKER), { budget: 2500, clientLimit: 5000 });
+    const at = steps.findIndex((step) => step.clientCompacts);
+    const [earlier, last, next] = steps.slice(at - 2);
+    expect([earlier.tokensAlone <= 5000, last.tokensAlone > 5000]).toEqual([true, true]);
+    const fixed = countRequest({ ...forClaude(), messages: [] }).total;
+    expect(next.tokensAlone).toBe(fixed + 500 + next.tokensBefore - last.tokensBefore);
+    expectNear(next.billBefore - last.billBefore, last.tokensAlone * 0.05 + 500 * 5 + next.tokensAlone * 1.25);
+    expect(totals.clientCompactions).toBe(steps.filter((step) => step.clientCompacts).length);
+  });
+
+  it("is taken for the maker's own agent, unless its limit is given", () => {
+    const limitOf = (model) => replay(turns(3), { model }).clientLimit;
+    expect(['claude-opus-5-5', 'claude-haiku-4-5', 'gpt-6-sol'].map(limitOf)).toEqual([367_000, 167_000, 244_800]);
+  });
+
+  it('costs the same as with Contextfold where nothing is cut, whatever its limit', () => {
+    const { totals } = replay(turns(61), { budget: 100_000, clientLimit: 3000 });
+    expect(totals.billAfter).toBe(totals.billBefore);
+  });
+});
+
+it.each([
+  ['five minutes', MARKER, 5, 1.25],
+  ['an hour', HOUR, 60, 2],
+])('writes the whole history again after more than %s without a request', (_, marker, minutes, write) => {
+  const lastBill = (idleMs) => {
+    const times = Array.from({ length: 41 }, (_, i) => (i === 40 ? idleMs : 0));
+    const [before, last] = replay(forClaude({}, marker), { times }).steps.slice(-2);
+    return (last.billBefore - before.billBefore) / last.tokensBefore;
+  };
+  expect(lastBill(minutes * 60_000 + 1)).toBeCloseTo(write, 3);
+  expect(lastBill(minutes * 60_000)).toBeLessThan(0.2);
+});
+
+it('gives the last request as the adapter would send it', () => {
+  const [sample, options] = [sampleConversation(4), { budget: 12_000 }];
+  const { body, report } = lastRequestOf(sample, options);
+  expect(report.tokensAfter).toBe(replay(sample, options).steps.at(-1).tokensAfter);
+  expect(Math.abs(countRequest(body).total - report.tokensAfter)).toBeLessThan(10);
+  expect(body.tools.at(-1).name).toBe('recall_context');
 });
 
 it('prices a summary as a cached request, its output, and the room that it takes', () => {

@@ -4,6 +4,7 @@ import type { Counter } from '../counting/counter.ts';
 import { CACHE_MARKERS } from '../formats/cache-markers.ts';
 import type { Json, Transcript } from '../formats/format.ts';
 import { isObject } from '../formats/shape.ts';
+import type { Model } from '../models/model.ts';
 
 /** `long` is Anthropic's hour or OpenAI's twelve hours, which cost more to write. */
 export type CacheLifetime = 'short' | 'long';
@@ -56,4 +57,13 @@ export function cachingOf(transcript: Transcript, counter: Counter): Caching {
     cachesHistory: family !== 'claude' || !hasMarkers || onHistory.length > 0,
     assumesMarker: family === 'claude' && !hasMarkers,
   };
+}
+
+const MINUTE_MS = 60_000;
+
+/** How long an unused entry stays in the cache. Only Anthropic and OpenAI say, so for the others it is taken to be a day. */
+export function cacheLifetimeMs({ family }: Model, lifetime: CacheLifetime): number {
+  if (family === 'claude') return (lifetime === 'long' ? 60 : 5) * MINUTE_MS;
+  if (family === 'openai') return (lifetime === 'long' ? 12 * 60 : 30) * MINUTE_MS;
+  return 24 * 60 * MINUTE_MS;
 }
