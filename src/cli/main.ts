@@ -18,8 +18,10 @@ const COMMANDS = new Map<string, Command | ServerCommand>([
   ['replay', replayCommand],
 ]);
 
-const ABOUT_FILES = `FILE holds a request body, an array of messages, JSON Lines, or the log of a coding agent
-(Claude Code, Codex, Gemini CLI, pi or Qwen Code), and may be gzipped.
+const ABOUT_FILES = `FILE may be gzipped, and holds one of these:
+  a request body, an array of messages, or JSON Lines of either
+  a log of Claude Code, Codex, Gemini CLI, opencode, pi, Qwen Code, SWE-agent or mini-swe-agent
+  a data export of ChatGPT or Claude (the ZIP archive or its conversations.json), or ShareGPT
 With no FILE, or with -, standard input is read.
 
 Exit codes: 0 done, 1 an input could not be read, 2 wrong usage, 3 written but over budget.`;

@@ -4,18 +4,14 @@ import { readTranscript } from '../formats/read.ts';
 import { isObject } from '../formats/shape.ts';
 import { decodeBody } from '../json/decode.ts';
 import { type Step, stepsOf } from '../json/locate.ts';
-import { readBytes } from './bytes.ts';
-import { isClaudeCodeLog, readClaudeCodeLog } from './claude-code.ts';
-import { isCodexLog, readCodexLog } from './codex.ts';
-import { isGeminiCliLog, readGeminiCliLog } from './gemini-cli.ts';
-import type { Log } from './log.ts';
-import { isPiLog, readPiLog } from './pi.ts';
-import { isQwenCodeLog, readQwenCodeLog } from './qwen-code.ts';
+import { readFiles } from './bytes.ts';
+import { KNOWN_LOGS, READERS } from './logs/kinds.ts';
+import type { Log } from './logs/log.ts';
+import { timeline } from './logs/times.ts';
 import { type Records, readRecords } from './records.ts';
-import { timeline } from './times.ts';
 
 /** A conversation that took place. */
-export interface Recording extends Pick<Log, 'cacheLifetime'> {
+export interface Recording extends Pick<Log, 'title' | 'cacheLifetime'> {
   /** It has passed the checks of its format. */
   readonly request: unknown;
   /**
@@ -39,19 +35,15 @@ interface Found extends Recording {
   origin(steps: readonly Step[]): readonly Step[];
 }
 
-type Reading = Omit<Input, 'recordings'> & { readonly found: readonly Found[] };
+/** What one file holds, before it is checked. */
+interface Reading {
+  readonly kind: string;
+  readonly found: readonly Found[];
+  readonly counts?: readonly Log['counts'][];
+}
 
-/** Qwen Code's rows resemble Claude Code's, so it is tried first. */
-const LOGS = [
-  { kind: 'Qwen Code log', matches: isQwenCodeLog, read: readQwenCodeLog },
-  { kind: 'Gemini CLI log', matches: isGeminiCliLog, read: readGeminiCliLog },
-  { kind: 'pi log', matches: isPiLog, read: readPiLog },
-  { kind: 'Claude Code log', matches: isClaudeCodeLog, read: readClaudeCodeLog },
-  { kind: 'Codex log', matches: isCodexLog, read: readCodexLog },
-];
 const LIST_KEYS = ['messages', 'input', 'contents', 'prompt'];
-const EXPECTED =
-  'expected a request body, an array of messages, JSON Lines of either, or a log of Claude Code, Codex, Gemini CLI, pi or Qwen Code';
+const EXPECTED = `expected a request body, an array of messages, JSON Lines of either, ${KNOWN_LOGS}`;
 
 const isMessage = (row: unknown): boolean => isObject(row) && ['role', 'parts', 'call_id'].some((key) => key in row);
 /** What `compact --json` and the Worker return. */
@@ -59,57 +51,88 @@ const isResult = (row: unknown): row is Json => isObject(row) && 'body' in row &
 const isRequest = (row: unknown): boolean =>
   Array.isArray(row) || isResult(row) || (isObject(row) && !isMessage(row) && LIST_KEYS.some((key) => key in row));
 
-function interpret({ value, isLines, unfinished, lineOf }: Records): Reading {
-  const rows: unknown[] = Array.isArray(value) ? value : [value];
-  const rowAt = (index: number): Step[] => (Array.isArray(value) ? [index] : []);
+/** The steps to a row in a file's value, which is that row itself if it is no list. */
+const stepsToRow = ({ value }: Records, index: number): Step[] => (Array.isArray(value) ? [index] : []);
 
-  const objects = rows.filter(isObject);
-  const source = objects.length > 0 && objects.length === rows.length && LOGS.find(({ matches }) => matches(objects));
-  if (source) {
-    const log = source.read(objects);
-    const origin: Found['origin'] = ([, message]) =>
-      rowAt(Math.max(0, objects.indexOf(log.sources[Number(message)]?.row)));
-    const leftOut = unfinished.map(({ message }) => `An unfinished record was left out (${message}).`);
-    if (log.sources.length === 0)
-      throw new ContextfoldError('invalid_request', `this ${source.kind} holds no messages`);
-    const times = timeline(log.sources.map(({ time }) => time));
-    return {
-      kind: source.kind,
-      found: [{ request: log.body, times, cacheLifetime: log.cacheLifetime, origin }],
-      notes: [...log.notes, ...leftOut],
-    };
+function readLogs(records: Records, rows: readonly Json[]): Reading | undefined {
+  for (const [kind, read] of READERS) {
+    const logs = read(rows);
+    if (!logs) continue;
+    const found = logs
+      .filter(({ sources }) => sources.length > 0)
+      .map(
+        ({ body, sources, title, cacheLifetime }): Found => ({
+          request: body,
+          times: timeline(sources.map(({ time }) => time)),
+          title,
+          cacheLifetime,
+          origin: ([, message]) => stepsToRow(records, Math.max(0, rows.indexOf(sources[Number(message)]?.row))),
+        }),
+      );
+    if (found.length === 0) throw new ContextfoldError('invalid_request', `this ${kind} holds no messages`);
+    const empty = { 'Conversations without messages left out': logs.length - found.length };
+    return { kind, found, counts: [...logs.map(({ counts }) => counts), empty] };
   }
+  return undefined;
+}
+
+function interpret(records: Records): Reading {
+  const { value, isLines, unfinished, lineOf } = records;
+  const rows: unknown[] = Array.isArray(value) ? value : [value];
+  const logs = rows.length > 0 && rows.every(isObject) && readLogs(records, rows);
+  if (logs) return logs;
   if (unfinished.length > 0) throw unfinished[0];
 
   if (isRequest(rows[0])) {
     const found = rows.map(
       (row, index): Found => ({
         request: isResult(row) ? row.body : row,
-        origin: (steps) => [...rowAt(index), ...(isResult(row) ? ['body'] : []), ...steps],
+        origin: (steps) => [...stepsToRow(records, index), ...(isResult(row) ? ['body'] : []), ...steps],
       }),
     );
-    return { kind: rows.length > 1 ? 'Requests' : 'Request body', found, notes: [] };
+    return { kind: rows.length > 1 ? 'Requests' : 'Request body', found };
   }
   // Without this check, any list of objects with a `type` would pass for Responses items of unknown kinds.
   if (!rows.some(isMessage))
     throw new ContextfoldError('invalid_request', `line ${lineOf([])}: no messages found; ${EXPECTED}`);
-  const origin: Found['origin'] = ([index = 0, ...steps]) => [...rowAt(Number(index)), ...steps];
-  return { kind: isLines ? 'JSON Lines' : 'Array of messages', found: [{ request: rows, origin }], notes: [] };
+  const origin: Found['origin'] = ([index = 0, ...steps]) => [...stepsToRow(records, Number(index)), ...steps];
+  return { kind: isLines ? 'JSON Lines' : 'Array of messages', found: [{ request: rows, origin }] };
+}
+
+function checked({ origin, ...recording }: Found, records: Records, format?: FormatName): Recording {
+  try {
+    readTranscript(recording.request, format);
+    return recording;
+  } catch (cause) {
+    if (!ContextfoldError.is(cause)) throw cause;
+    const line = records.lineOf(origin(stepsOf(cause.path)));
+    throw new ContextfoldError(cause.code, `line ${line}: ${cause.message}`, { cause });
+  }
+}
+
+/** A sentence for each thing that was counted, with its total over all the conversations. */
+function describeCounts(counts: readonly Log['counts'][]): string[] {
+  const totals = new Map<string, number>();
+  for (const [label, count] of counts.flatMap(Object.entries)) totals.set(label, (totals.get(label) ?? 0) + count);
+  return [...totals].filter(([, total]) => total > 0).map(([label, total]) => `${label}: ${total}.`);
 }
 
 /** Reads a file in any of the forms that people have. An error names the cause and the line, and quotes no text. */
 export async function readInput(stream: ReadableStream<Uint8Array<ArrayBuffer>>, format?: FormatName): Promise<Input> {
-  const records = readRecords(decodeBody(await readBytes(stream), true));
-  const { kind, found, notes } = interpret(records);
-  for (const { request, origin } of found) {
-    try {
-      readTranscript(request, format);
-    } catch (cause) {
-      if (!ContextfoldError.is(cause)) throw cause;
-      throw new ContextfoldError(cause.code, `line ${records.lineOf(origin(stepsOf(cause.path)))}: ${cause.message}`, {
-        cause,
-      });
-    }
-  }
-  return { kind, recordings: found.map(({ origin, ...recording }) => recording), notes };
+  const files = (await readFiles(stream)).map((bytes) => {
+    const records = readRecords(decodeBody(bytes, true));
+    const { kind, found, counts = [] } = interpret(records);
+    const recordings = found.map((each) => checked(each, records, format));
+    return { kind, recordings, counts, unfinished: records.unfinished };
+  });
+  return {
+    kind: files[0].kind,
+    recordings: files.flatMap(({ recordings }) => recordings),
+    notes: [
+      ...describeCounts(files.flatMap(({ counts }) => counts)),
+      ...files
+        .flatMap(({ unfinished }) => unfinished)
+        .map(({ message }) => `An unfinished record was left out (${message}).`),
+    ],
+  };
 }

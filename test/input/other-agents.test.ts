@@ -46,6 +46,19 @@ describe('pi', () => {
     expect(notes).toHaveLength(3);
   });
 
+  it("reads past a fork's title above the header, and says what it could not read", async () => {
+    const { kind, request, notes } = await read(
+      jsonLines([
+        { type: 'title', v: 1, title: 'Listing' },
+        header,
+        entry('1', null, { role: 'user', content: 'List' }),
+        entry('2', '1', { role: 'somethingNew', files: [] }),
+      ]),
+    );
+    expect([kind, request.messages]).toEqual(['pi log', [{ role: 'user', content: [text('List')] }]]);
+    expect(notes).toEqual(['Messages of an unknown shape left out: 1.']);
+  });
+
   it('reads the first version, which has no ids', async () => {
     const rows = ['user', 'assistant'].map((role) => ({ type: 'message', message: { role, content: [text(role)] } }));
     expect((await read(jsonLines([header, ...rows]))).request.messages).toEqual(rows.map(({ message }) => message));
@@ -80,9 +93,22 @@ describe('Gemini CLI', () => {
     expect([kind, request]).toEqual(['Gemini CLI log', { model: 'gemini-2.5-pro', contents }]);
   });
 
+  it('keeps apart the replies of a log that records no calls, and says what is missing', async () => {
+    const replies = ['Looking', '', 'Reading', 'Done'].map((content, id) => ({
+      id: `r${id}`,
+      type: 'gemini',
+      content,
+    }));
+    const { request, notes } = await read(JSON.stringify({ ...header, messages: [ask, ...replies] }));
+    expect(request.contents.map(({ parts }) => parts)).toEqual(
+      ['List both', 'Looking', 'Reading', 'Done'].map((said) => [{ text: said }]),
+    );
+    expect(notes).toEqual([expect.stringMatching(/tool results this log does not record.*: 3\.$/)]);
+  });
+
   it('reads the single document of early versions', async () => {
-    const { request } = await read(JSON.stringify({ ...header, messages: [ask, looking, done] }, undefined, 2));
-    expect(request.contents).toEqual(contents);
+    const { request, notes } = await read(JSON.stringify({ ...header, messages: [ask, looking, done] }, undefined, 2));
+    expect([request.contents, notes]).toEqual([contents, []]);
   });
 });
 

@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
+import { zipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
 import { MAX_INPUT_BYTES } from '../../src/input/bytes.ts';
 import { readInput } from '../../src/input/read.ts';
@@ -90,7 +91,12 @@ describe('a file that cannot be read', () => {
     ['Windows-1252', Buffer.from(`${second}\n{"role":"user","content":"Grüße SECRET"}`, 'latin1'), /^not valid UTF-8/],
     ['UTF-16 with no mark', Buffer.from('[\n]', 'utf16le'), /save UTF-16 with a byte-order mark/],
     ['half a gzip file', gzipSync(pretty).subarray(0, 40), /gzip data is damaged or cut off/],
-    ['a zip file', Buffer.from('PK\u0003\u0004'), /unpack an archive/],
+    [
+      'half a ZIP archive',
+      zipSync({ 'conversations.json': Buffer.from(pretty) }).subarray(0, 60),
+      /ZIP archive is damaged/,
+    ],
+    ['a ZIP archive of other files', zipSync({ 'SECRET.json': Buffer.from(pretty) }), /holds no conversations.json/],
     ['a first line without its brace', jsonLines([...messages, ...messages]).slice(1), /^line 1, .*opening \{ missing/],
     ['a first line that is not closed', jsonLines(messages).replace('}', ''), /^line 1, .*stops before/],
     ["Python's None", '{"messages": None}', /column 14: a Python value/],
@@ -116,6 +122,13 @@ describe('a file that cannot be read', () => {
     });
     await expect(readInput(endless)).rejects.toMatchObject({ code: 'too_large' });
     expect(sent).toBeLessThan(MAX_INPUT_BYTES + 4 * chunk.length);
+  });
+
+  it('applies the limit to what a ZIP archive says that it unpacks to', async () => {
+    const archive = Buffer.from(zipSync({ 'conversations.json': Buffer.from(pretty) }));
+    const sizeInDirectory = archive.lastIndexOf('PK\u0001\u0002') + 24;
+    archive.writeUInt32LE(MAX_INPUT_BYTES + 1, sizeInDirectory);
+    await expect(read(archive)).rejects.toMatchObject({ code: 'too_large' });
   });
 
   it('applies the limit to what gzip unpacks to', async () => {

@@ -1,8 +1,9 @@
 // A Gemini CLI log is a header and then a row for each message, which is written again whenever it changes. `$rewindTo`
 // rows take messages back and `$set` rows replace fields of the header. Early versions wrote one document instead.
-import type { Json } from '../formats/format.ts';
-import { isObject, objectsIn } from '../formats/shape.ts';
-import { counted, type Entry, geminiLog, type Log, sourceAt } from './log.ts';
+import type { Json } from '../../formats/format.ts';
+import { isObject, objectsIn } from '../../formats/shape.ts';
+import { type Entry, geminiRequest } from './entries.ts';
+import { type Log, sourceAt } from './log.ts';
 
 /** A slash command, such as `/model flash`, which the CLI answers itself. A path has a second slash. */
 const COMMAND = /^\/[\w:-]+(?:\s|$)/;
@@ -33,6 +34,7 @@ function entriesOf(message: Json, row: Json): Entry[] {
   return [
     {
       role: 'model',
+      standsAlone: true,
       items: [...parts, ...unlisted.map(({ id, name, args }) => ({ functionCall: { id, name, args } }))],
       ...source,
     },
@@ -45,12 +47,20 @@ function withoutRepeatedResults(entries: readonly Entry[]): Entry[] {
   const answered = new Set<unknown>();
   const isNew = ({ functionResponse: result }: Json): boolean => {
     if (!isObject(result) || result.id === undefined) return true;
-    return answered.size < answered.add(result.id).size;
+    if (answered.has(result.id)) return false;
+    answered.add(result.id);
+    return true;
   };
   return entries.map((entry) => {
     if (entry.role === 'model') answered.clear();
     return { ...entry, items: entry.items.filter(isNew) };
   });
+}
+
+/** A reply follows another only after a call and its result, which early versions did not record. */
+function unrecordedSteps(entries: readonly Entry[]): number {
+  const said = entries.filter(({ role, items }) => role === 'model' || items.length > 0);
+  return said.filter(({ role }, index) => role === 'model' && said[index + 1]?.role === 'model').length;
 }
 
 /** The whole of the session, less what was rewound, as a Gemini request. The log holds no system prompt and no tools. */
@@ -74,8 +84,13 @@ export function readGeminiCliLog(rows: readonly Json[]): Log {
   }
   const kept = [...messages.values()];
   const entries = withoutRepeatedResults(kept.flatMap(({ message, row }) => entriesOf(message, row)));
-  return geminiLog(entries, kept.findLast(({ message }) => message.model)?.message.model, [
-    ...counted(rewound, 'Rewound messages left out'),
-    ...counted(rewritten, "Gemini CLI's own rewrites of the history undone"),
-  ]);
+  return {
+    ...geminiRequest(entries, kept.findLast(({ message }) => message.model)?.message.model),
+    counts: {
+      'Rewound messages left out': rewound,
+      "Gemini CLI's own rewrites of the history undone": rewritten,
+      'Steps whose tool results this log does not record, so that the real requests were more and larger':
+        unrecordedSteps(entries),
+    },
+  };
 }

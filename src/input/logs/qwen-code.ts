@@ -1,7 +1,9 @@
 // A Qwen Code log is a tree of rows that name their parents. Whatever the provider, messages are in Gemini's form.
-import type { Json } from '../formats/format.ts';
-import { isObject, objectsIn } from '../formats/shape.ts';
-import { counted, geminiLog, type Log, lastBranch, sourceAt } from './log.ts';
+import type { Json } from '../../formats/format.ts';
+import { isObject, objectsIn } from '../../formats/shape.ts';
+import { lastBranch } from './branches.ts';
+import { geminiRequest } from './entries.ts';
+import { type Log, sourceAt } from './log.ts';
 
 const partsOf = ({ message }: Json): Json[] => (isObject(message) ? objectsIn(message.parts) : []);
 const isMessage = (row: Json): boolean => row.type !== 'system' && partsOf(row).length > 0;
@@ -19,10 +21,13 @@ export function readQwenCodeLog(rows: readonly Json[]): Log {
   const entries = said.map((row) => ({
     role: row.type === 'assistant' ? 'model' : 'user',
     items: partsOf(row),
-    ...sourceAt(row),
+    ...sourceAt(row, row.timestamp),
   }));
-  return geminiLog(entries, said.findLast((row) => row.model)?.model, [
-    ...counted(rows.filter(isMessage).length - said.length, 'Rows of abandoned branches left out'),
-    ...counted(branch.filter((row) => row.subtype === 'chat_compression').length, "Qwen Code's own compactions undone"),
-  ]);
+  return {
+    ...geminiRequest(entries, said.findLast((row) => row.model)?.model),
+    counts: {
+      'Rows of abandoned branches left out': rows.filter(isMessage).length - said.length,
+      "Qwen Code's own compactions undone": branch.filter((row) => row.subtype === 'chat_compression').length,
+    },
+  };
 }

@@ -1,9 +1,9 @@
 // A Codex rollout wraps each Responses item in a `response_item` row, among events that repeat them for display.
 // Early versions wrote the items bare, between `record_type` rows.
-import { textsOf } from '../formats/blocks.ts';
-import type { Json } from '../formats/format.ts';
-import { fieldsOf, isObject } from '../formats/shape.ts';
-import { counted, type Log, sourceAt } from './log.ts';
+import { textsOf } from '../../formats/blocks.ts';
+import type { Json } from '../../formats/format.ts';
+import { fieldsOf, isObject } from '../../formats/shape.ts';
+import { type Log, modelField, sourceAt } from './log.ts';
 
 /** Items that Codex keeps for itself and never sends. */
 const PRIVATE_ITEMS = new Set<unknown>(['ghost_snapshot', 'other']);
@@ -57,14 +57,11 @@ export function readCodexLog(rows: readonly Json[]): Log {
 
   return {
     body: {
-      ...(typeof model === 'string' && { model }),
+      ...modelField(model),
       ...(typeof instructions === 'string' && { instructions }),
       input: entries.map(({ item }) => item),
     },
-    sources: entries.map(({ row }) => sourceAt(row)),
-    notes: [
-      ...counted(rolledBack, 'Rolled-back turns left out'),
-      ...counted(compactions, "Codex's own compactions undone"),
-    ],
+    sources: entries.map(({ row }) => sourceAt(row, row.timestamp)),
+    counts: { 'Rolled-back turns left out': rolledBack, "Codex's own compactions undone": compactions },
   };
 }

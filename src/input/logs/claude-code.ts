@@ -1,8 +1,8 @@
 // A Claude Code log is a tree. Each row names its parent, a rewind starts a branch beside the old one, and a reply is
 // written one block to a row, so that parallel calls and their results also fork it.
-import type { Json } from '../formats/format.ts';
-import { fieldsOf, isObject, objectsIn } from '../formats/shape.ts';
-import { counted, type Log } from './log.ts';
+import type { Json } from '../../formats/format.ts';
+import { fieldsOf, isObject, objectsIn } from '../../formats/shape.ts';
+import type { Log } from './log.ts';
 import { later, timeFrom } from './times.ts';
 
 const isMessage = (row: Json): boolean => (row.type === 'user' || row.type === 'assistant') && isObject(row.message);
@@ -154,14 +154,11 @@ export function readClaudeCodeLog(all: readonly Json[]): Log {
     },
     sources: turns,
     cacheLifetime: cacheLifetimeOf(rows),
-    notes: [
-      ...counted(
-        hasMainAgent ? all.filter((row) => isMessage(row) && isSubagent(row)).length : 0,
-        'Subagent rows left out',
-      ),
-      ...counted(rows.filter(isStrange).length, 'Messages of an unknown shape left out'),
-      ...counted(rewound, 'Rows of abandoned branches left out'),
-      ...counted(summaries.length, "Claude Code's own compactions undone"),
-    ],
+    counts: {
+      'Subagent rows left out': hasMainAgent ? all.filter((row) => isMessage(row) && isSubagent(row)).length : 0,
+      'Messages of an unknown shape left out': rows.filter(isStrange).length,
+      'Rows of abandoned branches left out': rewound,
+      "Claude Code's own compactions undone": summaries.length,
+    },
   };
 }
