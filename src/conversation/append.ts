@@ -125,7 +125,7 @@ export async function append(log: Log, input: unknown, options: AppendOptions): 
     const current = isUnderNewFields ? { ...state, prefix: state.events + events.length - 1 } : state;
     const isReply = readAs(format, { ...batch, messages }).some(({ role }) => role === 'model');
     const { revision, unanswered } = isReply
-      ? placeReply(current, options)
+      ? placeReply(current, options.replyTo)
       : { revision: revisionOf(current), unanswered: state.unanswered };
     const reuse = use.previous !== undefined && { reuse: { seq: use.previous, held: use.held } };
     for (const [i, message] of messages.entries()) {

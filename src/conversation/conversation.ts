@@ -5,11 +5,12 @@ import type { RecallOptions } from '../options.ts';
 import type { Recalled } from '../report.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
 import { type Appended, append } from './append.ts';
-import { type CompactionResult, compactNow } from './compaction/compact.ts';
+import { bringBackPins, type CompactionResult, compactNow } from './compaction/compact.ts';
 import { type CompactionContext, type Counted, counted } from './compaction/context.ts';
+import { lacksPin } from './compaction/originals.ts';
 import { importLog } from './import-log.ts';
 import { plainJson } from './log/codec.ts';
-import type { ConversationEvent, Owner } from './log/events.ts';
+import type { ConversationEvent, Owner, ReplaceEvent } from './log/events.ts';
 import { isLive } from './log/lease.ts';
 import { Log } from './log/log.ts';
 import { mustExist, revisionOf, type State } from './log/state.ts';
@@ -86,7 +87,7 @@ export class Conversation {
 
   /** Replaces the head of the view with a summary, as one transaction. The conversation must be idle. */
   async compact(options?: CompactionOptions): Promise<CompactionResult> {
-    return compactNow(this.#context(options, { kind: 'manual' }));
+    return compactNow({ ...this.#context(options, { kind: 'manual' }), usualBudget: this.#options.budget });
   }
 
   /** Runs `work` as an open turn. Meanwhile manual compactions get `busy`, and those of `prepare` end with the turn. */
@@ -112,10 +113,20 @@ export class Conversation {
     return this.#statusOf(await rewind(this.#log, length));
   }
 
-  /** Keeps a message word for word through every compaction. */
+  /** Keeps a message word for word through every compaction. One that has been compacted comes back. */
   async pin(index: number): Promise<Status> {
     checkPosition('index', index);
-    return this.#statusOf(await setPin(this.#log, index, true));
+    const state = await setPin(this.#log, index, true);
+    const latest = state.replacement && (await this.#log.event<ReplaceEvent>(state.replacement.seq));
+    if (!latest || !lacksPin(state, latest)) return this.#statusOf(state);
+    // The options of that compaction may have been given for the one call, so the log is asked for what they led to.
+    const { budget, usualBudget, pinned } = latest;
+    const context = this.#context({ budget, requestedBy: 'pin' }, { kind: 'manual' });
+    await bringBackPins({ ...context, usualBudget, pinned }).catch(async (error) => {
+      await setPin(this.#log, index, false);
+      throw error;
+    });
+    return this.status();
   }
 
   async unpin(index: number): Promise<Status> {
@@ -186,7 +197,7 @@ export class Conversation {
       format: state.format,
       sources,
       shortened: view.messages.flatMap(({ index, entry }) => (index >= 0 && !isWhole(entry) ? index : [])),
-      recalled: view.recalled,
+      recalled: [...new Set(view.recalls.flatMap(({ quoted }) => quoted))].sort((a, b) => a - b),
       tokens,
       id: viewId(state),
       revision: revisionOf(state),

@@ -39,6 +39,7 @@ const FIELDS: Readonly<Record<EventBody['type'], v.ObjectEntries>> = {
     previous: pointer,
     previousRecalls: recalls,
     base: v.nullable(count),
+    pinned: v.optional(v.array(count)),
     entries: v.array(v.union([count, v.object({ message: json, index: v.optional(count) })])),
   },
   'compaction/end': { id },

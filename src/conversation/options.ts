@@ -42,7 +42,6 @@ const compactionEntries = {
 export const appendOptions = {
   key: described(label, 'An idempotency key. A second append with it adds nothing.'),
   replyTo: described(label, 'The `id` of the view that the model was sent, for a reply with signed thinking.'),
-  revision: described(label, 'The `revision` of that view, which says less than its `id`.'),
   format: dataOptions.format,
 };
 

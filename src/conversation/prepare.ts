@@ -1,5 +1,4 @@
 // All that happens before a view is handed out for a request to the model.
-import { MOST_RECALLED } from '../fold/remember.ts';
 import { searchFor } from './chat-memory.ts';
 import { type AutoCompacted, autoCompact } from './compaction/auto-compact.ts';
 import type { CompactionContext } from './compaction/context.ts';
@@ -15,8 +14,8 @@ export async function prepareView(context: CompactionContext): Promise<AutoCompa
   }
 
   const search = context.recall === false ? undefined : await searchFor(context, outcome.snapshot);
-  if (search?.needsCompaction(outcome.snapshot) && !outcome.compactions.length)
-    await compactFrom(1 - MOST_RECALLED.share);
+  const wanted = search && !outcome.compactions.length ? search.tokensWanted(outcome.snapshot) : 0;
+  if (wanted) await compactFrom(1 - wanted / outcome.snapshot.budget);
   // The quotes fit the budget, so this reads the view again and compacts only if other messages have come meanwhile.
   if (await search?.record(outcome.snapshot)) await compactFrom(1);
 

@@ -8,7 +8,7 @@ export interface View<Body = Json> {
   /** The request to send: the stored fields, and the messages under the format's own name for them. */
   readonly body: Body;
   readonly format: FormatName;
-  /** For each message of the body, its index in the history, or -1 for a note such as the summary. */
+  /** For each message of the body, its index in the history, or -1 for one that Contextfold added. */
   readonly sources: readonly number[];
   /** The indices in the history of the messages that are sent with less than their text. */
   readonly shortened: readonly number[];

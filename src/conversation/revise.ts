@@ -15,10 +15,10 @@ function beyondHistory(path: string, { length }: State): ContextfoldError {
 async function stillValid(log: Log, state: State, latest: Restored, length: number): Promise<Restored> {
   let { replacement, recalls } = latest;
   while (replacement) {
-    const { method, previous, previousRecalls } = await log.event<ReplaceEvent>(replacement.seq);
+    const event = await log.event<ReplaceEvent>(replacement.seq);
     const isIntact = messageId(state, replacement.end - 1) === replacement.lastId;
-    if (isIntact && length >= leastLength(method, replacement.end)) break;
-    [replacement, recalls] = [previous, previousRecalls];
+    if (isIntact && length >= leastLength(event)) break;
+    [replacement, recalls] = [event.previous, event.previousRecalls];
   }
   return { replacement, recalls };
 }
@@ -42,15 +42,8 @@ export function rewind(log: Log, length: number): Promise<State> {
 }
 
 export function setPin(log: Log, index: number, pinned: boolean): Promise<State> {
-  return log.update(async (state) => {
-    const { length, pins, replacement } = mustExist(state);
-    if (index >= length) throw beyondHistory('index', state);
-    if (pins.includes(index) === pinned) return [];
-    if (pinned && replacement && index < replacement.end) {
-      const { entries } = await log.event<ReplaceEvent>(replacement.seq);
-      const message = 'that message has been compacted; undo the compaction, then pin it';
-      if (!entries.includes(index)) throw new ContextfoldError('conflict', message, { path: 'index' });
-    }
-    return [{ type: 'message/pin', index, pinned }];
+  return log.update((state) => {
+    if (index >= mustExist(state).length) throw beyondHistory('index', state);
+    return state.pins.includes(index) === pinned ? [] : [{ type: 'message/pin', index, pinned }];
   });
 }

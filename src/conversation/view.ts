@@ -14,7 +14,7 @@ export interface Shown extends Message {
   readonly index: number;
   /** How a replacement lists it. */
   readonly entry: Entry;
-  /** About how many characters it takes as JSON. */
+  /** About how many characters it took as JSON when it was read. */
   readonly size: number;
 }
 
@@ -22,10 +22,8 @@ export interface Shown extends Message {
 export interface Surface extends Transcript {
   readonly messages: readonly Shown[];
   readonly replacement: ReplaceEvent | undefined;
-  /** The indices of the messages that chat memory quotes in it. */
-  readonly recalled: readonly number[];
-  /** The characters that were read for it. */
-  readonly size: number;
+  /** What chat memory has quoted in it since that replacement. */
+  readonly recalls: readonly RecallEvent[];
   /** It was over its size limit and was reduced as it was read, so it is not yet what the log describes. */
   readonly isReduced: boolean;
   withMessages(messages: readonly Json[]): Json;
@@ -52,6 +50,9 @@ const indexOf = (entry: Entry): number => (typeof entry === 'number' ? entry : (
 
 /** Whether an entry shows all the text of its message. */
 export const isWhole = (entry: Entry): boolean => typeof entry === 'number' || entry.whole === true;
+
+/** The indices of the messages whose text entries show all of. */
+export const wholeIn = (entries: readonly Entry[]): Set<number> => new Set(entries.filter(isWhole).map(indexOf));
 
 type Loaded = StoredMessage & { readonly entry: Entry };
 
@@ -109,7 +110,6 @@ class Reading {
 
   /** Takes the bulk out of the oldest messages that the model has answered, until at most `target` is held. */
   reduceTo(target: number, pinned: ReadonlySet<number>): void {
-    const { json } = this.#log;
     const answered = this.messages.findLastIndex(({ role }) => role === 'model');
     for (; this.#reducedTo < answered && this.held > target; this.#reducedTo++) {
       const position = this.#reducedTo;
@@ -117,32 +117,24 @@ class Reading {
       const reduced =
         index >= 0 && !pinned.has(position) && withoutBulk(this.messages[position], index, this.#head.format);
       if (!reduced) continue;
-      // A copy, because what was parsed may keep the whole text that it was parsed from alive.
-      const text = json.stringify(reduced);
-      const message = json.parse(text) as Json;
-      this.messages[position] = {
-        ...this.#read(message, index, position),
-        index,
-        entry: { message, index },
-        size: text.length,
-      };
-      this.held += text.length - size;
+      const message = this.#log.detached(reduced);
+      this.messages[position] = { ...this.#read(message, index, position), index, entry: { message, index }, size };
+      this.held += this.#log.json.stringify(message).length - size;
       this.isReduced = true;
     }
   }
 }
 
-/** The view under the replacement `seq`. With no `revision` it has no bound thinking and no quotes from chat memory. */
+/** The view under a replacement. With no `revision` it has no bound thinking and no quotes from chat memory. */
 async function load(
   log: Log,
   state: State,
-  seq: number | null,
+  replacement: ReplaceEvent | undefined,
   revision?: string,
   limit?: SizeLimit,
 ): Promise<Surface> {
   const format = FORMATS[state.format];
   const fields = await requestFields(log, state);
-  const replacement = seq === null ? undefined : await log.event<ReplaceEvent>(seq);
   const end = replacement?.end ?? 0;
   const tail = Array.from({ length: state.length - end }, (_, i) => end + i);
   const recalls = await Promise.all((revision ? recallsIn(state) : []).map(({ seq }) => log.event<RecallEvent>(seq)));
@@ -158,15 +150,15 @@ async function load(
     if (limit && isOver) reading.reduceTo(most / 2, new Set(limit.pinned(reading.messages)));
     log.checkLength(reading.held);
   }
-  const { messages, size, isReduced } = reading;
-  const recalled = [...new Set(recalls.flatMap(({ quoted }) => quoted))].sort((a, b) => a - b);
+  const { messages, isReduced } = reading;
   const withMessages = (list: readonly Json[]): Json => ({ ...fields, [listKey]: list });
-  return { ...head, messages, replacement, recalled, size, isReduced, withMessages };
+  return { ...head, messages, replacement, recalls, isReduced, withMessages };
 }
 
 /** What the model sees now. The work is in proportion to the view, however long the log is. */
-export function loadView(log: Log, state: State, limit?: SizeLimit): Promise<Surface> {
-  return load(log, state, state.replacement?.seq ?? null, revisionOf(state), limit);
+export async function loadView(log: Log, state: State, limit?: SizeLimit): Promise<Surface> {
+  const replacement = state.replacement ? await log.event<ReplaceEvent>(state.replacement.seq) : undefined;
+  return load(log, state, replacement, revisionOf(state), limit);
 }
 
 /** The `seq` of the summary that a view rests on, if there is one. */
@@ -174,14 +166,16 @@ export function summaryBehind(state: State, { replacement }: Surface): number | 
   return replacement?.method === 'fold' ? replacement.base : (state.replacement?.seq ?? null);
 }
 
-/**
- * What a compaction starts from: the latest summary and the originals after it, without the thinking that any change
- * invalidates. Folds are left out, so that none is built on another and no summary is written from an excerpt.
- */
-export async function loadBase(log: Log, state: State, view: Surface, limit: SizeLimit): Promise<Surface> {
-  const isPlain = view.replacement?.method !== 'fold' && !view.recalled.length;
-  if (isPlain && !view.messages.some((message) => isBound(message, view))) return view;
-  return load(log, state, summaryBehind(state, view), undefined, limit);
+/** What a cut is made from: the view under `replacement`, without quotes or the thinking that any change invalidates. */
+export async function loadSource(
+  log: Log,
+  state: State,
+  view: Surface,
+  replacement: ReplaceEvent | undefined,
+  limit: SizeLimit,
+): Promise<Surface> {
+  const isPlain = !view.recalls.length && !view.messages.some((message) => isBound(message, view));
+  return isPlain && replacement?.id === view.replacement?.id ? view : load(log, state, replacement, undefined, limit);
 }
 
 export function bodyOf(surface: Surface): Json {

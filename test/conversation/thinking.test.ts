@@ -69,9 +69,9 @@ test.each([BINDING, undefined])('a summary removes the thinking of %s, and an un
 test('a reply that another connection appends can name the view that it follows from', async () => {
   const store = memoryStore();
   const chat = await working(BINDING, 10, store);
-  const { body, revision } = await chat.view();
+  const { body, id } = await chat.view();
   await chat.compact();
-  await openConversation({ store }).append(stepAfter(body, 10), { revision });
+  await openConversation({ store }).append(stepAfter(body, 10), { replyTo: id });
   expect(thinkingIn((await chat.view()).body)).toEqual([]);
 });
 
@@ -79,7 +79,7 @@ test.each([
   ['a compaction', (chat) => chat.compact({ budget: 1500 })],
   ['an undo', (chat) => chat.undo()],
   ['new system text', (chat) => chat.append({ system: 'Rest.', messages: [] })],
-])('a reply that %s overtook is safe with no revision, whoever reads or appends', async (_, overtake) => {
+])('a reply that %s overtook is safe with no `replyTo`, whoever reads or appends', async (_, overtake) => {
   for (const isForgetful of [false, true]) {
     const store = memoryStore();
     const chat = await working(BINDING, 10, store);
@@ -172,10 +172,6 @@ test('a view that is never answered costs no thinking to a caller who names thei
     vi.advanceTimersByTime(6 * 60_000);
     return (await chat.view()).body.messages.at(-2).content[0].type === 'thinking';
   }
-  await chat.prepare();
-  expect(await keepsThinking(1, ({ revision }) => ({ revision }))).toBe(true);
-  expect(await keepsThinking(2)).toBe(true);
-
   await chat.prepare();
   expect(await keepsThinking(3)).toBe(true);
   expect(await keepsThinking(4, ({ id }) => ({ replyTo: id }))).toBe(true);

@@ -1,31 +1,35 @@
 // Automatic compaction. Each step runs at most once, and only if its proposal shows a real gain, so it cannot loop.
 // Where what must stay leaves few tokens free, or none, folds bridge the time until a summary is worth its price.
 import { ContextfoldError } from '../../errors.ts';
-import type { Floor, Report } from '../../report.ts';
+import type { Floor } from '../../report.ts';
 import { pause } from '../../summaries/abort.ts';
 import { extractiveSummariser } from '../../summaries/extractive.ts';
 import type { Method } from '../log/events.ts';
 import { isLive } from '../log/lease.ts';
 import { mustExist } from '../log/state.ts';
 import { type CompactionContext, type Proposal, type Snapshot, takeSnapshot } from './context.ts';
-import { type FoldOptions, planFold, planReduction } from './plan-fold.ts';
+import { fitsGently } from './cut.ts';
+import { lacksPin, summaryMessageIn } from './originals.ts';
+import { planFold, planReduction, planShrink } from './plan-fold.ts';
 import { planSummary } from './plan-summary.ts';
-import { checkNotCancelled, closeAbandoned, transact } from './transaction.ts';
+import { unsummarisedSize } from './replacement.ts';
+import { checkNotCancelled, closeAbandoned, isLostRace, transact } from './transaction.ts';
 
 const THRESHOLD = 0.9;
-/** The fold is enough if it gets the view down to this share of the threshold. */
-const FOLD_TARGET = 0.7;
-const QUOTED_FOLD_TARGET = 0.8;
+/** Shrinking is enough if it gets the view down to this share of the threshold. */
+const SHRINK_TARGET = 0.7;
+const QUOTED_SHRINK_TARGET = 0.8;
+/** A summary is worth its price once the messages that leave come to this share of the view that it leaves. */
+const LEAST_LEAVING = 0.5;
+/** A budget counts as raised from this many times the one that the view was made for. */
+const LEAST_RAISE = 1.1;
 /** A compaction costs the whole cache, so one that does not make the view fit must save this share of the budget. */
 const LEAST_GAIN = 0.1;
-/** Each fold reads every original since the last summary. Past this many characters, it is time for another. */
-const LARGEST_FOLD = 8_000_000;
+/** A cut reads every original since the last summary. Past this many characters, it is time for another. */
+const MOST_UNSUMMARISED = 8_000_000;
 /** How often to start over after losing a race to another compaction, a rewind or an undo. */
 const ATTEMPTS = 3;
 const POLL_MS = 100;
-
-/** The folds to try when nothing else has made the view fit, each giving up more than the one before. */
-const LAST_RESORTS: readonly Omit<FoldOptions, 'budget'>[] = [{ disable: ['old-turns'] }, {}, { dropsSummary: true }];
 
 export interface AutoCompacted {
   readonly snapshot: Snapshot;
@@ -34,13 +38,9 @@ export interface AutoCompacted {
   readonly error?: ContextfoldError;
 }
 
-const fitsGently = ({ fits, edits }: Report): boolean => fits && edits.every(({ pass }) => pass !== 'last-resort');
-const isLostRace = (error: unknown): boolean =>
-  ContextfoldError.is(error) && (error.code === 'busy' || error.code === 'changed');
-
 /**
- * The current view, within its size limit. One that is over that or over the budget cannot be sent, so it waits for any
- * compaction that is under way. What it commits is added to `compactions`.
+ * The current view, within its size limit. One that is over that or over the budget, or lacks a pin, cannot be sent, so
+ * it waits for any compaction that is under way. What it commits is added to `compactions`.
  */
 async function look(context: CompactionContext, compactions: Method[]): Promise<Snapshot> {
   const { log, signal } = context;
@@ -48,7 +48,8 @@ async function look(context: CompactionContext, compactions: Method[]): Promise<
     await log.update((state) => closeAbandoned(log, state));
     const snapshot = await log.read((state) => takeSnapshot(context, mustExist(state)));
     const { state, view, tokens, budget } = snapshot;
-    if (!view.isReduced && (tokens <= budget || !state.compaction)) return snapshot;
+    const canSend = tokens <= budget && !isPinMissing(snapshot);
+    if (!view.isReduced && (canSend || !state.compaction)) return snapshot;
     try {
       if (!state.compaction) {
         await transact(context, planReduction(snapshot));
@@ -64,18 +65,30 @@ async function look(context: CompactionContext, compactions: Method[]): Promise<
   }
 }
 
+/** Whether the view was made for a smaller budget than it now has. */
+function isRaised({ view: { replacement }, budget }: Snapshot): boolean {
+  return replacement !== undefined && budget >= LEAST_RAISE * (replacement.usualBudget ?? replacement.budget);
+}
+
+const isPinMissing = ({ state, view }: Snapshot): boolean =>
+  view.replacement !== undefined && lacksPin(state, view.replacement);
+
+const isSummaryOverdue = (snapshot: Snapshot): boolean =>
+  unsummarisedSize(snapshot, snapshot.state.length) > MOST_UNSUMMARISED;
+
 /** Brings the view under the threshold if it can, trying the gentlest means first. */
 export async function autoCompact(context: CompactionContext): Promise<AutoCompacted> {
   const { threshold = THRESHOLD } = context;
   const compactions: Method[] = [];
   let floor: Floor | undefined;
   let error: ContextfoldError | undefined;
-  let isSummaryDue = false;
   checkNotCancelled(context.signal);
   let snapshot = await look(context, compactions);
   const { budget } = snapshot;
-  const leastGain = budget * LEAST_GAIN;
   const isOver = (share: number): boolean => snapshot.tokens > budget * share;
+  const shareOfThreshold = (share: number): number => Math.ceil(budget * threshold * share);
+  const isGain = (tokens: number): boolean =>
+    snapshot.tokens - tokens >= budget * LEAST_GAIN || (isOver(1) && tokens <= budget);
 
   async function run(proposal: Proposal): Promise<void> {
     await transact(context, proposal);
@@ -83,32 +96,36 @@ export async function autoCompact(context: CompactionContext): Promise<AutoCompa
     snapshot = await look(context, compactions);
   }
 
-  /** Runs a fold if that is enough without cutting what the model has yet to see. */
-  async function foldGently(options: FoldOptions): Promise<boolean> {
-    const { proposal, report, size } = await planFold(context, snapshot, options);
-    const isEnough = fitsGently(report) && size <= LARGEST_FOLD;
-    if (isEnough) await run(proposal);
-    return isEnough;
+  /** Brings back what has been pinned since it left, and what a raised budget has room for. */
+  async function bringBack(): Promise<void> {
+    if (isPinMissing(snapshot)) {
+      await run((await planFold(context, snapshot, { budget, isForced: !isRaised(snapshot) })).proposal);
+    } else if (isRaised(snapshot) && !isOver(threshold)) {
+      const { proposal, cut } = await planFold(context, snapshot, { budget: shareOfThreshold(1) });
+      if (cut.tokens > snapshot.tokens && fitsGently(cut)) await run(proposal);
+    }
   }
 
-  /** Shrinks old results and narration in place. What would have to leave altogether is a summary's business. */
-  function shrink(): Promise<boolean> {
-    // A view that has filled up with chat memory's quotes, which every fold drops, is not worth a summary yet.
-    const target = snapshot.view.recalled.length ? QUOTED_FOLD_TARGET : FOLD_TARGET;
-    return foldGently({ budget: Math.ceil(budget * threshold * target), disable: ['whole-exchanges', 'old-turns'] });
+  /** Shortens old results in place, if that is enough. What would have to leave altogether is a summary's business. */
+  async function shrink(): Promise<void> {
+    const { view } = snapshot;
+    // What a tight cut had no room for comes back only with a cut of the originals.
+    const wasTight = (view.replacement?.tokensAfter ?? 0) > shareOfThreshold(QUOTED_SHRINK_TARGET);
+    if (wasTight || isRaised(snapshot) || isSummaryOverdue(snapshot) || summaryMessageIn(view) >= 0) return;
+    // A view that has filled up with chat memory's quotes, which every compaction drops, is not worth a summary yet.
+    const target = view.recalls.length ? QUOTED_SHRINK_TARGET : SHRINK_TARGET;
+    const { proposal, cut } = await planShrink(context, snapshot, shareOfThreshold(target));
+    if (fitsGently(cut)) await run(proposal);
   }
-
-  /** Makes the view fit by moving old exchanges into the ledger. The next summary still reads their originals. */
-  const bridge = (): Promise<boolean> => foldGently({ budget, disable: ['old-turns'] });
 
   async function summarise(summariser = context.summariser): Promise<void> {
-    const planned = await planSummary({ ...context, summariser }, snapshot, leastGain);
-    const { proposal, isSubstantial, mayFit } = planned;
+    const { proposal, tokensAfter, tokensLeaving, ...planned } = await planSummary(
+      { ...context, summariser },
+      snapshot,
+    );
     floor = planned.floor;
-    isSummaryDue = !proposal && Boolean(isSubstantial);
-    if (!proposal) return;
-    // A summary of little is written only when nothing else makes the view fit.
-    if (!isSubstantial && (!isOver(1) || !mayFit || (await bridge()))) return;
+    const isWorthIt = tokensAfter <= budget && isGain(tokensAfter) && tokensLeaving >= LEAST_LEAVING * tokensAfter;
+    if (!proposal || !(isWorthIt || isSummaryOverdue(snapshot))) return;
     try {
       await run(proposal);
     } catch (failure) {
@@ -118,28 +135,22 @@ export async function autoCompact(context: CompactionContext): Promise<AutoCompa
     }
   }
 
-  async function lastResort(): Promise<void> {
-    let gentlest: Awaited<ReturnType<typeof planFold>> | undefined;
-    for (const options of LAST_RESORTS) {
-      const planned = await planFold(context, snapshot, { ...options, budget });
-      if (planned.report.fits) return run(planned.proposal);
-      floor = planned.report.floor;
-      gentlest ??= planned;
-    }
-    // Folds that always came first would leave a summary nothing to save, and the originals behind them would pile up.
-    if (gentlest && !isSummaryDue && snapshot.tokens - gentlest.report.tokensAfter >= leastGain) {
-      await run(gentlest.proposal);
-    }
+  /** Cuts with no new summary. The next one still reads the originals of what leaves here. */
+  async function fold(): Promise<void> {
+    const { proposal, cut } = await planFold(context, snapshot, { budget });
+    floor = cut.report.floor;
+    if (isGain(cut.tokens)) await run(proposal);
   }
 
-  for (let attempt = 1; isOver(threshold) && !snapshot.state.compaction; attempt++) {
+  for (let attempt = 1; !snapshot.state.compaction; attempt++) {
     try {
       const canFold = !snapshot.view.serverHeld;
-      if (canFold) await shrink();
+      if (canFold) await bringBack();
+      if (canFold && isOver(threshold)) await shrink();
       // A summariser that has just failed is not asked again on every request, only once the view no longer fits.
       if (isOver(snapshot.state.summaryFailed ? 1 : threshold)) await summarise();
       if (error && isOver(1)) await summarise(extractiveSummariser);
-      if (canFold && isOver(1)) await lastResort();
+      if (canFold && isOver(1)) await fold();
       break;
     } catch (failure) {
       if (!isLostRace(failure) || attempt === ATTEMPTS) throw failure;

@@ -1,9 +1,10 @@
+// The compactions that a caller asks for.
 import type { Floor } from '../../report.ts';
 import { mustExist } from '../log/state.ts';
-import { type CompactionContext, takeSnapshot } from './context.ts';
-import { planReduction } from './plan-fold.ts';
+import { type CompactionContext, type Proposal, type Snapshot, takeSnapshot } from './context.ts';
+import { planFold, planReduction } from './plan-fold.ts';
 import { planSummary } from './plan-summary.ts';
-import { checkNotBusy, checkNotCancelled, closeAbandoned, transact } from './transaction.ts';
+import { checkNotBusy, checkNotCancelled, closeAbandoned, isLostRace, transact } from './transaction.ts';
 
 export interface CompactionResult {
   /** False when there was nothing to gain, in which case nothing was written. */
@@ -17,6 +18,18 @@ export interface CompactionResult {
   readonly summary?: string;
 }
 
+/** A summary, or a fold where the budget has no room for one. */
+async function plan(context: CompactionContext, snapshot: Snapshot): Promise<{ proposal?: Proposal; floor?: Floor }> {
+  const { view, tokens, budget } = snapshot;
+  const summary = await planSummary(context, snapshot);
+  if (summary.proposal && summary.tokensAfter <= budget) return summary;
+  // A view that is too large in bytes is compacted even if its tokens leave nothing to gain.
+  const reduction = view.isReduced ? planReduction(snapshot) : undefined;
+  if (tokens <= budget || view.serverHeld) return { proposal: reduction, floor: summary.floor };
+  const { proposal, cut } = await planFold(context, snapshot, { budget });
+  return { proposal: cut.tokens < tokens ? proposal : reduction, floor: cut.report.floor };
+}
+
 /** A manual compaction: one summary, whatever the pressure. */
 export async function compactNow(context: CompactionContext): Promise<CompactionResult> {
   const { log } = context;
@@ -25,9 +38,7 @@ export async function compactNow(context: CompactionContext): Promise<Compaction
   const { snapshot, proposal, floor } = await log.read(async (state) => {
     await checkNotBusy(context, mustExist(state));
     const snapshot = await takeSnapshot(context, state);
-    const { proposal, floor } = await planSummary(context, snapshot, 1);
-    // A view that is too large in bytes is compacted even if its tokens leave nothing to summarise.
-    return { snapshot, floor, proposal: proposal ?? (snapshot.view.isReduced ? planReduction(snapshot) : undefined) };
+    return { snapshot, ...(await plan(context, snapshot)) };
   });
   const done = proposal && (await transact(context, proposal));
   const tokensAfter = done?.tokensAfter ?? snapshot.tokens;
@@ -37,7 +48,21 @@ export async function compactNow(context: CompactionContext): Promise<Compaction
     tokensBefore: snapshot.tokens,
     tokensAfter,
     fits,
-    ...(!fits && { floor }),
+    ...(!fits && floor && { floor }),
     ...(done && { summary: done.summary }),
   };
+}
+
+/** Cuts the originals anew, so that the view has all that is pinned. While others are at work, `prepare` does it. */
+export async function bringBackPins(context: CompactionContext): Promise<void> {
+  try {
+    const { proposal } = await context.log.read(async (state) => {
+      await checkNotBusy(context, mustExist(state));
+      const snapshot = await takeSnapshot(context, state);
+      return planFold(context, snapshot, { budget: snapshot.budget, isForced: true });
+    });
+    await transact(context, proposal);
+  } catch (error) {
+    if (!isLostRace(error)) throw error;
+  }
 }

@@ -14,7 +14,7 @@ import type { Method, Owner, Replacement } from '../log/events.ts';
 import type { Log } from '../log/log.ts';
 import type { State } from '../log/state.ts';
 import type { CompactionOptions } from '../options.ts';
-import { loadBase, loadView, type Shown, type SizeLimit, type Surface } from '../view.ts';
+import { loadView, type Shown, type SizeLimit, type Surface } from '../view.ts';
 
 /** A view is reduced from this share of what may be read at once, so that the next message still fits beside it. */
 const READ_SHARE = 2 / 3;
@@ -27,6 +27,10 @@ export interface CompactionContext extends CompactionOptions {
   readonly api: Api;
   readonly tokenizer: Tokenizer;
   readonly budget: Budget;
+  /** For a manual compaction, the budget at which the conversation otherwise runs. */
+  readonly usualBudget?: Budget;
+  /** The indices of more messages to treat as pinned. */
+  readonly pinned?: readonly number[];
   readonly leaseMs: number;
   readonly owner: Owner;
 }
@@ -42,6 +46,8 @@ export interface Counted {
 /** The same with the budget in tokens, which may depend on the view's model. */
 export interface Snapshot extends Counted {
   readonly budget: number;
+  /** Present if it is larger. Going back to it is no raise of the budget. */
+  readonly usualBudget?: number;
 }
 
 /** A compaction that is worth running. Making one changes nothing. */
@@ -60,9 +66,9 @@ export function counted(tokenizer: Tokenizer, options: CompactionOptions, state:
 }
 
 /** The positions of the messages that are pinned: in the log, or by the options. */
-export function pinnedPositions(options: CompactionOptions, { pins }: State, messages: readonly Shown[]): number[] {
-  const { pinTools, pinFiles, pin } = options;
-  const inLog = new Set(pins);
+export function pinnedPositions(context: CompactionContext, { pins }: State, messages: readonly Shown[]): number[] {
+  const { pinTools, pinFiles, pin, pinned = [] } = context;
+  const byIndex = new Set([...pins, ...pinned]);
   const parts = pinnedParts(messages, groupMessages(messages), {
     pinTools,
     pinFiles,
@@ -75,11 +81,11 @@ export function pinnedPositions(options: CompactionOptions, { pins }: State, mes
       }),
   });
   return messages.flatMap((message, position) =>
-    inLog.has(message.index) || message.parts.some((part) => parts.has(part)) ? position : [],
+    byIndex.has(message.index) || message.parts.some((part) => parts.has(part)) ? position : [],
   );
 }
 
-function sizeLimit(context: CompactionContext, state: State): SizeLimit {
+export function sizeLimit(context: CompactionContext, state: State): SizeLimit {
   const bodyLimit = ({ model }: Head): number => {
     const { family } = modelFor(model, state.format);
     return family === 'gemini' ? MAX_BODY_BYTES.gemini : MAX_BODY_BYTES.anthropic;
@@ -95,11 +101,9 @@ export async function takeSnapshot(context: CompactionContext, state: State): Pr
   // Asked once now, so that a predicate which cannot work is refused long before the first compaction.
   pinnedPositions(context, state, view.messages.slice(0, 1));
   const snapshot = counted(context.tokenizer, context, state, view);
-  return { ...snapshot, budget: resolveBudget(context.budget, view, snapshot.counter) };
-}
-
-export function baseOf(context: CompactionContext, { state, view }: Snapshot): Promise<Surface> {
-  return loadBase(context.log, state, view, sizeLimit(context, state));
+  const inTokens = (budget: Budget): number => resolveBudget(budget, view, snapshot.counter);
+  const [budget, usualBudget] = [inTokens(context.budget), inTokens(context.usualBudget ?? 0)];
+  return { ...snapshot, budget, ...(usualBudget > budget && { usualBudget }) };
 }
 
 export function messageTokens({ parts }: Message, counter: Counter): number {

@@ -1,33 +1,50 @@
+// A summary is a cut of the originals, with room set aside for what a summariser writes about the messages that leave.
 import { countTranscript } from '../../counting/count-request.ts';
-import type { Counter } from '../../counting/counter.ts';
 import { notesFor } from '../../fold/notes-for.ts';
-import type { Json } from '../../formats/format.ts';
+import { groupMessages } from '../../history/units.ts';
 import type { Floor } from '../../report.ts';
 import { acceptedText, leastTokens, rejected } from '../../summaries/check.ts';
 import { extractiveSummariser } from '../../summaries/extractive.ts';
-import { summaryNote } from '../../summaries/note.ts';
-import { offersRecall } from '../../text/markers.ts';
+import { summaryBlock } from '../../summaries/note.ts';
+import { summaryReserve } from '../../summaries/size.ts';
+import type { RangeMessage } from '../../summaries/summariser.ts';
 import type { Replacement } from '../log/events.ts';
-import { bodyOf, type Surface } from '../view.ts';
-import { alternating, sampleInterjection } from './alternation.ts';
-import {
-  baseOf,
-  type CompactionContext,
-  coreOptions,
-  messageTokens,
-  type Proposal,
-  pinnedPositions,
-  type Snapshot,
-} from './context.ts';
-import { selectRange } from './select-range.ts';
+import { bodyOf, type Shown, type Surface, wholeIn } from '../view.ts';
+import { type CompactionContext, coreOptions, messageTokens, type Proposal, type Snapshot } from './context.ts';
+import { type Cut, cutOf } from './cut.ts';
+import { loadOriginals, summaryAsOf } from './originals.ts';
+import { replacementFor } from './replacement.ts';
 
-/** The summary's share of the tokens that are free above the floor, and its bounds in tokens. */
-const SUMMARY_SHARE = 0.15;
+/** The share of the free tokens that the cut keeps. With the summary that leaves about half free, so summaries are rare. */
+const KEEP = 0.4;
 const SMALLEST_SUMMARY = 60;
-const USEFUL_SUMMARY = 300;
-const LARGEST_SUMMARY = 6000;
-/** The note's own frame, and the spread in size of its random fence. */
-const NOTE_SLACK = 30;
+/** A summary takes no more than this share of what the cut saves. */
+const MOST_OF_THE_SAVING = 0.75;
+/** The random name of the fence varies in size. */
+const FENCE_SLACK = 16;
+
+export interface PlannedSummary {
+  /** Absent if nothing would leave that an earlier summary does not stand for, or too little. */
+  readonly proposal?: Proposal;
+  readonly floor?: Floor;
+  /** The size of the view with a summary of the full length, and of the messages that leave for the first time. */
+  readonly tokensAfter: number;
+  readonly tokensLeaving: number;
+}
+
+/** The length of the history's head, after which a cut has changed nothing. A call is never parted from its result. */
+function endOfChanges({ messages }: Surface, { entries }: Cut): number {
+  const untouched = new Set(entries);
+  const changed = messages.findLastIndex(({ entry }) => typeof entry !== 'number' || !untouched.has(entry));
+  const beforeNote = entries.findLastIndex((entry) => typeof entry !== 'number');
+  const lastBeforeNote = entries.slice(0, beforeNote + 1).findLast((entry) => typeof entry === 'number');
+  const last = Math.max(
+    changed,
+    messages.findIndex(({ entry }) => entry === lastBeforeNote),
+  );
+  const unit = groupMessages(messages).units.find(({ start, end }) => start <= last && last < end);
+  return messages.slice(0, unit?.end ?? last + 1).reduce((end, { index }) => Math.max(end, index + 1), 0);
+}
 
 /** The view up to the end of the range. */
 function upTo(view: Surface, end: number): Surface {
@@ -35,104 +52,82 @@ function upTo(view: Surface, end: number): Surface {
   return { ...view, messages: view.messages.slice(0, after < 0 ? undefined : after) };
 }
 
-export interface PlannedSummary {
-  readonly proposal?: Proposal;
-  readonly floor: Floor;
-  /** It would replace at least as much as must stay. Where that fills most of the budget, most summaries do not. */
-  readonly isSubstantial?: boolean;
-  /** The view would fit, if need be once the results that the model has yet to see are cut. */
-  readonly mayFit?: boolean;
-}
-
-/** The tokens of the results that follow the model's last message. */
-function unseenTokens({ messages }: Surface, counter: Counter): number {
-  const unseen = messages.slice(messages.findLastIndex(({ role }) => role === 'model') + 1);
-  const results = unseen.flatMap(({ parts }) => parts.filter(({ kind }) => kind === 'result'));
-  return results.reduce((sum, { text, media }) => sum + counter.text(text) + counter.media(media), 0);
-}
-
-/** Plans a summary that is sure to save `leastGain` tokens, or to make the view fit. Otherwise there is no proposal. */
-export async function planSummary(
+/** The range as a summariser reads it: each message as it was appended, without any note of ours. */
+async function rangeMessages(
   context: CompactionContext,
-  snapshot: Snapshot,
-  leastGain: number,
-): Promise<PlannedSummary> {
+  { state }: Snapshot,
+  source: Surface,
+  range: readonly Shown[],
+  staying: ReadonlySet<number>,
+): Promise<RangeMessage[]> {
+  const scores = context.api.score(bodyOf(source), coreOptions(context, source));
+  const scoreOf = new Map(scores.map(({ message, score }) => [source.messages[message], score]));
+  const messages: RangeMessage[] = [];
+  for (const shown of range) {
+    const { index, entry } = shown;
+    const [stored] = typeof entry === 'object' && entry.whole ? await context.log.history(state, index, index + 1) : [];
+    const { role, parts, raw } = stored ? source.format.readMessage(stored.message, '') : shown;
+    messages.push({ role, parts, raw, index, stays: staying.has(index), score: scoreOf.get(shown) ?? 0 });
+  }
+  return messages;
+}
+
+export async function planSummary(context: CompactionContext, snapshot: Snapshot): Promise<PlannedSummary> {
   const { summariser = extractiveSummariser } = context;
   const { state, view, counter, tokens, budget } = snapshot;
   if (view.serverHeld) {
-    return { floor: { tokens, cause: 'server-held', message: 'the provider holds or edits this history' } };
+    const floor: Floor = { tokens, cause: 'server-held', message: 'the provider holds or edits this history' };
+    return { floor, tokensAfter: tokens, tokensLeaving: 0 };
   }
-  const base = await baseOf(context, snapshot);
-  const pins = new Set(pinnedPositions(context, state, base.messages).map((position) => base.messages[position].index));
-  const canRecall = offersRecall(JSON.stringify(base.tools ?? ''));
-  const { format } = base;
-  const tokensOf = (messages: readonly Json[]): number =>
-    messages.reduce((sum, message) => sum + messageTokens(format.readMessage(message, ''), counter), 0);
-  const emptyNote = counter.text(summaryNote('', 0, state.length, canRecall)) + tokensOf([sampleInterjection(base)]);
-  const leastNote = emptyNote + SMALLEST_SUMMARY + NOTE_SLACK;
-  const selection = selectRange(context, base, counter, { budget, pins, leastNote });
-  const { end, range, staying, noteAt, floor } = selection;
-  const earlier = base.replacement;
-  // Summarising a summary again only wears it away, unless that is what makes the view fit.
-  const isNew = end > (earlier?.end ?? 0) || (end > 0 && tokens > budget && floor.tokens <= budget);
-  if (!isNew) return { floor };
+  const source = await loadOriginals(context, snapshot);
+  const earlier = await summaryAsOf(context.log, view.replacement);
+  // The room depends on the budget alone. A summary that one long message had squeezed would stay poorer for good.
+  const reserve = summaryReserve(budget);
+  const cutWith = (text: string): Cut =>
+    cutOf(context, snapshot, source, {
+      budget,
+      keep: KEEP,
+      isForced: true,
+      summary: { block: summaryBlock(text), reserve },
+    });
+  const cut = cutWith('');
 
-  const firstGap = staying.findIndex(({ entry }, position) => entry !== position);
-  const first = firstGap < 0 ? staying.length : firstGap;
-  const next = base.messages.find(({ index }) => index >= end);
-
-  /** What stands for the range with this summary in it, and the size of the view then. */
-  function withSummary(text: string): Pick<Replacement, 'entries' | 'tokensAfter'> {
-    const message = format.textMessage('user', summaryNote(text, first, end - 1, canRecall));
-    const all = [
-      ...staying.toSpliced(noteAt, 0, { role: 'user', index: -1, entry: { message } }),
-      ...(next ? [next] : []),
-    ];
-    const { entries, added } = alternating(all, base);
-    return {
-      entries: next ? entries.slice(0, -1) : entries,
-      tokensAfter: selection.tokens + tokensOf([message, ...added]),
-    };
-  }
-
-  const frame = withSummary('').tokensAfter;
-  // A summary is squeezed below a useful size only if that makes the view fit.
-  const squeezed =
-    budget - frame < SMALLEST_SUMMARY ? USEFUL_SUMMARY : Math.min(USEFUL_SUMMARY, (budget - frame) * 0.8);
-  const share = Math.max((budget - floor.tokens) * SUMMARY_SHARE, squeezed);
-  const wanted = Math.min(Math.max(share, SMALLEST_SUMMARY), LARGEST_SUMMARY);
-  const maxTokens = Math.floor(Math.min(wanted, (tokens - frame) * 0.75));
-  const expected = frame + maxTokens;
-  const isWorthIt = tokens - expected >= leastGain || (tokens > budget && expected <= budget);
-  const unseen = unseenTokens(base, counter);
-  // Measured on the originals, so that what folds are hiding counts too.
-  const isSubstantial = countTranscript(base, counter).total - expected >= floor.tokens - unseen;
-  const mayFit = expected - unseen <= budget;
-  if (maxTokens < SMALLEST_SUMMARY || !isWorthIt) return { floor, isSubstantial };
+  const end = Math.max(earlier?.end ?? 0, endOfChanges(source, cut));
+  const [stayed, staying] = [wholeIn(earlier?.entries ?? []), wholeIn(cut.entries)];
+  const range = source.messages.filter(
+    ({ index }) => index >= 0 && index < end && (index >= (earlier?.end ?? 0) || stayed.has(index)),
+  );
+  const leaving = range.filter(({ index }) => !staying.has(index));
+  const room = reserve - counter.text(summaryBlock('')) - FENCE_SLACK;
+  const maxTokens = tokens > budget ? room : Math.min(room, Math.floor((tokens - cut.tokens) * MOST_OF_THE_SAVING));
+  const planned = {
+    floor: cut.report.floor,
+    tokensAfter: cut.tokens + maxTokens + FENCE_SLACK,
+    tokensLeaving: leaving.reduce((sum, message) => sum + messageTokens(message, counter), 0),
+  };
+  const least = Math.min(room, Math.max(SMALLEST_SUMMARY, counter.text(earlier?.summary ?? '')));
+  if (!cut.report.cuts.length || !leaving.length || maxTokens < least || planned.tokensAfter >= tokens) return planned;
 
   async function produce(signal: AbortSignal): Promise<Replacement> {
-    const scores = context.api.score(bodyOf(base), coreOptions(context, base));
-    const scoreOf = new Map(scores.map(({ message, score }) => [base.messages[message], score]));
-    const leaving = range.flatMap(({ message, stays }) => (stays ? [] : message.raw));
+    const messages = await rangeMessages(context, snapshot, source, range, staying);
+    const raws = messages.flatMap(({ raw, stays }) => (stays ? [] : raw));
     const seen = upTo(view, end);
     const written = await summariser({
-      messages: range.map(({ message, stays, opening }) => {
-        const { role, parts, raw, index } = message;
-        return { role, parts, raw, index, stays, opening, score: scoreOf.get(message) ?? 0 };
-      }),
+      messages,
       previous: earlier?.summary,
       request: bodyOf(seen),
       requestTokens: countTranscript(seen, counter).total,
-      format: format.name,
+      format: source.format.name,
       maxTokens,
       countTokens: counter.text,
-      notes: (most) => notesFor(context.tokenizer, leaving, most, { ...coreOptions(context, base), model: base.model }),
+      notes: (most) =>
+        notesFor(context.tokenizer, raws, most, { ...coreOptions(context, source), model: source.model }),
       signal,
     });
     const summary = acceptedText(written, counter.text, leastTokens(summariser, maxTokens));
-    const { entries, tokensAfter } = withSummary(summary);
-    if (tokensAfter >= tokens) throw rejected('is not smaller than what it replaces');
-    return { end, budget, tokensBefore: tokens, tokensAfter, summary, entries };
+    const final = cutWith(summary);
+    if (!final.report.cuts.length || final.tokens >= tokens) throw rejected('is not smaller than what it replaces');
+    return replacementFor(snapshot, final, end, summary);
   }
-  return { floor, isSubstantial, mayFit, proposal: { method: 'summary', state, end, base: null, produce } };
+  return { ...planned, proposal: { method: 'summary', state, end, base: null, produce } };
 }

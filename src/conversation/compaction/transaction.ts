@@ -16,7 +16,7 @@ function isStable({ state: before, method, end }: Proposal, now: State, stabilit
   return (
     now.id === before.id &&
     now.replacement?.seq === before.replacement?.seq &&
-    Math.min(before.length, now.length) >= Math.max(upTo, leastLength(method, end)) &&
+    Math.min(before.length, now.length) >= Math.max(upTo, leastLength({ method, end, historyLength: before.length })) &&
     messageId(now, upTo - 1) === messageId(before, upTo - 1) &&
     now.pins.every((index) => index >= upTo || before.pins.includes(index)) &&
     (stability === 'selected-span' || now.request === before.request)
@@ -26,6 +26,10 @@ function isStable({ state: before, method, end }: Proposal, now: State, stabilit
 function changed(): ContextfoldError {
   return new ContextfoldError('changed', 'the conversation changed under the compaction, which was dropped');
 }
+
+/** Whether a compaction failed only because another caller got there first. */
+export const isLostRace = (error: unknown): boolean =>
+  ContextfoldError.is(error) && (error.code === 'busy' || error.code === 'changed');
 
 export function checkNotCancelled(signal: AbortSignal | undefined): void {
   if (signal?.aborted)

@@ -66,8 +66,16 @@ export interface Replacement {
   readonly budget: number;
   readonly tokensBefore: number;
   readonly tokensAfter: number;
-  /** What the summariser wrote. A fold repeats that of the summary that it was made from. */
+  /** What the summariser wrote. A fold repeats the summary that its view shows. */
   readonly summary?: string;
+  /** The budget that the conversation was opened with, where `compact` was given a smaller one. */
+  readonly usualBudget?: number;
+  /** How many messages the history held. Older logs lack this field and those after it. */
+  readonly historyLength?: number;
+  /** The characters of the originals between the summary before it and `end`. */
+  readonly size?: number;
+  /** The indices of the messages that it kept because they were pinned, in the log or by an option. */
+  readonly pinned?: readonly number[];
 }
 
 export interface ReplaceEvent extends Replacement {
@@ -77,7 +85,7 @@ export interface ReplaceEvent extends Replacement {
   /** What an undo goes back to. */
   readonly previous: ReplacementRef | null;
   readonly previousRecalls?: readonly RecallRef[];
-  /** For a fold, the `seq` of the summary that it was made from. */
+  /** For a fold, the `seq` of the latest summary. */
   readonly base: number | null;
 }
 

@@ -137,6 +137,11 @@ export class Log {
     );
   }
 
+  /** A copy of a message. What was parsed may keep the whole text that it was parsed from alive, and a copy does not. */
+  detached(message: Json): Json {
+    return this.json.parse(this.json.stringify(message)) as Json;
+  }
+
   checkLength(held: number): void {
     if (held <= this.maxLength) return;
     const message = `over ${this.maxLength} characters of messages would have to be held at once`;

@@ -5,8 +5,8 @@ import {
   type EventBody,
   FORMAT_VERSION,
   type Lease,
-  type Method,
   type RecallRef,
+  type ReplaceEvent,
   type ReplacementRef,
   type StartEvent,
 } from './events.ts';
@@ -96,9 +96,13 @@ export function recallsIn(state: State): RecallRef[] {
   return (state.recalls ?? []).filter(({ index, id }) => index < state.length && messageId(state, index) === id);
 }
 
-/** The shortest history that a compaction may stand in. A summary never holds the message that is to be answered. */
-export function leastLength(method: Method, end: number): number {
-  return method === 'summary' ? end + 1 : end;
+/** The shortest history that a compaction may stand in. No rewind leaves a summary holding the message to be answered. */
+export function leastLength({
+  method,
+  end,
+  historyLength = Number.POSITIVE_INFINITY,
+}: Pick<ReplaceEvent, 'method' | 'end' | 'historyLength'>): number {
+  return method === 'summary' ? Math.min(end + 1, historyLength) : end;
 }
 
 /** Names all that decides how the history is shown. Within one revision the view only ever grows at its end. */

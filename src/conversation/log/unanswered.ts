@@ -26,35 +26,21 @@ export function afterHandingOut(state: State, view: string): Unanswered[] {
   return [oldest.view === next.view ? next : { ...next, view: UNKNOWN }, ...rest];
 }
 
-/** What a caller says about the view that a reply answers. */
-export interface ReplyOrigin {
-  readonly replyTo?: string;
-  readonly revision?: string;
-}
-
 /**
  * The revision under which a reply's thinking is valid, and the list without the view that it answers. Thinking that is
  * left out costs a little, and thinking in the wrong view fails every later request, so any doubt leaves it out.
  */
-export function placeReply(
-  state: State,
-  { replyTo, revision = replyTo?.split('-')[0] }: ReplyOrigin,
-): { revision: string; unanswered: Unanswered[] } {
+export function placeReply(state: State, replyTo?: string): { revision: string; unanswered: Unanswered[] } {
   const listed = stillExpected(state);
-  const mayBeAnswered = ({ view }: Unanswered): boolean =>
-    replyTo ? view === replyTo : !revision || view === UNKNOWN || view.startsWith(`${revision}-`);
-  const candidates = listed.filter(mayBeAnswered);
+  const candidates = listed.filter(({ view }) => !replyTo || view === replyTo);
   const views = new Set(replyTo ? [replyTo] : candidates.map(({ view }) => view));
-  const wanted = revision ?? revisionOf(state);
+  const revision = replyTo?.split('-')[0] ?? revisionOf(state);
   // A reply is valid only right after the messages that the model was sent.
-  const here = viewId(state).replace(revisionOf(state), wanted);
-  const isSure = views.size ? views.size === 1 && views.has(here) : revision !== undefined || !state.overtaken;
+  const here = viewId(state).replace(revisionOf(state), revision);
+  const isSure = views.size ? views.size === 1 && views.has(here) : !state.overtaken;
 
   // The latest goes, so that a view which is never answered lapses and does not pass its place on.
-  const answered = candidates.at(-1);
-  const others = listed.filter((entry) => entry !== answered);
-  // A caller who names a revision and prepared the same view twice has retried, and no second reply is to come.
-  const expected = isSure && revision && !replyTo ? others.filter(({ view }) => view !== here) : others;
-  const forgotten = (entry: Unanswered): Unanswered => (mayBeAnswered(entry) ? { ...entry, view: UNKNOWN } : entry);
-  return { revision: isSure ? wanted : UNKNOWN, unanswered: views.size > 1 ? expected.map(forgotten) : expected };
+  const others = listed.filter((entry) => entry !== candidates.at(-1));
+  const unanswered = views.size > 1 ? others.map((entry) => ({ ...entry, view: UNKNOWN })) : others;
+  return { revision: isSure ? revision : UNKNOWN, unanswered };
 }
