@@ -11,7 +11,7 @@ import { timeline } from './logs/times.ts';
 import { type Records, readRecords } from './records.ts';
 
 /** A conversation that took place. */
-export interface Recording extends Pick<Log, 'title' | 'cacheLifetime'> {
+export interface Recording extends Pick<Log, 'title' | 'cacheLifetime' | 'firstBilledTokens'> {
   /** It has passed the checks of its format. */
   readonly request: unknown;
   /**
@@ -61,11 +61,10 @@ function readLogs(records: Records, rows: readonly Json[]): Reading | undefined 
     const found = logs
       .filter(({ sources }) => sources.length > 0)
       .map(
-        ({ body, sources, title, cacheLifetime }): Found => ({
+        ({ body, sources, counts, ...facts }): Found => ({
           request: body,
           times: timeline(sources.map(({ time }) => time)),
-          title,
-          cacheLifetime,
+          ...facts,
           origin: ([, message]) => stepsToRow(records, Math.max(0, rows.indexOf(sources[Number(message)]?.row))),
         }),
       );

@@ -2,11 +2,12 @@
 // written one block to a row, so that parallel calls and their results also fork it.
 import type { Json } from '../../formats/format.ts';
 import { fieldsOf, isObject, objectsIn } from '../../formats/shape.ts';
-import type { Log } from './log.ts';
+import { type Log, tokenSum } from './log.ts';
 import { later, timeFrom } from './times.ts';
 
 const isMessage = (row: Json): boolean => (row.type === 'user' || row.type === 'assistant') && isObject(row.message);
 const messageOf = (row: Json): Json => fieldsOf(row.message);
+const usageOf = (row: Json): Json => fieldsOf(messageOf(row).usage);
 const isBoundary = (row: Json): boolean => row.subtype === 'compact_boundary';
 const isSubagent = (row: Json): boolean => Boolean(row.isSidechain || row.parent_tool_use_id);
 const replyIdOf = (row: Json): unknown => (row.type === 'assistant' ? messageOf(row).id : undefined);
@@ -134,7 +135,7 @@ function assemble(rows: readonly Json[], chain: ReadonlySet<Json>): { turns: Dra
 /** The log leaves cache markers out, but each reply's usage says what was written. Claude Code mostly asks for the hour. */
 function cacheLifetimeOf(rows: readonly Json[]): Log['cacheLifetime'] {
   const written = (field: string): number =>
-    rows.reduce((sum, row) => sum + (Number(fieldsOf(fieldsOf(messageOf(row).usage).cache_creation)[field]) || 0), 0);
+    rows.reduce((sum, row) => sum + (Number(fieldsOf(usageOf(row).cache_creation)[field]) || 0), 0);
   return written('ephemeral_5m_input_tokens') > written('ephemeral_1h_input_tokens') ? 'short' : 'long';
 }
 
@@ -147,6 +148,7 @@ export function readClaudeCodeLog(all: readonly Json[]): Log {
   const { turns, rewound } = assemble(rows, chain);
   const lastReply = rows.findLast((row) => row.type === 'assistant' && chain.has(row) && blocksOf(row).length > 0);
   const summaries = rows.filter((row) => row.isCompactSummary && chain.has(row) && row !== turns[0]?.row);
+  const first = usageOf(turns.find(({ role }) => role === 'assistant')?.row ?? {});
   return {
     body: {
       ...(lastReply && { model: messageOf(lastReply).model }),
@@ -154,6 +156,7 @@ export function readClaudeCodeLog(all: readonly Json[]): Log {
     },
     sources: turns,
     cacheLifetime: cacheLifetimeOf(rows),
+    firstBilledTokens: tokenSum(first.input_tokens, first.cache_read_input_tokens, first.cache_creation_input_tokens),
     counts: {
       'Subagent rows left out': hasMainAgent ? all.filter((row) => isMessage(row) && isSubagent(row)).length : 0,
       'Messages of an unknown shape left out': rows.filter(isStrange).length,

@@ -3,7 +3,7 @@
 import { textsOf } from '../../formats/blocks.ts';
 import type { Json } from '../../formats/format.ts';
 import { fieldsOf, isObject } from '../../formats/shape.ts';
-import { type Log, modelField, sourceAt } from './log.ts';
+import { type Log, modelField, sourceAt, tokenSum } from './log.ts';
 
 /** Items that Codex keeps for itself and never sends. */
 const PRIVATE_ITEMS = new Set<unknown>(['ghost_snapshot', 'other']);
@@ -28,6 +28,7 @@ export function readCodexLog(rows: readonly Json[]): Log {
   const entries: { item: Json; row: Json }[] = [];
   let model: unknown;
   let instructions: unknown;
+  let firstBilledTokens: number | undefined;
   let rolledBack = 0;
   let compactions = 0;
 
@@ -46,6 +47,8 @@ export function readCodexLog(rows: readonly Json[]): Log {
       const left = Array.isArray(payload.replacement_history) ? payload.replacement_history.filter(isObject) : [];
       if (entries.length > 0) compactions++;
       else for (const item of left) entries.push({ item, row });
+    } else if (payload.type === 'token_count') {
+      firstBilledTokens ??= tokenSum(fieldsOf(fieldsOf(payload.info).last_token_usage).input_tokens);
     } else if (payload.type === 'thread_rolled_back') {
       for (let turns = Number(payload.num_turns); turns > 0; turns--, rolledBack++) {
         const start = entries.findLastIndex(({ item }) => startsTurn(item));
@@ -62,6 +65,7 @@ export function readCodexLog(rows: readonly Json[]): Log {
       input: entries.map(({ item }) => item),
     },
     sources: entries.map(({ row }) => sourceAt(row, row.timestamp)),
+    firstBilledTokens,
     counts: { 'Rolled-back turns left out': rolledBack, "Codex's own compactions undone": compactions },
   };
 }

@@ -1,9 +1,9 @@
 // A Gemini CLI log is a header and then a row for each message, which is written again whenever it changes. `$rewindTo`
 // rows take messages back and `$set` rows replace fields of the header. Early versions wrote one document instead.
 import type { Json } from '../../formats/format.ts';
-import { isObject, objectsIn } from '../../formats/shape.ts';
+import { fieldsOf, isObject, objectsIn } from '../../formats/shape.ts';
 import { type Entry, geminiRequest } from './entries.ts';
-import { type Log, sourceAt } from './log.ts';
+import { type Log, sourceAt, tokenSum } from './log.ts';
 
 /** A slash command, such as `/model flash`, which the CLI answers itself. A path has a second slash. */
 const COMMAND = /^\/[\w:-]+(?:\s|$)/;
@@ -86,6 +86,7 @@ export function readGeminiCliLog(rows: readonly Json[]): Log {
   const entries = withoutRepeatedResults(kept.flatMap(({ message, row }) => entriesOf(message, row)));
   return {
     ...geminiRequest(entries, kept.findLast(({ message }) => message.model)?.message.model),
+    firstBilledTokens: tokenSum(fieldsOf(kept.find(({ message }) => message.type === 'gemini')?.message.tokens).input),
     counts: {
       'Rewound messages left out': rewound,
       "Gemini CLI's own rewrites of the history undone": rewritten,

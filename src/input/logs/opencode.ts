@@ -3,7 +3,7 @@
 import type { Json } from '../../formats/format.ts';
 import { fieldsOf, isObject, nameOf, objectsIn, optionalString } from '../../formats/shape.ts';
 import { type Entry, messagesRequest, resultBlock, textBlocks } from './entries.ts';
-import { type Log, sourceAt } from './log.ts';
+import { type Log, sourceAt, tokenSum } from './log.ts';
 
 const infoOf = (message: Json): Json => fieldsOf(message.info);
 const partsOf = (message: Json): Json[] => objectsIn(message.parts);
@@ -74,12 +74,14 @@ export function readOpencodeSession(row: Json): Log {
   const undoneAt = all.findIndex((message) => messageID && infoOf(message).id === messageID);
   const live = undoneAt < 0 ? all : all.slice(0, undoneAt);
   const sent = live.filter((message) => !isSummary(message) && !hasFailed(message));
+  const first = fieldsOf(sent.flatMap(partsOf).find(({ type }) => type === 'step-finish')?.tokens);
   return {
     ...messagesRequest(
       sent.flatMap((message) => entriesOf(message, row)),
       sent.map((message) => infoOf(message).modelID).findLast(Boolean),
     ),
     title: optionalString(infoOf(row).title),
+    firstBilledTokens: tokenSum(first.input, fieldsOf(first.cache).read, fieldsOf(first.cache).write),
     counts: {
       'Undone messages left out': all.length - live.length,
       'Failed replies left out': live.filter(hasFailed).length,

@@ -1,10 +1,10 @@
 // A pi log is a header and then a tree of entries that name their parents. The first version was a plain list.
 // Messages are in a form of pi's own, whatever the provider, and closest to Anthropic's.
 import type { Json } from '../../formats/format.ts';
-import { isObject, objectsIn } from '../../formats/shape.ts';
+import { fieldsOf, isObject, objectsIn } from '../../formats/shape.ts';
 import { lastBranch } from './branches.ts';
 import { type Entry, messagesRequest, resultBlock, textBlocks } from './entries.ts';
-import { type Log, sourceAt } from './log.ts';
+import { type Log, sourceAt, tokenSum } from './log.ts';
 
 const messageOf = (row: Json): Json => (row.type === 'message' && isObject(row.message) ? row.message : {});
 /** pi does not send a reply again that failed or was interrupted. */
@@ -60,8 +60,10 @@ export function readPiLog(all: readonly Json[]): Log {
       ...sourceAt(row, row.timestamp),
     }),
   );
+  const first = fieldsOf(sent.map(messageOf).find(({ role }) => role === 'assistant')?.usage);
   return {
     ...messagesRequest(entries, sent.map(messageOf).findLast((message) => message.model)?.model),
+    firstBilledTokens: tokenSum(first.input, first.cacheRead, first.cacheWrite),
     counts: {
       'Rows of abandoned branches left out': rows.length - branch.length,
       'Failed or interrupted replies left out': branch.filter(isBroken).length,

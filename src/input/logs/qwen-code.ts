@@ -1,9 +1,9 @@
 // A Qwen Code log is a tree of rows that name their parents. Whatever the provider, messages are in Gemini's form.
 import type { Json } from '../../formats/format.ts';
-import { isObject, objectsIn } from '../../formats/shape.ts';
+import { fieldsOf, isObject, objectsIn } from '../../formats/shape.ts';
 import { lastBranch } from './branches.ts';
 import { geminiRequest } from './entries.ts';
-import { type Log, sourceAt } from './log.ts';
+import { type Log, sourceAt, tokenSum } from './log.ts';
 
 const partsOf = ({ message }: Json): Json[] => (isObject(message) ? objectsIn(message.parts) : []);
 const isMessage = (row: Json): boolean => row.type !== 'system' && partsOf(row).length > 0;
@@ -25,6 +25,9 @@ export function readQwenCodeLog(rows: readonly Json[]): Log {
   }));
   return {
     ...geminiRequest(entries, said.findLast((row) => row.model)?.model),
+    firstBilledTokens: tokenSum(
+      fieldsOf(said.find(({ type }) => type === 'assistant')?.usageMetadata).promptTokenCount,
+    ),
     counts: {
       'Rows of abandoned branches left out': rows.filter(isMessage).length - said.length,
       "Qwen Code's own compactions undone": branch.filter((row) => row.subtype === 'chat_compression').length,
