@@ -44,6 +44,24 @@ export function readTools(tools: unknown): Pick<Head, 'tools' | 'deferredTools' 
     : { tools, toolDescriptions };
 }
 
+/** Claude takes no more strict tools than this in one request. It lets others stand beside them. */
+const CLAUDE_STRICT_TOOLS = 20;
+
+/** Whether one more function beside these tools has to be strict. Some hosts refuse a list in which only some are. */
+export function demandsStrict(tools: unknown, isClaude: boolean): boolean {
+  const functions = definitionsIn(tools).filter(
+    (each) => each.strict || each.parameters || each.input_schema || each.inputSchema,
+  );
+  const hasRoom = !isClaude || functions.length < CLAUDE_STRICT_TOOLS;
+  return hasRoom && functions.length > 0 && functions.every(({ strict }) => strict === true);
+}
+
+/** A tool's definition with `strict` set, wherever the format keeps that. */
+export function asStrict(definition: Json): Json {
+  const key = ['function', 'toolSpec'].find((each) => definition[each]);
+  return key ? { ...definition, [key]: asStrict(definition[key] as Json) } : { ...definition, strict: true };
+}
+
 /** Charges a deferred tool to the part that loads it, so that what came before costs what it did. */
 export function withLoadedTools(message: Message, { deferredTools }: Head): Message {
   if (!deferredTools || !message.parts.some((part) => part.loads)) return message;

@@ -29,8 +29,9 @@ export function originalOf({ kind, text, media }: Part): string {
 function matches(part: Part, check: string, kernels: Kernels, isThorough: boolean): boolean {
   const text = part.kind === 'media' ? (part.media?.[0].text ?? '') : part.text;
   const forms = isThorough && part.kind === 'result' ? tidyForms(text, kernels) : [text];
-  const canBeNamed = ['result', 'media', 'user', 'call'].includes(part.kind);
-  return canBeNamed && forms.some((form) => letters(kernels.hash(form)) === check);
+  return (
+    part.kind !== 'thinking' && part.kind !== 'other' && forms.some((form) => letters(kernels.hash(form)) === check)
+  );
 }
 
 function findPart(messages: readonly Message[], place: Place, kernels: Kernels): PartPlace | undefined {
@@ -60,8 +61,7 @@ const placesIn = (messages: readonly Message[], message: number): PartPlace[] =>
 
 const partAt = (messages: readonly Message[], { message, part }: PartPlace): Part => messages[message].parts[part];
 
-/** What answered a call: its results, or else the next message if that is plain text, which is how some clients answer. */
-function answersTo(messages: readonly Message[], call: PartPlace): PartPlace[] {
+function resultsOf(messages: readonly Message[], call: PartPlace): PartPlace[] {
   const { id } = partAt(messages, call);
   const sharingId = (message: number, kind: Part['kind']): PartPlace[] =>
     placesIn(messages, message).filter(
@@ -75,10 +75,19 @@ function answersTo(messages: readonly Message[], call: PartPlace): PartPlace[] {
   // Calls without ids of their own are answered in order.
   const calls = sharingId(call.message, 'call');
   const position = calls.findIndex(({ part }) => part === call.part);
-  if (results.length) return calls.length > 1 ? results.slice(position, position + 1) : results;
-  const next = messages[call.message + 1];
+  return calls.length > 1 ? results.slice(position, position + 1) : results;
+}
+
+/** The next message, if it is the user's and holds no result. Some clients write calls, or answer them, in plain text. */
+function plainAnswerTo(messages: readonly Message[], { message }: PartPlace): PartPlace[] {
+  const next = messages[message + 1];
   const isPlain = next?.role === 'user' && next.parts.every(({ kind }) => kind !== 'result');
-  return isPlain ? placesIn(messages, call.message + 1) : [];
+  return isPlain ? placesIn(messages, message + 1) : [];
+}
+
+function answersTo(messages: readonly Message[], call: PartPlace): PartPlace[] {
+  const results = partAt(messages, call).kind === 'call' ? resultsOf(messages, call) : [];
+  return results.length ? results : plainAnswerTo(messages, call);
 }
 
 /** The parts, followed by what answered each call among them. */
@@ -92,7 +101,8 @@ function withAnswers(messages: readonly Message[], places: readonly PartPlace[])
 function placesOf(messages: readonly Message[], { first, last }: Reference, kernels: Kernels): PartPlace[] {
   if (last === undefined && (first.check || first.part !== undefined)) {
     const place = findPart(messages, first, kernels);
-    if (place || first.part !== undefined) return place ? withAnswers(messages, [place]) : [];
+    if (place) return messages[place.message].role === 'model' ? [place, ...answersTo(messages, place)] : [place];
+    if (first.part !== undefined) return [];
   }
   const from = findMessage(messages, first, kernels);
   if (from < 0) return [];
@@ -106,8 +116,8 @@ function kindOf(part: Part): string {
 }
 
 /**
- * One passage for each part that a reference names, and none if the history does not have it. A lone part is its exact
- * text. Where there are several, a line above each says what it is.
+ * One passage for each part that a reference names, and none if the history does not have it. A lone part, and a part
+ * that is named by its index, is its exact text. Above any other, a line says what it is.
  */
 export function findOriginals(messages: readonly Message[], reference: Reference, kernels: Kernels): Originals {
   const named = placesOf(messages, reference, kernels);
@@ -115,10 +125,11 @@ export function findOriginals(messages: readonly Message[], reference: Reference
     (place) => originalOf(partAt(messages, place)) || partAt(messages, place).kind === 'result',
   );
   const isRange = reference.last !== undefined;
-  const passages = (shown.length ? shown : named.slice(0, 1)).map((place): Passage => {
+  const passages = (shown.length ? shown : named.slice(0, 1)).map((place, at): Passage => {
     const part = partAt(messages, place);
     const name = placeName(messages[place.message].parts.length > 1 ? place : { message: place.message });
-    const text = (isRange || shown.length > 1 ? `[${name} ${kindOf(part)}]\n` : '') + originalOf(part);
+    const isLabelled = isRange || (shown.length > 1 && (at > 0 || reference.first.part === undefined));
+    const text = (isLabelled ? `[${name} ${kindOf(part)}]\n` : '') + originalOf(part);
     return { reference: placeName(place), message: place.message, text };
   });
   // A range may hold any number of files, and its labels give the reference of each.

@@ -80,11 +80,9 @@ describe('the reference of a call', () => {
     const request = render(format, [user('Go.'), steps]);
     const { messages } = readTranscript(request, format);
     const at = messages.findIndex(({ parts }) => parts.some(({ text }) => text.includes('make part1')));
-    for (const reference of [`m${at}`, `m${at}.0`]) {
-      expect(recall(request, reference, { format }).text).toBe(
-        `[m${at} call]\nshell {"command":"make part1"}\n[m${at + 1} result]\nbuilt part 1`,
-      );
-    }
+    const step = `shell {"command":"make part1"}\n[m${at + 1} result]\nbuilt part 1`;
+    expect(recall(request, `m${at}.0`, { format }).text).toBe(step);
+    expect(recall(request, `m${at}`, { format }).text).toBe(`[m${at} call]\n${step}`);
   });
 
   it('tells apart calls that have no ids', () => {
@@ -93,7 +91,7 @@ describe('the reference of a call', () => {
       { role: 'model', parts: names.map((path) => ({ functionCall: { name: 'read', args: { path } } })) },
       { parts: names.map((path) => ({ functionResponse: { name: 'read', response: { output: `file ${path}` } } })) },
     ];
-    expect(recall({ contents }, 'm0.1').text).toBe('[m0.1 call]\nread {"path":"b"}\n[m1.1 result]\nfile b');
+    expect(recall({ contents }, 'm0.1').text).toBe('read {"path":"b"}\n[m1.1 result]\nfile b');
   });
 
   it('gives an answer that came as plain text', () => {
@@ -101,7 +99,9 @@ describe('the reference of a call', () => {
       { role: 'assistant', content: [{ type: 'tool_use', id: 'a', name: 'ls', input: {} }] },
       { role: 'user', content: 'a.txt' },
     ];
-    expect(recall({ messages }, 'm0.0').text).toBe('[m0 call]\nls {}\n[m1 user]\na.txt');
+    expect(recall({ messages }, 'm0.0').text).toBe('ls {}\n[m1 user]\na.txt');
+    const written = messages.with(0, { role: 'assistant', content: '<ls/>' });
+    expect(recall(written, 'm0.0').text).toBe('<ls/>\n[m1 user]\na.txt');
   });
 });
 
