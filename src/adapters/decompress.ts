@@ -102,9 +102,11 @@ export function compressionOf(headers: Headers): string | undefined {
 
 /** Throws `too_large` as soon as more than `limit` bytes have come out, and `invalid_json` for a damaged body. */
 export async function* decompress(bytes: Bytes, encoding: string, limit: number): AsyncGenerator<Uint8Array> {
+  const decode = DECODERS.get(encoding);
+  if (!decode) throw new ContextfoldError('invalid_request', `the body's encoding, ${encoding}, is not known`);
   let size = 0;
   try {
-    for await (const chunk of DECODERS.get(encoding)?.(bytes, limit) ?? []) {
+    for await (const chunk of decode(bytes, limit)) {
       size += chunk.length;
       if (size > limit) throw tooLarge(limit);
       yield chunk;

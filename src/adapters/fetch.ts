@@ -1,92 +1,19 @@
-import { JsonBody } from '../json/body.ts';
-import { encodeWhole } from '../json/encode.ts';
-import { Pages } from '../json/pages.ts';
-import { textOf } from '../json/stringify.ts';
 import { o200k } from '../tokens/o200k.ts';
-import { compressionOf, decompress } from './decompress.ts';
-import { endpointOf } from './endpoints.ts';
-import { sendOverHttp } from './http.ts';
-import { type AdapterOptions, type AdapterSettings, checkCallback, settingsOf } from './options.ts';
-import { createPipeline } from './pipeline.ts';
-import { skip } from './reporting.ts';
+import { decompress } from './decompress.ts';
+import { type CompactingFetchOptions, createFetch, type Fetch } from './fetch-wrapper.ts';
 
-export type { AdapterReport } from './reporting.ts';
-
-export type Fetch = (input: string | URL | Request, init?: RequestInit) => Promise<Response>;
-
-export type CompactingFetchOptions = AdapterOptions & {
-  /** What sends the request. The global `fetch` by default. */
-  readonly fetch?: Fetch;
-};
-
-/** Only the path and origin are read, so any base will do for a relative URL. */
-const ANY_BASE = 'http://localhost';
+export type { AdapterReport, CutReport } from './hooks.ts';
+export type { CompactingFetchOptions, Fetch };
 
 const MAX_DECOMPRESSED_BYTES = 128 * 2 ** 20;
 
-/** Gives nothing for a compressed body that is damaged or too large, and says so. */
-async function jsonOf(
-  payload: string | Uint8Array<ArrayBuffer>,
-  headers: Headers,
-  settings: AdapterSettings,
-): Promise<JsonBody | undefined> {
-  const options = { engine: settings.options.engine };
-  const encoding = compressionOf(headers);
-  if (!encoding || typeof payload === 'string') return JsonBody.of(payload, options);
-  const pages = new Pages();
-  try {
-    for await (const chunk of decompress(payload, encoding, MAX_DECOMPRESSED_BYTES)) pages.append(chunk);
-    return new JsonBody(pages, options);
-  } catch (error) {
-    skip(error, settings);
-    return undefined;
-  }
-}
-
 /**
  * A `fetch` that compacts the requests that ask a model for a reply, and passes all others on untouched. Make one and
- * keep it: it remembers the model's look-ups, and what providers have refused.
+ * keep it, or give it a `state`: it remembers the model's look-ups, and what providers have refused.
  *
  * @example
  * const client = new Anthropic({ fetch: compactingFetch({ budget: 100_000 }) });
  */
-export function compactingFetch({ fetch: given, ...rest }: CompactingFetchOptions = {}): Fetch {
-  checkCallback('fetch', given);
-  const settings = settingsOf(rest);
-  // Taken now, so that the result can itself be installed as the global.
-  const send = given ?? globalThis.fetch;
-  const pipeline = createPipeline(o200k);
-
-  return async (input, init) => {
-    const request = typeof input === 'object' && 'url' in input ? input : undefined;
-    const url = new URL(request?.url ?? String(input), ANY_BASE);
-    const headers = new Headers(init?.headers ?? request?.headers);
-    const endpoint = endpointOf(init?.method ?? request?.method ?? 'GET', url, headers);
-    const body = init?.body ?? request?.body;
-    // A form gets its content type from the body, and is no generation request.
-    if (!endpoint || !body || body instanceof FormData || body instanceof URLSearchParams) return send(input, init);
-    if (endpoint.obstacle) {
-      skip(endpoint.obstacle, settings);
-      return send(input, init);
-    }
-    const payload = typeof body === 'string' ? body : new Uint8Array(await new Response(body).arrayBuffer());
-    const json = await jsonOf(payload, headers, settings);
-    if (!json) return send(input, { ...init, body: payload });
-    // The `fetch` beneath gets text for text, as it may well read it.
-    const write = typeof payload === 'string' ? textOf : encodeWhole;
-    const { response } = await sendOverHttp(pipeline, {
-      endpoint,
-      headers,
-      body: json,
-      settings,
-      scope: url.origin,
-      signal: init?.signal ?? request?.signal,
-      send(pieces, headers, signal) {
-        const isUnchanged = pieces[0] === json.bytes;
-        if (!isUnchanged) headers.delete('content-encoding');
-        return send(input, { ...init, headers, body: isUnchanged ? payload : write(pieces), signal });
-      },
-    });
-    return response;
-  };
+export function compactingFetch(options: CompactingFetchOptions = {}): Fetch {
+  return createFetch(o200k, (bytes, encoding) => decompress(bytes, encoding, MAX_DECOMPRESSED_BYTES), options);
 }

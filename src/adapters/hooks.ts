@@ -21,8 +21,16 @@ export interface Tally {
   readonly requests: { readonly purpose: Purpose; usage?: Usage }[];
 }
 
-export interface AdapterReport extends Report, Readonly<Tally> {
+/** The report of `compact`, and what it is about. */
+export interface CutReport extends Report {
+  /** The request's `x-request-id` header, or else a random id. It is the same in `onCut` and `onReport`. */
+  readonly requestId: string;
+  /** The person or thread that the request names, if any. */
+  readonly endUser?: string;
   readonly model?: string;
+}
+
+export interface AdapterReport extends CutReport, Readonly<Tally> {
   /** Whether this very request is a cut, and so misses the prompt cache. */
   readonly cut: boolean;
   /** The request went out unchanged, and the figures say what compaction would have done. */
@@ -35,7 +43,7 @@ export interface Hooks {
   /** Called once for each compacted request, when its reply has ended, broken off or been cancelled. */
   readonly onReport?: (report: AdapterReport) => void;
   /** Called when a request is about to be a cut, before it is sent. */
-  readonly onCut?: (report: Report) => void;
+  readonly onCut?: (report: CutReport) => void;
   /** Called for a request that could not be read, and so goes out as it came. By default a warning is printed. */
   readonly onSkip?: (error: ContextfoldError) => void;
 }

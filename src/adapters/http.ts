@@ -5,10 +5,11 @@ import type { JsonBody } from '../json/body.ts';
 import { jsonPieces, type Piece } from '../json/stringify.ts';
 import { hash } from '../kernels/index.ts';
 import type { Endpoint } from './endpoints.ts';
+import type { AdapterReport } from './hooks.ts';
 import { replyOf, responseOf } from './http-reply.ts';
 import type { AdapterSettings } from './options.ts';
 import type { Pipeline } from './pipeline.ts';
-import { type AdapterReport, skip } from './reporting.ts';
+import { REQUEST_ID, skip } from './reporting.ts';
 
 const DROP_BLOCK_BETA = 'thinking-binding-controls-2026-08-01';
 const CREDENTIALS = ['authorization', 'x-api-key', 'api-key', 'x-goog-api-key'];
@@ -59,9 +60,10 @@ export async function sendOverHttp(pipeline: Pipeline, http: HttpCall): Promise<
     return { response: await http.send([body.bytes], headersFor(headers), signal) };
   }
   const { format, model, streams } = endpoint;
+  const requestId = headers.get(REQUEST_ID) ?? undefined;
   const framing = await endpoint.framing?.();
   const reply = await pipeline(
-    { request, format, model, scope, endUser, waitUntil, signal, settings, isReplyOpaque: !framing },
+    { request, format, model, scope, endUser, requestId, waitUntil, signal, settings, isReplyOpaque: !framing },
     async (call) => {
       const sent = headersFor(headers, call.dropsBlocks);
       // A host that has seen the key would refuse another body, or answer it with the reply that it gave before.

@@ -14,7 +14,7 @@ import { type AdapterOptions, settingsOf } from './options.ts';
 import { createPipeline } from './pipeline.ts';
 import type { Call, Reply } from './send.ts';
 
-export type { AdapterReport } from './reporting.ts';
+export type { AdapterReport, CutReport } from './hooks.ts';
 export type CompactionMiddlewareOptions = AdapterOptions;
 
 /** One look-up returns at most this share of the budget, and at most this many tokens. */
@@ -110,9 +110,9 @@ export function compactionMiddleware(options: CompactionMiddlewareOptions = {}):
       const named = settingsOfModel(request.model);
       const model = optionalString(named.model ?? named.modelName);
       const { signal, configurable } = request.runtime;
-      const scope = String(configurable?.thread_id ?? '');
+      const endUser = configurable?.thread_id === undefined ? undefined : String(configurable.thread_id);
       const reply = await pipeline(
-        { request: bodyOf(request, tools), format: 'langchain', model, scope, signal, settings },
+        { request: bodyOf(request, tools), format: 'langchain', model, scope: 'langchain', endUser, signal, settings },
         send,
       );
       const settled = reply.source as PromiseSettledResult<AIMessage>;

@@ -10,7 +10,7 @@ import { findEarlyRefusals } from './early-refusals.ts';
 import { endUserOf } from './end-user.ts';
 import type { AdapterSettings } from './options.ts';
 import { answerRecall, offerRecall } from './recall/middleware.ts';
-import { type Reported, reported, skip } from './reporting.ts';
+import { announceCut, newRequestId, type Reported, reported, skip } from './reporting.ts';
 import { retryRefusals } from './retry-refusals.ts';
 import { type Call, compose, type Middleware, type Send } from './send.ts';
 import { summarising } from './summaries/middleware.ts';
@@ -27,6 +27,8 @@ export interface Incoming {
   readonly scope: string;
   /** The person or thread behind the request, where the transport knows better than the request does. */
   readonly endUser?: string;
+  /** The caller's own name for the request. */
+  readonly requestId?: string;
   /** For a runtime that would otherwise stop work which outlasts the reply. */
   waitUntil?(work: Promise<unknown>): void;
   readonly signal?: AbortSignal;
@@ -64,7 +66,8 @@ export function createPipeline(tokenizer: Tokenizer): Pipeline {
     retryRefusals(),
     summarising(),
     compacting,
-    answerRecall(),
+    answerRecall,
+    announceCut,
     keepThinkingValid,
     addCacheMarkers,
     findEarlyRefusals,
@@ -88,6 +91,7 @@ export function createPipeline(tokenizer: Tokenizer): Pipeline {
       tokenizer,
       scope: `${scope} ${named}`,
       endUser,
+      requestId: incoming.requestId ?? newRequestId(),
       record,
       waitUntil,
       purpose: 'reply',

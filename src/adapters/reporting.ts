@@ -4,8 +4,8 @@ import type { FormatName } from '../formats/format.ts';
 import { errorIn, type StreamEvent } from '../formats/replies/events.ts';
 import { REPLY_FORMATS } from '../formats/replies/replies.ts';
 import type { Report } from '../report.ts';
-import type { AdapterReport, Hooks } from './hooks.ts';
-import { type Call, type Reply, watched } from './send.ts';
+import type { AdapterReport, CutReport, Hooks, Tally } from './hooks.ts';
+import { type Call, type Middleware, type Reply, watched } from './send.ts';
 import { addUsage } from './usage.ts';
 
 export type { AdapterReport };
@@ -16,16 +16,42 @@ export function skip(error: unknown, { onSkip }: Hooks): void {
   onSkip?.(error);
 }
 
+/** The header in which a caller can name a request. */
+export const REQUEST_ID = 'x-request-id';
+
+/** Unlike `randomUUID`, this also works on a page that is not served over HTTPS. */
+export const newRequestId = (): string => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+
+const cutReportOf = ({ report, requestId, endUser, options }: Call): CutReport => ({
+  ...(report as Report),
+  requestId,
+  endUser,
+  model: options.model,
+});
+
+/** The requests of callers for which `onCut` has been called. One may be sent twice, after a refusal. */
+const announced = new WeakSet<Tally>();
+
+/** Goes after compaction, and calls `onCut`. */
+export const announceCut: Middleware = (call, next) => {
+  const { report, transcript, purpose, tally } = call;
+  if (purpose === 'reply' && report?.cuts.at(-1) === transcript.messages.length && !announced.has(tally)) {
+    announced.add(tally);
+    call.settings.onCut?.(cutReportOf(call));
+  }
+  return next(call);
+};
+
 /** A function that gives the report as it stands. It holds no part of the request, which may be large. */
-function reporter({ report, options, tally }: Call, messages: number, observed: boolean): () => AdapterReport {
-  const { model } = options;
+function reporter(call: Call, messages: number, observed: boolean): () => AdapterReport {
+  const { tally } = call;
+  const report = cutReportOf(call);
   return () => {
     const stated = tally.requests.flatMap(({ usage }) => usage ?? []);
     return {
-      ...(report as Report),
+      ...report,
       ...tally,
-      model,
-      cut: report?.cuts.at(-1) === messages,
+      cut: report.cuts.at(-1) === messages,
       ...(observed && { observed }),
       ...(stated.length > 0 && { usage: stated.reduce(addUsage) }),
     };
@@ -35,6 +61,8 @@ function reporter({ report, options, tally }: Call, messages: number, observed: 
 /** A reply, and for a request that was not skipped, the report as it stands when the reply begins. */
 export interface Reported extends Reply {
   readonly report?: AdapterReport;
+  /** The report with all that a stream has added by now, such as its usage. */
+  reportSoFar?(): AdapterReport;
 }
 
 /** Calls `onReport` when the reply is over. */
@@ -45,6 +73,7 @@ export function reported(reply: Reply, call: Call, messages: number, observed: b
   return {
     ...reply,
     report: report(),
+    reportSoFar: report,
     stream: reply.stream && watched(reply.stream, endsIn(call.options.format), onEnd),
   };
 }

@@ -28,6 +28,7 @@ export interface Call {
   readonly scope: string;
   /** The person or thread behind the request, if it or its transport names one. */
   readonly endUser?: string;
+  readonly requestId: string;
   /** What is remembered of this conversation. */
   readonly record: ConversationRecord;
   /** Keeps the runtime alive for work that goes on after the reply. */

@@ -18,6 +18,6 @@ adapterPromises(provider, connect, { claude: aiSdkAnthropicAgent, openai: aiSdkO
 
 test('with nothing to do, the model gets the very parameters that the SDK made', async () => {
   const params = { prompt: [{ role: 'user', content: [{ type: 'text', text: 'Hello' }] }] };
-  const model = { provider: 'own', modelId: 'echo', doGenerate: async (given) => given };
-  expect(await compactionMiddleware({ budget: 100 }).wrapGenerate({ params, model })).toBe(params);
+  const model = { provider: 'own', modelId: 'echo', doGenerate: async (given) => ({ given }) };
+  expect((await compactionMiddleware({ budget: 100 }).wrapGenerate({ params, model })).given).toBe(params);
 });

@@ -54,7 +54,7 @@ export function recallPromises(provider, connect, agents) {
       );
       const seen = await agent(route);
       expect(seen).toMatchObject({ names: ['read_file'], waits: true, input: sizeOf(provider.seen[3].body) });
-      expect(seen.text).toMatch(stream ? /^Let me look\.\s*Found it\.$/ : /^Found it\.$/);
+      expect(seen.text).toMatch(/^Let me look\.\s*Found it\.$/);
       expect(provider.seen[2].text.slice(provider.seen[2].text.indexOf('Let me look.'))).toContain(line);
 
       // Beside a call of the caller's, and ahead of it, so that it is the one that Gemini signs.

@@ -155,8 +155,6 @@ const post = async ({ fetch }, body, key = 'one') => {
 };
 
 test.each([
-  ['forces a tool', { tool_choice: 'required' }, {}],
-  ['names a tool', { tool_choice: { type: 'function', function: { name: 'read_file' } } }, {}],
   ['has no tools', { tools: undefined }, {}],
   ['asks for two replies', { n: 2 }, {}],
   ['turns recall off', {}, { recall: false }],

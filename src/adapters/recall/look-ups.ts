@@ -2,20 +2,19 @@
 // recall tool and no other, with its answers.
 import { ContextfoldError } from '../../errors.ts';
 import type { Json } from '../../formats/format.ts';
-import { FORMATS, readTranscript } from '../../formats/read.ts';
-import { objectIn } from '../../formats/replies/framing.ts';
+import { blamesRequest, causeOf, type Refusal } from '../../formats/replies/refusals.ts';
 import { callsOf } from '../../formats/replies/replies.ts';
 import type { ReplyFormat, ToolCall } from '../../formats/replies/reply-format.ts';
-import { fieldsOf, objectsIn } from '../../formats/shape.ts';
-import { countRequest, recall } from '../../index.ts';
-import { modelFor } from '../../models/model.ts';
 import { lookUpLimit } from '../../recall/reserve.ts';
-import { recallTool } from '../../recall/tool.ts';
-import type { Edit } from '../../report.ts';
 import { RECALL_TOOL } from '../../text/markers.ts';
 import type { CompactedCall } from '../compacting.ts';
-import { type HiddenTurns, type Placed, type Restored, turnKey } from './hidden-turns.ts';
-import type { StoredResponses } from './stored-responses.ts';
+import type { Reply, Send } from '../send.ts';
+import { type Answer, answered, asLast, turnedDown, unanswered, withoutAttachments } from './answers.ts';
+import { authorOf, dropTurn, keepTurn, knownTurns, type Round } from './hidden-turns.ts';
+import { placedIn, type Restored, restore, roundMessages } from './restore.ts';
+import { keepEnding } from './stored-responses.ts';
+import { shownReply } from './whole-reply.ts';
+import { definitionFor, isClaude, withLookUps } from './with-tool.ts';
 
 /** The rounds that are answered. One more is turned down, and the request after that goes without the tool. */
 const MAX_ROUNDS = 4;
@@ -25,99 +24,52 @@ const LEAST_TOKENS = 50;
 /** To give a look-up this many tokens, those of earlier turns make way. */
 const USEFUL_TOKENS = 1000;
 
-const NO_QUERY = 'Give `query`: a ref from a marker, or some words to look for.';
-const NO_MORE = '[No more look-ups are possible before your next step. Go on with what you have.]';
-
 const isLookUp = ({ name }: ToolCall): boolean => name === RECALL_TOOL;
-
-/** What an adapter remembers of look-ups from one request to the next. */
-interface Memory {
-  readonly turns: HiddenTurns;
-  readonly responses: StoredResponses;
-}
+const hasAttachments = ({ attachments }: Answer): boolean => attachments.length > 0;
 
 export class LookUps {
   readonly replies: ReplyFormat;
+  /** The provider's replies so far, as they came. */
+  readonly taken: Json[] = [];
   readonly #call: CompactedCall;
-  readonly #memory: Memory;
-  /** The provider's ids for the replies so far. */
-  readonly #ids: unknown[] = [];
-  readonly #history: bigint;
+  /** How many messages the caller sent. */
   readonly #count: number;
-  /** The compacted request's messages, and the field that lists them. */
-  readonly #compacted: readonly Placed[];
-  readonly #listKey: string;
+  readonly #rounds: Round[] = [];
   #restored: readonly Restored[];
   #thinkingEnd: number;
-  readonly #rounds: { readonly reply: readonly Json[]; answers: readonly Json[] }[] = [];
 
-  constructor(call: CompactedCall, replies: ReplyFormat, memory: Memory) {
-    const { messages, listKey } = readTranscript(call.body, call.options.format);
-    const found = memory.turns.find(call, replies);
+  constructor(call: CompactedCall, replies: ReplyFormat) {
+    const turns = knownTurns(call);
+    const { restored, thinkingEnd } = restore(call, turns, replies);
     this.replies = replies;
     this.#call = call;
-    this.#memory = memory;
-    this.#history = found.history;
-    this.#count = found.count;
-    this.#compacted = messages.map(({ raw }, at) => ({ raw, source: call.report.sources[at] }));
-    this.#listKey = listKey;
-    this.#restored = found.restored;
-    this.#thinkingEnd = found.thinkingEnd;
+    this.#count = call.transcript.messages.length;
+    this.#restored = restored;
+    this.#thinkingEnd = thinkingEnd;
+    // No request will hold these again, and the record has little room.
+    const cutBeforeLast = call.report.cuts.at(-2) ?? 0;
+    for (const known of turns) {
+      const isOver = known.count < cutBeforeLast && !restored.some((each) => each.known === known);
+      if (isOver && known.value.turn) dropTurn(call, known);
+    }
   }
 
   /** The first request: the compacted one with the tool, and with the look-ups of earlier turns as far as they fit. */
   first(): CompactedCall {
-    let call = this.next();
+    let call = this.#request();
     // A request for a summary repeats one that was sent, so it must not change.
-    while (!call.report.fits && call.purpose === 'reply' && this.#makeWay(this.#count)) call = this.next();
+    while (!call.report.fits && call.purpose === 'reply' && this.#makeWay(this.#count)) call = this.#request();
     return call;
   }
 
-  /** The request that holds all rounds so far. */
-  next(): CompactedCall {
-    const call = this.#call;
-    const placed = [...this.#compacted];
-    for (const { from, to, messages } of this.#restored.toReversed()) placed.splice(from, to - from, ...messages);
-    placed.push(...this.#roundMessages().map((raw) => ({ raw, source: this.#count })));
-    const plain = { ...call.body, [this.#listKey]: placed.map(({ raw }) => raw) };
-    const offersTool = this.#rounds.length <= MAX_ROUNDS;
-    const body = (offersTool && this.replies.withTool(plain, recallTool(call.options.format))) || plain;
-
-    const { report } = call;
-    const tokensAfter = countRequest(body, call.options).total;
-    const edit: Edit = {
-      message: 0,
-      path: 'tools',
-      action: 'added',
-      pass: 'recall',
-      reason: 'the recall tool, and the look-ups made with it since the last cut',
-      tokensSaved: report.tokensAfter - tokensAfter,
-      lossless: true,
-    };
-    // Older Claude models take thinking behind any prefix, and want that of an open tool round kept.
-    const isLenient = !report.bindsThinking && modelFor(call.options.model, report.format).family === 'claude';
-    return {
-      ...call,
-      body,
-      purpose: this.#rounds.length ? 'recall' : call.purpose,
-      thinkingEnd: Math.max(isLenient ? 0 : this.#thinkingEnd, call.thinkingEnd ?? 0),
-      report: {
-        ...report,
-        tokensAfter,
-        fits: tokensAfter <= this.#budget,
-        sources: placed.map(({ source }) => source),
-        edits: [...report.edits, edit],
-      },
-    };
-  }
-
   /**
-   * Takes in a reply, and says whether it is a round, after which `next` must be sent. If not, it is the last, and the
-   * turn is remembered. `isStreamed` says that the caller has seen the text of the rounds too.
+   * Takes in a reply, and says whether it is a round, after which `sendNext` is due. If not, it is the last, and the
+   * turn is remembered.
    */
-  take(whole: Json, isStreamed: boolean): boolean {
+  async take(whole: Json, isStreamed: boolean): Promise<boolean> {
+    this.taken.push(whole);
     try {
-      return this.#take(whole, isStreamed);
+      return await this.#take(whole, isStreamed);
     } catch (error) {
       // A reply that cannot be read as a turn cannot be sent back either. It is for the caller to judge.
       if (ContextfoldError.is(error)) return false;
@@ -125,11 +77,23 @@ export class LookUps {
     }
   }
 
-  #take(whole: Json, isStreamed: boolean): boolean {
+  /** Sends the request that holds all rounds so far. If the provider refuses the last answers, it gets less of them. */
+  async sendNext(send: Send, signal = this.#call.signal): Promise<Reply> {
+    const attempt = (): Promise<Reply> => {
+      signal?.throwIfAborted();
+      return send({ ...this.#request(), signal });
+    };
+    const reply = await attempt();
+    if (!reply.refusal || !this.#withdraw(reply.refusal)) return reply;
+    reply.stream?.cancel();
+    return attempt();
+  }
+
+  async #take(whole: Json, isStreamed: boolean): Promise<boolean> {
     const { replies } = this;
-    const reply = replies.turnOf(whole, this.#call.body);
+    const call = this.#call;
+    const reply = replies.turnOf(whole, call.body);
     const calls = callsOf(replies, reply);
-    this.#ids.push(whole.id);
     const isAnswered = calls.some(isLookUp) && replies.isComplete(whole) && this.#rounds.length <= MAX_ROUNDS;
     const answers = isAnswered ? this.#answer(reply, calls.filter(isLookUp)) : [];
     if (isAnswered && calls.every(isLookUp)) {
@@ -140,36 +104,42 @@ export class LookUps {
     }
     if (!isAnswered && !this.#rounds.length) return false;
 
-    const last = isAnswered ? reply : replies.turnOf(replies.withoutTool(whole, RECALL_TOOL), this.#call.body);
-    const shown = [...(isStreamed ? this.#rounds.flatMap((round) => round.reply) : []), ...last];
-    const parts = shown.flatMap((message) => FORMATS[this.#call.options.format].readMessage(message, 'reply').parts);
-    const positions = calls.flatMap((call, position) => (isLookUp(call) ? position : []));
-    const turn = {
-      rounds: this.#roundMessages(),
-      reply: last,
-      answers: answers.map((message, at) => ({ position: positions[at], message })),
+    const last = {
+      reply: isAnswered ? reply : replies.turnOf(replies.withoutTool(whole, RECALL_TOOL), call.body),
+      answers,
     };
-    this.#memory.responses.keep(this.#call, this.#ids, answers);
-    this.#memory.turns.keep(turnKey(this.#history, parts), { turn, thinkingEnd: this.#thinkingEnd });
+    const shown = isStreamed
+      ? [...this.#rounds, last].flatMap((round) => round.reply)
+      : replies.turnOf(shownReply(this.taken, replies, call), call.body);
+    keepTurn(call, { author: authorOf(call), rounds: this.#rounds, last }, shown, this.#thinkingEnd);
+    await keepEnding(call, this.taken, answers);
     return false;
   }
 
-  /** After the provider found the last round too long, replaces its answers. */
-  withdrawAnswers(): void {
+  #request(rounds: readonly Round[] = this.#rounds): CompactedCall {
+    const call = this.#call;
+    const placed = placedIn(call);
+    for (const { from, to, messages } of this.#restored.toReversed()) placed.splice(from, to - from, ...messages);
+    placed.push(...roundMessages(rounds, call, this.replies).map((raw) => ({ raw, source: this.#count })));
+    // Older Claude models take thinking behind any prefix, and want that of an open tool round kept.
+    const isLenient = !call.report.bindsThinking && isClaude(call);
+    return {
+      ...withLookUps(call, placed, this.replies, rounds.length <= MAX_ROUNDS ? definitionFor(call) : undefined),
+      purpose: rounds.length ? 'recall' : call.purpose,
+      thinkingEnd: Math.max(isLenient ? 0 : this.#thinkingEnd, call.thinkingEnd ?? 0),
+    };
+  }
+
+  /** Takes back what the provider may have refused the last round for, and says whether there was anything. */
+  #withdraw(refusal: Refusal): boolean {
     const round = this.#rounds[this.#rounds.length - 1];
-    round.answers = callsOf(this.replies, round.reply).map((call) => this.replies.resultMessage(call, NO_MORE));
-  }
-
-  get #budget(): number {
-    return this.#call.report.budget ?? Number.POSITIVE_INFINITY;
-  }
-
-  #roundMessages(): Json[] {
-    const { resultsKey } = this.replies;
-    return this.#rounds.flatMap(({ reply, answers }) => {
-      if (!resultsKey) return [...reply, ...answers];
-      return [...reply, { ...answers[0], [resultsKey]: answers.flatMap((answer) => objectsIn(answer[resultsKey])) }];
-    });
+    const isTooLong = causeOf(refusal)?.kind === 'overflow';
+    if (round.answers.some(hasAttachments) && (isTooLong || blamesRequest(refusal.status))) {
+      round.answers = round.answers.map(withoutAttachments);
+      return true;
+    }
+    if (isTooLong) round.answers = round.answers.map((answer) => turnedDown(answer));
+    return isTooLong;
   }
 
   /**
@@ -181,54 +151,40 @@ export class LookUps {
     const leaving = older.length ? older : this.#restored;
     if (!leaving.length) return false;
     this.#thinkingEnd = Math.max(this.#thinkingEnd, thinkingEnd);
-    for (const { key } of leaving) this.#memory.turns.keep(key, { thinkingEnd: this.#thinkingEnd });
+    for (const { known } of leaving) dropTurn(this.#call, known, this.#thinkingEnd);
     this.#restored = this.#restored.filter((each) => !leaving.includes(each));
     return true;
   }
 
-  /** The tokens of the budget that would be left after one more round. */
-  #tokensLeft(reply: readonly Json[], answers: readonly Json[]): number {
-    this.#rounds.push({ reply, answers });
-    const { tokensAfter } = this.next().report;
-    this.#rounds.pop();
-    return this.#budget - tokensAfter;
-  }
-
-  /** One message for each look-up, as long as the budget allows. */
-  #answer(reply: readonly Json[], calls: readonly ToolCall[]): Json[] {
+  /** One answer for each look-up, as long as the budget allows. */
+  #answer(reply: Json[], calls: readonly ToolCall[]): Answer[] {
+    const refusals = calls.map(unanswered);
     const round = this.#rounds.length + 1;
-    const answersWithin = (tokens: number): Json[] =>
-      calls.map((call, at) => {
-        const found = tokens >= LEAST_TOKENS && at < MAX_CALLS && this.#lookUp(call, tokens);
-        const text = found && round === MAX_ROUNDS ? `${found}\n\n${NO_MORE}` : found || NO_MORE;
-        return this.replies.resultMessage(call, text);
-      });
-    const refusals = answersWithin(0);
     if (round > MAX_ROUNDS) return refusals;
+    const budget = this.#call.report.budget ?? Number.POSITIVE_INFINITY;
+    const leftAfter = (answers: Answer[]): number =>
+      budget - this.#request([...this.#rounds, { reply, answers }]).report.tokensAfter;
+    const answersWithin = (tokens: number): Answer[] =>
+      refusals
+        .map((asked, at) => (at < MAX_CALLS ? answered(asked, this.#call, tokens) : asked))
+        .map((answer) => (round === MAX_ROUNDS ? asLast(answer) : answer));
 
-    const answered = Math.min(calls.length, MAX_CALLS);
-    this.#call.tally.recalls += answered;
-    let available = this.#tokensLeft(reply, refusals);
-    while (available < Math.min(USEFUL_TOKENS, this.#budget / 8) && this.#makeWay(this.#count + 1)) {
-      available = this.#tokensLeft(reply, refusals);
-    }
+    const count = Math.min(calls.length, MAX_CALLS);
+    this.#call.tally.recalls += count;
+    let available = leftAfter(refusals);
+    while (available < Math.min(USEFUL_TOKENS, budget / 8) && this.#makeWay(this.#count + 1))
+      available = leftAfter(refusals);
     // `recall` counts in o200k tokens, and the budget in the model's, so an answer that turns out too long is redone.
-    let tokens = Math.floor(Math.min(lookUpLimit(this.#budget), available / answered));
+    let tokens = Math.floor(Math.min(lookUpLimit(budget), available / count));
     while (tokens >= LEAST_TOKENS) {
       const answers = answersWithin(tokens);
-      const left = this.#tokensLeft(reply, answers);
-      if (left >= 0) return answers;
+      if (leftAfter(answers) >= 0) return answers;
+      // A file cannot be shortened, so it is left out if it does not fit.
+      const texts = answers.map(withoutAttachments);
+      const left = leftAfter(texts);
+      if (left >= 0) return texts;
       tokens = Math.floor((0.9 * tokens * available) / (available - left));
     }
     return refusals;
-  }
-
-  #lookUp({ input }: ToolCall, maxTokens: number): string {
-    const { query } = fieldsOf(typeof input === 'string' ? objectIn(input) : input);
-    if (typeof query !== 'string' || !query.trim()) return NO_QUERY;
-    const { format, engine } = this.#call.options;
-    // A result may not be blank, and an original may.
-    const { text } = recall(this.#call.request, query, { format, engine, maxTokens });
-    return text.trim() ? text : 'The original is empty.';
   }
 }

@@ -1,13 +1,15 @@
 // What a language model of the Vercel AI SDK returns to its middleware.
 import type { Json } from '../format.ts';
+import { openFile } from '../media-files/file.ts';
 import { fieldsOf, nameOf, objectsIn, optionalString } from '../shape.ts';
+import { aiSdkAttaching } from './attachments.ts';
 import { objectIn } from './framing.ts';
-import { CallFilter, Paragraphs } from './joining.ts';
+import { CallFilter, joinBlocks, Paragraphs } from './joining.ts';
 import {
   extend,
-  isFreeChoice,
   ofType,
   type ReplyFormat,
+  resultContent,
   type StreamAssembler,
   type StreamJoiner,
   withOneMoreTool,
@@ -32,6 +34,9 @@ function promptPart({ providerMetadata: providerOptions, ...given }: Json): Json
   const part = providerOptions ? { ...given, providerOptions } : given;
   if (given.type === 'source' || (given.type === 'text' && !given.text)) return [];
   if (given.type === 'tool-call') return { ...part, input: objectIn(nameOf(given.input)) ?? {} };
+  // A turn may be stored as JSON, which has no bytes.
+  const file = given.data instanceof Uint8Array && openFile(given.data);
+  if (file) return { ...part, data: btoa(file.read(0, file.size)) };
   if (given.type !== 'tool-result') return part;
   const { result: value, isError, ...rest } = part;
   return { ...rest, output: { type: isError ? 'error-json' : typeof value === 'string' ? 'text' : 'json', value } };
@@ -80,10 +85,11 @@ function joiner(tool: string): StreamJoiner {
 }
 
 export const aiSdkReplies: ReplyFormat = {
+  ...aiSdkAttaching,
   withTool(body, definition) {
     // Some providers refuse a function beside their built-in tools.
     const hasFunction = objectsIn(body.tools).some(({ type }) => type === 'function');
-    return hasFunction && isFreeChoice(fieldsOf(body.toolChoice).type) ? withOneMoreTool(body, definition) : undefined;
+    return hasFunction ? withOneMoreTool(body, definition) : undefined;
   },
   turnOf(reply) {
     const content = objectsIn(reply.content).flatMap(promptPart);
@@ -96,10 +102,14 @@ export const aiSdkReplies: ReplyFormat = {
     const calls = new CallFilter();
     return stopped({ ...reply, content: calls.filter(objectsIn(reply.content), callIn, tool) }, calls);
   },
-  resultMessage: ({ id, name }, value) => ({
-    role: 'tool',
-    content: [{ type: 'tool-result', toolCallId: id, toolName: name, output: { type: 'text', value } }],
+  joined: (earlier, later) => ({
+    ...later,
+    content: joinBlocks(objectsIn(earlier.content), objectsIn(later.content), ({ type }) => type === 'reasoning'),
   }),
+  resultMessage({ id, name }, text, files) {
+    const output = { type: files?.length ? 'content' : 'text', value: resultContent(text, files) };
+    return { role: 'tool', content: [{ type: 'tool-result', toolCallId: id, toolName: name, output }] };
+  },
   resultsKey: 'content',
   assembler,
   isClosing: isLast,

@@ -1,12 +1,13 @@
 import type { Json } from '../format.ts';
 import { fieldsOf, nameOf, objectsIn, optionalString } from '../shape.ts';
+import { anthropicAttaching } from './attachments.ts';
 import { objectIn } from './framing.ts';
-import { CallFilter, Renumbering } from './joining.ts';
+import { CallFilter, joinBlocks, Renumbering } from './joining.ts';
 import {
   extend,
-  isFreeChoice,
   ofType,
   type ReplyFormat,
+  resultContent,
   type StreamAssembler,
   type StreamJoiner,
   withOneMoreTool,
@@ -14,6 +15,8 @@ import {
 
 const callIn: ReplyFormat['callIn'] = ({ type, id, name, input }) =>
   type === 'tool_use' ? { id: optionalString(id), name: nameOf(name), input } : undefined;
+
+const isThinking = ({ type }: Json): boolean => type === 'thinking' || type === 'redacted_thinking';
 
 const stopped = (holder: Json, calls: CallFilter): Json =>
   calls.hidesAll && holder.stop_reason === 'tool_use' ? { ...holder, stop_reason: 'end_turn' } : holder;
@@ -67,8 +70,8 @@ function joiner(tool: string): StreamJoiner {
 }
 
 export const anthropicReplies: ReplyFormat = {
-  withTool: (body, definition) =>
-    isFreeChoice(fieldsOf(body.tool_choice).type) ? withOneMoreTool(body, definition) : undefined,
+  ...anthropicAttaching,
+  withTool: withOneMoreTool,
   turnOf(reply) {
     // The API sends blank text, and refuses to take it back.
     const content = objectsIn(reply.content).filter(({ type, text }) => type !== 'text' || nameOf(text).trim());
@@ -81,7 +84,14 @@ export const anthropicReplies: ReplyFormat = {
     const calls = new CallFilter();
     return stopped({ ...reply, content: calls.filter(objectsIn(reply.content), callIn, tool) }, calls);
   },
-  resultMessage: ({ id }, content) => ({ role: 'user', content: [{ type: 'tool_result', tool_use_id: id, content }] }),
+  joined: (earlier, later) => ({
+    ...later,
+    content: joinBlocks(objectsIn(earlier.content), objectsIn(later.content), isThinking),
+  }),
+  resultMessage: ({ id }, text, files) => ({
+    role: 'user',
+    content: [{ type: 'tool_result', tool_use_id: id, content: resultContent(text, files) }],
+  }),
   resultsKey: 'content',
   assembler,
   isClosing: ofType('message_delta', 'message_stop'),

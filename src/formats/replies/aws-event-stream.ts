@@ -3,6 +3,7 @@ import { EventStreamCodec } from '@smithy/core/event-streams';
 import { stringifyJson } from '../../json/stringify.ts';
 import type { Json } from '../format.ts';
 import { fieldsOf, nameOf } from '../shape.ts';
+import { BROKEN_OFF } from './events.ts';
 import { type Framing, objectIn } from './framing.ts';
 
 const [decoder, encoder] = [new TextDecoder(), new TextEncoder()];
@@ -26,7 +27,7 @@ export const awsEventStream: Framing = {
     // A frame starts with its length.
     const length = (): number => (rest.length < 4 ? Infinity : new DataView(rest.buffer, rest.byteOffset).getUint32(0));
     return (bytes) => {
-      if (!bytes) return [];
+      if (!bytes) return rest.length ? [BROKEN_OFF] : [];
       const joined = new Uint8Array(rest.length + bytes.length);
       joined.set(rest);
       joined.set(bytes, rest.length);

@@ -1,9 +1,10 @@
 // A stream's event is an object with one field, which is named for its type, as in the AWS SDKs.
 import type { Json } from '../format.ts';
 import { fieldsOf, nameOf, objectsIn, optionalString } from '../shape.ts';
+import { bedrockAttaching } from './attachments.ts';
 import type { StreamEvent } from './events.ts';
 import { objectIn } from './framing.ts';
-import { CallFilter, Renumbering } from './joining.ts';
+import { CallFilter, joinBlocks, Renumbering } from './joining.ts';
 import { extend, type ReplyFormat, type StreamAssembler, type StreamJoiner, withOneMoreTool } from './reply-format.ts';
 
 const contentOf = ({ output }: Json): Json[] => objectsIn(fieldsOf(fieldsOf(output).message).content);
@@ -75,9 +76,9 @@ function joiner(tool: string): StreamJoiner {
 }
 
 export const bedrockReplies: ReplyFormat = {
+  ...bedrockAttaching,
   withTool(body, definition) {
-    const config = fieldsOf(body.toolConfig);
-    const toolConfig = (!config.toolChoice || fieldsOf(config.toolChoice).auto) && withOneMoreTool(config, definition);
+    const toolConfig = withOneMoreTool(fieldsOf(body.toolConfig), definition);
     return toolConfig ? { ...body, toolConfig } : undefined;
   },
   turnOf(reply) {
@@ -92,9 +93,14 @@ export const bedrockReplies: ReplyFormat = {
     const calls = new CallFilter();
     return stopped(withContent(reply, calls.filter(contentOf(reply), callIn, tool)), calls);
   },
-  resultMessage: ({ id }, text) => ({
+  joined: (earlier, later) =>
+    withContent(
+      later,
+      joinBlocks(contentOf(earlier), contentOf(later), (block) => block.reasoningContent),
+    ),
+  resultMessage: ({ id }, text, files = []) => ({
     role: 'user',
-    content: [{ toolResult: { toolUseId: id, content: [{ text }] } }],
+    content: [{ toolResult: { toolUseId: id, content: [{ text }, ...files] } }],
   }),
   resultsKey: 'content',
   assembler,

@@ -5,6 +5,9 @@ import { isObject } from '../shape.ts';
 /** An event's JSON. What holds no JSON, such as a comment or `[DONE]`, is kept as the text that it has on the wire. */
 export type StreamEvent = Json | string;
 
+/** Stands for an event in the middle of which the stream ended. */
+export const BROKEN_OFF = '';
+
 /** What a stream opens with before the provider has looked at the request. The last three are the AI SDK's. */
 const PREAMBLE = /^(response\.(created|queued|in_progress)|stream-start|response-metadata|raw)$/;
 

@@ -4,7 +4,7 @@ import { parseJson } from '../../json/parse.ts';
 import { stringifyJson } from '../../json/stringify.ts';
 import type { Json } from '../format.ts';
 import { isObject } from '../shape.ts';
-import type { StreamEvent } from './events.ts';
+import { BROKEN_OFF, type StreamEvent } from './events.ts';
 
 export interface Framing {
   /** A function that takes a stream's bytes piece by piece, then nothing, and returns the events that each completes. */
@@ -23,6 +23,9 @@ export function objectIn(text: string): Json | undefined {
 }
 
 const encoder = new TextEncoder();
+
+/** Whether what is left when a stream ends is only the start of an event. */
+const isFragment = (event: StreamEvent): boolean => typeof event === 'string' && !/^:|^data: \[DONE]$/m.test(event);
 
 export const serverSentEvents: Framing = {
   decoder() {
@@ -45,6 +48,7 @@ export const serverSentEvents: Framing = {
       // Some servers leave out the blank line after their last event.
       parser.feed(bytes ? text.decode(bytes, { stream: true }) : '\n\n');
       const isWhole = !bytes || /^(\{.*)?\}$/.test(stray.at(-1) ?? '');
+      if (!bytes && events.some(isFragment)) events.splice(0, events.length, BROKEN_OFF);
       if (isWhole && stray.length) events.push(stray.splice(0).join('\n'));
       return events.splice(0);
     };
@@ -66,7 +70,7 @@ export const jsonLines: Framing = {
       const lines = (bytes ? text.decode(bytes, { stream: true }) : '\n').split('\n');
       lines[0] = rest + lines[0];
       rest = lines.pop() ?? '';
-      return lines.filter((line) => line.trim()).map((line) => objectIn(line) ?? `${line}\n`);
+      return lines.filter((line) => line.trim()).map((line) => objectIn(line) ?? (bytes ? `${line}\n` : BROKEN_OFF));
     };
   },
   encode: (event) => encoder.encode(typeof event === 'string' ? event : `${stringifyJson(event)}\n`),

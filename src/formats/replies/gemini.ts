@@ -1,6 +1,7 @@
 import type { Json } from '../format.ts';
 import { fieldsOf, nameOf, objectsIn, optionalString, without } from '../shape.ts';
-import { CallFilter, Paragraphs } from './joining.ts';
+import { geminiAttaching } from './attachments.ts';
+import { CallFilter, joinBlocks, Paragraphs } from './joining.ts';
 import { type ReplyFormat, type StreamAssembler, type StreamJoiner, takesOneMore } from './reply-format.ts';
 
 const candidateOf = (reply: Json): Json => objectsIn(reply.candidates)[0] ?? {};
@@ -24,12 +25,11 @@ function withParts(reply: Json, parts: readonly Json[], candidate = candidateOf(
 
 function withTool(body: Json, definition: Json): Json | undefined {
   const calling = fieldOf(fieldOf(body, 'toolConfig'), 'functionCallingConfig');
-  const isForced = /any/i.test(nameOf(fieldOf(calling, 'mode'))) || fieldOf(calling, 'allowedFunctionNames');
   const isSingle = (fieldOf(fieldOf(body, 'generationConfig'), 'candidateCount') ?? 1) === 1;
   const tools = objectsIn([body.tools].flat());
   // Several models refuse functions beside their built-in tools, and Vertex AI wants all functions in one entry.
   const at = tools.findLastIndex((tool) => objectsIn(fieldOf(tool, 'functionDeclarations')).length);
-  if (isForced || !isSingle || fieldOf(calling, 'streamFunctionCallArguments')) return undefined;
+  if (!isSingle || fieldOf(calling, 'streamFunctionCallArguments')) return undefined;
   if (!takesOneMore(tools.flatMap((tool) => objectsIn(fieldOf(tool, 'functionDeclarations'))))) return undefined;
   const key = tools[at].functionDeclarations ? 'functionDeclarations' : 'function_declarations';
   const declarations = [...objectsIn(tools[at][key]), ...objectsIn(definition.functionDeclarations)];
@@ -80,6 +80,7 @@ function joiner(tool: string): StreamJoiner {
 }
 
 export const geminiReplies: ReplyFormat = {
+  ...geminiAttaching,
   withTool,
   turnOf(reply) {
     const parts = partsOf(reply).filter((part) => part.text !== '' || part.thoughtSignature);
@@ -89,9 +90,16 @@ export const geminiReplies: ReplyFormat = {
   callIn,
   isComplete: (reply) => candidateOf(reply).finishReason === 'STOP',
   withoutTool: (reply, tool) => withParts(reply, new CallFilter().filter(partsOf(reply), callIn, tool)),
-  resultMessage: ({ id, name }, output) => ({
+  joined: (earlier, later) =>
+    withParts(
+      later,
+      joinBlocks(partsOf(earlier), partsOf(later), (part) => part.thought),
+    ),
+  resultMessage: ({ id, name }, output, parts = []) => ({
     role: 'user',
-    parts: [{ functionResponse: { ...(id && { id }), name, response: { output } } }],
+    parts: [
+      { functionResponse: { ...(id && { id }), name, response: { output }, ...(parts.length > 0 && { parts }) } },
+    ],
   }),
   resultsKey: 'parts',
   assembler,

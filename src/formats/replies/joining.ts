@@ -1,6 +1,6 @@
 // What every format needs to show several replies as one, with the calls to one tool left out.
 import type { Json } from '../format.ts';
-import { fieldsOf, without } from '../shape.ts';
+import { fieldsOf, nameOf, objectsIn, without } from '../shape.ts';
 import type { ReplyFormat } from './reply-format.ts';
 
 /** The fields in which Gemini signs a turn: in its own API, through Chat Completions and through the AI SDK. */
@@ -66,6 +66,30 @@ export class Paragraphs {
     this.#isDue = false;
     return isDue ? { ...holder, [key]: `\n\n${text}` } : holder;
   }
+}
+
+/** Two texts with a blank line between them, if both say something. */
+export const joinTexts = (earlier: unknown, later: unknown): string =>
+  [nameOf(earlier), nameOf(later)].filter((text) => text.trim()).join('\n\n');
+
+/**
+ * The blocks of two whole replies as those of one. Many callers read only the first block of text, so what the earlier
+ * reply said opens that block. If it did more than think and speak, as with a search, all its blocks come first.
+ */
+export function joinBlocks(
+  earlier: readonly Json[],
+  later: readonly Json[],
+  isThinking: (block: Json) => unknown,
+): Json[] {
+  const isPlain = (block?: Json): boolean => typeof block?.text === 'string' && !objectsIn(block.citations).length;
+  const said = earlier.filter((block) => !isThinking(block));
+  if (!said.every(isPlain)) return [...earlier, ...later];
+  const text = said.map((block) => block.text).join('');
+  if (!text.trim()) return [...later];
+  const found = later.findIndex((block) => !isThinking(block));
+  const at = found < 0 ? later.length : found;
+  if (isPlain(later[at])) return later.with(at, { ...later[at], text: joinTexts(text, later[at].text) });
+  return later.toSpliced(at, 0, { ...('type' in said[0] && { type: 'text' }), text });
 }
 
 /** Numbers the blocks of several replies in one sequence, in which the hidden ones leave no gap. */

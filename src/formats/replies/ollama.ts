@@ -1,7 +1,8 @@
 import type { Json } from '../format.ts';
 import { fieldsOf, nameOf, objectsIn, optionalString } from '../shape.ts';
+import { ollamaAttaching } from './attachments.ts';
 import type { StreamEvent } from './events.ts';
-import { CallFilter, Paragraphs } from './joining.ts';
+import { CallFilter, joinTexts, Paragraphs } from './joining.ts';
 import {
   extend,
   type ReplyFormat,
@@ -58,17 +59,26 @@ function joiner(tool: string): StreamJoiner {
 }
 
 export const ollamaReplies: ReplyFormat = {
+  ...ollamaAttaching,
   withTool: withOneMoreTool,
   turnOf: ({ message }) => [{ role: 'assistant', content: '', ...fieldsOf(message) }],
   callsKey: 'tool_calls',
   callIn,
   isComplete: (reply) => isDone(reply) && reply.done_reason !== 'length',
   withoutTool: (reply, tool) => ({ ...reply, message: filtered(fieldsOf(reply.message), new CallFilter(), tool) }),
-  resultMessage: ({ id, name }, content) => ({
+  joined(earlier, later) {
+    const message = fieldsOf(later.message);
+    return {
+      ...later,
+      message: { ...message, content: joinTexts(fieldsOf(earlier.message).content, message.content) },
+    };
+  },
+  resultMessage: ({ id, name }, content, images = []) => ({
     role: 'tool',
     tool_name: name,
     ...(id && { tool_call_id: id }),
     content,
+    ...(images.length > 0 && { images }),
   }),
   assembler,
   isClosing: isDone,

@@ -1,11 +1,12 @@
 import type { Json } from '../format.ts';
 import { fieldsOf, nameOf, objectsIn, optionalString, without } from '../shape.ts';
+import { chatAttaching } from './attachments.ts';
 import type { StreamEvent } from './events.ts';
-import { CallFilter, Paragraphs, Renumbering } from './joining.ts';
+import { CallFilter, joinBlocks, joinTexts, Paragraphs, Renumbering } from './joining.ts';
 import {
   extend,
-  isFreeChoice,
   type ReplyFormat,
+  resultContent,
   type StreamAssembler,
   type StreamJoiner,
   withCalls,
@@ -141,9 +142,23 @@ function isClosing(event: StreamEvent): boolean {
   return Boolean(reason || (event.usage && isEmpty && (!delta || fieldsOf(event.usage).completion_tokens)));
 }
 
+function joined(earlier: Json, later: Json): Json {
+  const choice = choiceOf(later);
+  const message = fieldsOf(choice.message);
+  const contents = [fieldsOf(choiceOf(earlier).message).content, message.content];
+  // Mistral gives a list of blocks in place of text when its model thinks.
+  const [before, after] = contents.map((each) =>
+    typeof each === 'string' ? [{ type: 'text', text: each }] : objectsIn(each),
+  );
+  const content = contents.some(Array.isArray)
+    ? joinBlocks(before, after, ({ type }) => type === 'thinking')
+    : joinTexts(contents[0], contents[1]) || message.content;
+  return { ...later, choices: [{ ...choice, message: { ...message, content } }] };
+}
+
 export const chatReplies: ReplyFormat = {
-  withTool: (body, definition) =>
-    isFreeChoice(body.tool_choice) && (body.n ?? 1) === 1 ? withOneMoreTool(body, definition) : undefined,
+  ...chatAttaching,
+  withTool: (body, definition) => ((body.n ?? 1) === 1 ? withOneMoreTool(body, definition) : undefined),
   turnOf(reply) {
     const message = without(fieldsOf(choiceOf(reply).message), 'annotations');
     // Several servers refuse the nulls and the indices of their own replies.
@@ -168,7 +183,8 @@ export const chatReplies: ReplyFormat = {
     const edited = { ...choice, message: withCalls({ ...message, content }, shown) };
     return { ...reply, choices: [{ ...edited, finish_reason: finishOf(choice, calls) }] };
   },
-  resultMessage: ({ id }, content) => ({ role: 'tool', tool_call_id: id, content }),
+  joined,
+  resultMessage: ({ id }, text, files) => ({ role: 'tool', tool_call_id: id, content: resultContent(text, files) }),
   assembler,
   isClosing,
   isLast,

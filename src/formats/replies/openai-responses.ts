@@ -1,11 +1,12 @@
 import type { Json } from '../format.ts';
 import { fieldsOf, nameOf, objectsIn, optionalString, without } from '../shape.ts';
+import { responsesAttaching } from './attachments.ts';
 import { isPreamble } from './events.ts';
 import { Renumbering } from './joining.ts';
 import {
-  isFreeChoice,
   ofType,
   type ReplyFormat,
+  resultContent,
   type StreamAssembler,
   type StreamJoiner,
   withOneMoreTool,
@@ -111,15 +112,25 @@ function withToolInInput(body: Json, definition: Json): Json | undefined {
 }
 
 export const responsesReplies: ReplyFormat = {
+  ...responsesAttaching,
   withTool: (body, definition) =>
-    isFreeChoice(body.tool_choice) && !body.background
-      ? (withOneMoreTool(body, definition) ?? withToolInInput(body, definition))
-      : undefined,
+    body.background ? undefined : (withOneMoreTool(body, definition) ?? withToolInInput(body, definition)),
   turnOf,
   callIn,
+  answeredBy: (item) => (nameOf(item.type).endsWith('_output') ? optionalString(item.call_id) : undefined),
   isComplete: ({ id, status }) => status === 'completed' || (id !== undefined && status === undefined),
   withoutTool,
-  resultMessage: ({ id }, output) => ({ type: 'function_call_output', call_id: id, output }),
+  joined(earlier, later) {
+    const before = objectsIn(earlier.output);
+    // Reasoning cannot be sent back without the item that followed it, and that one is hidden.
+    const end = before.findLastIndex(({ type }) => type !== 'reasoning') + 1;
+    return { ...later, output: [...before.slice(0, end), ...objectsIn(later.output)] };
+  },
+  resultMessage: ({ id }, text, files) => ({
+    type: 'function_call_output',
+    call_id: id,
+    output: resultContent(text, files, 'input_text'),
+  }),
   assembler,
   isClosing: isLast,
   isLast,

@@ -20,9 +20,12 @@ export const REPLY_FORMATS: Partial<Record<FormatName, ReplyFormat>> = {
   'ai-sdk': aiSdkReplies,
 };
 
-/** The entries of a turn among which its calls are. */
-export const entriesOf = ({ callsKey }: ReplyFormat, turn: readonly Json[]): Json[] =>
-  turn.flatMap((message) => (callsKey ? objectsIn(message[callsKey]) : [message]));
+/** The entries of a turn that are calls for the caller to answer. */
+export function callEntriesOf({ callsKey, callIn, answeredBy }: ReplyFormat, turn: readonly Json[]): Json[] {
+  const entries = turn.flatMap((message) => (callsKey ? objectsIn(message[callsKey]) : [message]));
+  const answered = new Set<unknown>(entries.flatMap((entry) => answeredBy?.(entry) ?? []));
+  return entries.filter((entry) => callIn(entry) && !answered.has(callIn(entry)?.id));
+}
 
 export const callsOf = (replies: ReplyFormat, turn: readonly Json[]): ToolCall[] =>
-  entriesOf(replies, turn).flatMap((entry) => replies.callIn(entry) ?? []);
+  callEntriesOf(replies, turn).flatMap((entry) => replies.callIn(entry) ?? []);

@@ -1,5 +1,6 @@
 import type { Json } from '../format.ts';
 import { without } from '../shape.ts';
+import type { Attaching } from './attachments.ts';
 import type { StreamEvent } from './events.ts';
 
 /** A call that the provider leaves to its caller to answer. */
@@ -26,8 +27,8 @@ export interface StreamJoiner {
 }
 
 /** All that Contextfold knows about one provider's replies. No method mutates its arguments. */
-export interface ReplyFormat {
-  /** The request with one more tool. Gives nothing if it has no tools, forces one, or asks for several replies. */
+export interface ReplyFormat extends Attaching {
+  /** The request with one more tool. Gives nothing if it has no tools, or if a call could not be hidden in its reply. */
   withTool(body: Json, definition: Json): Json | undefined;
 
   /** The messages that stand for a reply in the next request. `body` is the request that it answers. */
@@ -36,13 +37,17 @@ export interface ReplyFormat {
   readonly callsKey?: string;
   /** Reads an entry of that list. */
   callIn(entry: Json): ToolCall | undefined;
+  /** Where the provider answers some calls in the reply that makes them, the id of the call that an entry answers. */
+  answeredBy?(entry: Json): string | undefined;
   /** Whether the model stopped by itself, and not for a limit, a filter or an error. */
   isComplete(reply: Json): boolean;
   /** The reply as if the model had never called `tool`. */
   withoutTool(reply: Json, tool: string): Json;
+  /** The later of two replies, opening with what the earlier one said. */
+  joined(earlier: Json, later: Json): Json;
 
-  /** A message that answers one call. */
-  resultMessage(call: ToolCall, text: string): Json;
+  /** A message that answers one call. `files` come from `filesOf`. */
+  resultMessage(call: ToolCall, text: string, files?: readonly unknown[]): Json;
   /** Where all results of a turn share one message, the field that lists them. */
   readonly resultsKey?: string;
 
@@ -76,8 +81,9 @@ export function withOneMoreTool(body: Json, definition: Json): Json | undefined 
 export const withCalls = (message: Json, calls: readonly Json[]): Json =>
   calls.length ? { ...message, tool_calls: calls } : without(message, 'tool_calls');
 
-/** The choices of tool that leave the model free, or that allow no call at all. */
-export const isFreeChoice = (choice: unknown): boolean => !choice || choice === 'auto' || choice === 'none';
+/** A result's content: its text alone, or a list of blocks if it has files. */
+export const resultContent = (text: string, files: readonly unknown[] = [], type = 'text'): unknown =>
+  files.length ? [{ type, text }, ...files] : text;
 
 /** Adds a delta to what has arrived: text is appended, and any other value replaces the last. */
 export function extend(target: Json, delta: Json): Json {
