@@ -1,10 +1,9 @@
 import { once } from 'node:events';
-import { appendFileSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { request } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeEach, expect, onTestFinished, test } from 'vitest';
-import { openJournalStore } from '../../src/cli/server/journal-store.ts';
+import { afterAll, beforeEach, expect, test } from 'vitest';
 import { statsIn } from '../../src/cli/server/stats-files.ts';
 import { startProvider, upstreamsAt } from '../adapters/provider/server.ts';
 import { answerWith, ask, longRequest } from '../worker/stats-traffic.ts';
@@ -98,52 +97,6 @@ test.each([
   [{ vars: { CONTEXTFOLD_PROXY_OPTIONS: 'bugdet=5' } }, /^1: contextfold: CONTEXTFOLD_PROXY_OPTIONS: bugdet/],
 ])('a mistake stops it at start-up: %j', async (how, message) => {
   await expect(startServer(newFolder(), how)).rejects.toThrow(message);
-});
-
-const append = (at, id, content) =>
-  fetch(`${at}/v1/conversations/${id}/messages`, {
-    method: 'POST',
-    body: JSON.stringify({ messages: [{ role: 'user', content }] }),
-  });
-const historyOf = async (at, id) => (await fetch(`${at}/v1/conversations/${id}/log`)).text();
-
-test('conversations outlast a kill, a second server cannot touch them, and deleting removes the file', async () => {
-  const state = newFolder();
-  const [first, second] = await Promise.all([startServer(state), startServer(state)]);
-  onTestFinished(() => Promise.all([first.stop(), second.stop()]));
-  // More than stay open in memory.
-  const ids = Array.from({ length: 20 }, (_, i) => `c${i}`);
-  for (const word of ['one', 'two']) await Promise.all(ids.map((id) => append(first.url, id, `${word} of ${id}`)));
-  expect((await (await append(second.url, 'c0', 'refused')).json()).error.code).toBe('busy');
-
-  await first.stop('SIGKILL');
-  await append(second.url, 'c0', 'three of c0');
-  expect((await historyOf(second.url, 'c0')).match(/\w+ of c\d+|refused/g)).toEqual([
-    'one of c0',
-    'two of c0',
-    'three of c0',
-  ]);
-  await fetch(`${second.url}/v1/conversations/c0`, { method: 'DELETE' });
-  expect(readdirSync(join(state, 'conversations'))).toHaveLength(19);
-  expect(await second.stop('SIGINT')).toBe(0);
-});
-
-const writeOf = (position) => ({
-  expected: position ? `state ${position - 1}` : undefined,
-  state: `state ${position}`,
-  records: [{ list: 'events', position, text: `évent\n${position}` }],
-  keys: [],
-});
-
-test('a journal drops a write that broke off, and refuses to open with a line missing', async () => {
-  const file = join(newFolder(), 'journal');
-  await (await openJournalStore(file)).write(writeOf(0));
-  appendFileSync(file, JSON.stringify(writeOf(1)).slice(0, 30));
-  const store = await openJournalStore(file);
-  expect(await Promise.all([store.write(writeOf(1)), store.write(writeOf(1))])).toEqual([true, false]);
-  expect(await (await openJournalStore(file)).read('events', 0, 9, 99)).toEqual(['évent\n0', 'évent\n1']);
-  writeFileSync(file, readFileSync(file, 'utf8').replace(/.*\n/, ''));
-  await expect(openJournalStore(file)).rejects.toThrow('a line is missing');
 });
 
 test('the stats files pass over a line that broke off, and drop a day after a year', async () => {

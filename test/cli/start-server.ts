@@ -19,6 +19,7 @@ export async function startServer(state, { vars = {}, args = [], program = 'dist
   });
   return {
     url,
+    pid: child.pid,
     output: () => output,
     /** Resolves to the exit code. */
     async stop(signal = 'SIGTERM') {

@@ -53,7 +53,7 @@ export type Method = 'summary' | 'fold';
 export interface Lease {
   readonly id: string;
   readonly until: number;
-  /** Names the only process that had the store open, where the store has such a thing. */
+  /** Names its holder's process, where the store names processes. */
   readonly process?: string;
   /** Its holder also holds the store's lock of this `id`, and so is gone once that lock is free. */
   readonly locked?: boolean;

@@ -4,7 +4,8 @@ import type { Log } from './log.ts';
 
 /** Whether the holder of a lease may still be at work. */
 export async function isLive({ store }: Log, lease: Lease | null): Promise<boolean> {
-  if (lease === null || lease.until <= Date.now() || lease.process !== store.process) return false;
+  if (lease === null || lease.until <= Date.now()) return false;
+  if (lease.process !== store.process) return Boolean(lease.process && store.isRunning?.(lease.process));
   return lease.locked && store.locks ? store.locks.isHeld(lease.id) : true;
 }
 

@@ -26,10 +26,12 @@ export interface ConversationStore {
   /** Resolves once earlier writes are durable. A store whose writes already wait for that has none. */
   flush?(): Promise<void>;
   /**
-   * Set where only one process can have the conversation open, and different in each process. A lease from another
-   * process is then known to be abandoned without waiting for it to lapse.
+   * A name that is different in each process. A lease from another process is then taken to be abandoned without waiting
+   * for it to lapse, so set it only where one process at a time has the conversation open, or with `isRunning`.
    */
   readonly process?: string;
+  /** Whether the other process of this name may still be at work. */
+  isRunning?(process: string): boolean;
   /** Locks that are freed when their holder dies. With them, too, an abandoned lease need not lapse first. */
   readonly locks?: {
     hold<Result>(name: string, work: () => Promise<Result>): Promise<Result>;
