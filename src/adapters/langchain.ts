@@ -3,15 +3,19 @@ import type { Runnable } from '@langchain/core/runnables';
 import { toJsonSchema } from '@langchain/core/utils/json_schema';
 import { type AgentMiddleware, createMiddleware, type ModelRequest, type ToolRuntime, tool } from 'langchain';
 import type { Json } from '../formats/format.ts';
+import { readTranscript } from '../formats/read.ts';
+import { chatAttaching } from '../formats/replies/attachments.ts';
 import { errorText } from '../formats/replies/events.ts';
 import { blamesRequest } from '../formats/replies/refusals.ts';
-import { fieldsOf, optionalString } from '../formats/shape.ts';
-import { recallFrom } from '../recall/recall.ts';
+import { resultContent } from '../formats/replies/reply-format.ts';
+import { fieldsOf, optionalString, stringAt } from '../formats/shape.ts';
+import { lookUp } from '../recall/recall.ts';
 import { recallTool } from '../recall/tool.ts';
 import { RECALL_TOOL } from '../text/markers.ts';
 import { o200k } from '../tokens/o200k.ts';
 import { type AdapterOptions, settingsOf } from './options.ts';
 import { createPipeline } from './pipeline.ts';
+import { NOT_ATTACHED } from './recall/answers.ts';
 import type { Call, Reply } from './send.ts';
 
 export type { AdapterReport, CutReport } from './hooks.ts';
@@ -72,6 +76,24 @@ function replyOf(call: Call, source: PromiseSettledResult<unknown>): Reply {
 }
 
 /**
+ * The content of a look-up's result. It stays in the agent's state, so it holds a file only where the provider is sure
+ * to take one: if the file came from a result, or if the provider is Anthropic.
+ */
+function answerTo(query: unknown, history: readonly unknown[], maxTokens: number): unknown {
+  const { messages } = readTranscript(history, 'langchain');
+  const { text, attachments } = lookUp(o200k, messages, stringAt(query, 'query'), maxTokens);
+  const caller = history.findLast((message) => AIMessage.isInstance(message));
+  const takesUploads = caller?.response_metadata.model_provider === 'anthropic';
+  const shown = attachments.filter(
+    ({ message, part }) => takesUploads || messages[message].parts[part].kind === 'result',
+  );
+  const files = shown.flatMap(({ message, part }) =>
+    chatAttaching.filesOf(messages[message], messages[message].parts[part], ''),
+  );
+  return resultContent(shown.length < attachments.length ? `${text}\n\n${NOT_ATTACHED}` : text, files);
+}
+
+/**
  * Middleware for LangChain's `createAgent`. It compacts what the model is sent, and leaves the agent's state whole.
  * An agent that has tools gets one more, with which the model looks up what was left out.
  *
@@ -86,17 +108,17 @@ export function compactionMiddleware(options: CompactionMiddlewareOptions = {}):
 
   // LangChain streams a reply to the caller as it comes, so a look-up cannot be hidden. It is a step like any other.
   const { description, input_schema: schema } = recallTool('anthropic') as { description: string; input_schema: Json };
-  const lookUp = tool(
+  const recallingTool = tool(
     (input: unknown, { state }: ToolRuntime<{ messages: unknown[] }>) =>
-      recallFrom(o200k, state.messages, fieldsOf(input).query as string, { format: 'langchain', maxTokens }).text,
+      answerTo(fieldsOf(input).query, state.messages, maxTokens),
     { name: RECALL_TOOL, description, schema },
   );
 
   return createMiddleware({
     name: 'ContextfoldMiddleware',
-    tools: recalls ? [lookUp] : [],
+    tools: recalls ? [recallingTool] : [],
     async wrapModelCall(request, handler) {
-      const own = request.tools.filter((each) => each !== lookUp);
+      const own = request.tools.filter((each) => each !== recallingTool);
       // A chat gets its old turns back without a tool, and an agent may have brought its own.
       const tools = own.length && !own.some(({ name }) => name === RECALL_TOOL) ? request.tools : own;
       const send = async (call: Call): Promise<Reply> => {

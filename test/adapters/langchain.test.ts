@@ -4,6 +4,7 @@ import { expect, it } from 'vitest';
 import { z } from 'zod';
 import { compactionMiddleware } from '../../src/adapters/langchain.ts';
 import { answerWith, BUDGET, expectFewCuts, fileText, STEPS, useProvider } from '../formats/packages/agent.ts';
+import { png } from '../support/conversation.ts';
 
 const held = useProvider();
 const readFile = tool(({ path }) => fileText(path), {
@@ -73,6 +74,23 @@ it('answers a look-up from the whole history', async () => {
   expect(messages.at(-1).text).toBe('Found it.');
   expect(JSON.stringify(provider.seen.at(-2).body)).not.toContain(JSON.stringify(fileText('1')));
   expect(provider.seen.at(-1).body.messages.at(-1).content[0].content).toBe(fileText('1'));
+});
+
+it('answers a look-up of an image with the image', async () => {
+  const { provider } = held;
+  answerWith(provider, (turn) =>
+    provider.seen.length > 1
+      ? claudeSays(turn, { type: 'text', text: 'Seen.' })
+      : claudeSays(turn, { type: 'tool_use', id: 'toolu_1', name: 'recall_context', input: { query: 'm0.1' } }),
+  );
+  const data = png(64, 64);
+  const content = [
+    { type: 'text', text: 'Look.' },
+    { type: 'image', mimeType: 'image/png', data },
+  ];
+  await agentWith({ budget: BUDGET }).agent.invoke({ messages: [{ role: 'user', content }] }, CONFIG);
+  const [result] = provider.seen.at(-1).body.messages.at(-1).content;
+  expect(result.content).toMatchObject([{ type: 'text' }, { type: 'image', source: { type: 'base64', data } }]);
 });
 
 it.each([

@@ -22,7 +22,7 @@ export type Answer = v.InferOutput<typeof answerSchema>;
 
 const NO_QUERY = 'Give `query`: a ref from a marker, or some words to look for.';
 const NO_MORE = '[No more look-ups are possible before your next step. Go on with what you have.]';
-const NOT_ATTACHED = '[The attachment cannot be shown now. Say so if you need it.]';
+export const NOT_ATTACHED = '[The attachment cannot be shown now. Say so if you need it.]';
 const FOLLOWS = '[The attachment follows in the next message.]';
 /** Some hosts refuse a user's message straight after a result, so a message of the model's stands between them. */
 const BRIDGE = 'I will wait for the attachment.';
