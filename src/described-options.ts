@@ -17,7 +17,8 @@ const DESCRIPTIONS: Record<keyof typeof dataEntries, string> = {
   maxBytes: 'The most bytes of media and text in the messages. Old media leaves first.',
   since: 'How many messages had been sent uncompacted before compaction began.',
   cutAt: 'Numbers of messages. The request that ended after so many is cut, even if it fits the budget.',
-  clientLimit: "The size, in the provider's tokens, at which the client compacts by itself. `auto` cuts before it.",
+  clientLimit:
+    "The size, in the provider's tokens, at which the client compacts by itself. Any budget is held to 80% of it.",
   everyRequest: 'Every request of this conversation was compacted with these options.',
   recall: 'Whether what a cut removed comes back automatically. On by default.',
   goal: 'What relevance is measured against. Taken from the conversation by default.',

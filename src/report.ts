@@ -51,6 +51,8 @@ export interface Report {
   readonly engine: EngineName;
   /** The budget in tokens, which for `'auto'` or a share is the one that was chosen. Absent without a budget. */
   readonly budget?: number;
+  /** About the size at which the next cut comes, if the cache stays warm. Absent without a budget. */
+  readonly nextCut?: number;
   readonly fits: boolean;
   /** Present when `fits` is false. */
   readonly floor?: Floor;
@@ -59,7 +61,10 @@ export interface Report {
   /** False when the counts hold an estimate. */
   readonly exact: boolean;
   readonly edits: readonly Edit[];
-  /** The message counts at which the history was cut. This request breaks the cache if its own count is the last. */
+  /**
+   * The message counts at which the history was cut. This request breaks the cache if its own count is the last. Of the
+   * cuts that the budget forced, the older ones are listed only in part.
+   */
   readonly cuts: readonly number[];
   /** For each message of the result, its index in the input, or -1 for one that an adapter added. */
   readonly sources: readonly number[];

@@ -1,10 +1,14 @@
-import { compactWith } from '../fold/compact.ts';
+import { compactAhead } from '../fold/compact.ts';
+import { NEVER_CUT } from '../fold/result.ts';
 import { MAX_BODY_BYTES } from '../models/families.ts';
 import { modelFor } from '../models/model.ts';
-import { o200k } from '../tokens/o200k.ts';
 import type { Call, Middleware } from './send.ts';
 
-export type CompactedCall = Call & Required<Pick<Call, 'report'>>;
+export type CompactedCall = Call &
+  Required<Pick<Call, 'report'>> & {
+    /** Whether the history is so long that the next request would be cut if the cache were cold by then. */
+    readonly isWorthColdCut?: boolean;
+  };
 
 /** The share of a provider's limit on a body that its messages may take. The rest is for tools, system text and JSON. */
 const MESSAGES_SHARE = 0.94;
@@ -20,7 +24,21 @@ export function compacted(call: Call): CompactedCall {
   if (call.report) return call as CompactedCall;
   const { everyRequest = true, maxBytes = byteLimit(call) } = call.options;
   const options = { ...call.options, everyRequest, maxBytes };
-  return { ...call, ...compactWith(o200k, call.request, options, call.additions) };
+  // After the provider has refused a request as too long, the budget is the provider's own limit.
+  const additions = { ...call.additions, leavesRoom: call.tally.recovered !== 'overflow' };
+  return { ...call, ...compactAhead(call.tokenizer, call.request, options, additions) };
 }
 
-export const compacting: Middleware = (call, next) => next(compacted(call));
+/** The middleware that compacts. It warns, once, of a budget that no request can meet. */
+export function compacting(): Middleware {
+  let hasWarned = false;
+  return (given, next) => {
+    const call = compacted(given);
+    const { floor } = call.report;
+    if (floor && NEVER_CUT.includes(floor.cause) && !hasWarned) {
+      hasWarned = true;
+      console.warn(`contextfold: the budget cannot be met, so requests go over it: ${floor.message}`);
+    }
+    return next(call);
+  };
+}

@@ -5,6 +5,7 @@ import { Copies } from '../state/copies.ts';
 import { ConversationRecord } from '../state/record.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
 import { addCacheMarkers } from './cache-markers.ts';
+import { cutWhenCold, noteCacheUse, noteSending, withColdPoints } from './cold-cuts.ts';
 import { compacted, compacting } from './compacting.ts';
 import { findEarlyRefusals } from './early-refusals.ts';
 import { endUserOf } from './end-user.ts';
@@ -62,15 +63,17 @@ const saveRecord: Middleware = async (call, next) => {
 export function createPipeline(tokenizer: Tokenizer): Pipeline {
   const compactAndSend = compose([
     saveRecord,
+    cutWhenCold,
     offerRecall,
     retryRefusals(),
     summarising(),
-    compacting,
+    compacting(),
     answerRecall,
     announceCut,
     keepThinkingValid,
     addCacheMarkers,
     findEarlyRefusals,
+    noteCacheUse,
     noteUsage,
   ]);
 
@@ -104,7 +107,8 @@ export function createPipeline(tokenizer: Tokenizer): Pipeline {
       await record.load();
       const messages = transcript.messages.length;
       if (settings.observe) {
-        const observed = compacted(call);
+        const observed = compacted(withColdPoints(call));
+        noteSending(observed);
         return reported(await noteUsage(call, send), observed, messages, true, settings);
       }
       const reply = await compactAndSend(call, send);

@@ -13,8 +13,12 @@ const COLUMNS: Readonly<Record<PartKind, keyof TokenBreakdown>> = {
   other: 'other',
 };
 
-export function countTranscript(transcript: Transcript, counter: Counter): RequestCount {
-  const { system, tools } = countHead(transcript, counter);
+export function countTranscript(
+  transcript: Transcript,
+  counter: Counter,
+  head = countHead(transcript, counter),
+): RequestCount {
+  const { system, tools } = head;
   const messages = transcript.messages.slice(firstRead(transcript));
   const other = FRAME_TOKENS * (messages.length + 1);
   const breakdown = { system, tools, user: 0, assistant: 0, thinking: 0, arguments: 0, results: 0, media: 0, other };
@@ -32,8 +36,13 @@ export function countTranscript(transcript: Transcript, counter: Counter): Reque
 }
 
 /** Tools and system text, whether the format holds that text in a field or in its first messages. */
-export function countFixedPart(transcript: Transcript, counter: Counter): number {
+export function countFixedPart(
+  transcript: Transcript,
+  counter: Counter,
+  head = countHead(transcript, counter),
+): number {
   const { messages } = transcript;
-  const end = messages.findIndex((message) => message.role !== 'system');
-  return countTranscript({ ...transcript, messages: end < 0 ? messages : messages.slice(0, end) }, counter).total;
+  // The system messages before a provider's summary are in the head already.
+  const end = firstRead(transcript) ? 0 : messages.findIndex((message) => message.role !== 'system');
+  return countTranscript({ ...transcript, messages: end < 0 ? messages : messages.slice(0, end) }, counter, head).total;
 }

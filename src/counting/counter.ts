@@ -81,13 +81,27 @@ export interface HeadCount {
   readonly toolsText: string;
 }
 
-/** The tokens of what a request holds besides its messages. */
-export function countHead({ system, tools }: Transcript, counter: Counter): HeadCount {
+/**
+ * What the model reads of the messages before the provider's summary. That does not stand for system messages, nor for
+ * the user's where the client has dropped the rest.
+ */
+function tokensAhead(transcript: Transcript, counter: Counter): number {
+  const ahead = transcript.messages.slice(0, firstRead(transcript));
+  const isAllRead = transcript.format.name === 'openai-responses' && ahead.every(({ role }) => role !== 'model');
+  const read = isAllRead ? ahead : ahead.filter(({ role }) => role === 'system');
+  const tokensOf = (part: Part): number => counter.text(part.text) + counter.extra(part) + counter.media(part.media);
+  return read.flatMap(({ parts }) => parts).reduce((sum, part) => sum + tokensOf(part), FRAME_TOKENS * read.length);
+}
+
+/** The tokens of what a request holds besides the messages that can be cut. */
+export function countHead(transcript: Transcript, counter: Counter): HeadCount {
+  const { system, tools } = transcript;
   const systemTokens = counter.text(system.join('\n'));
-  if (!tools) return { system: systemTokens, tools: 0, toolsText: '' };
+  const ahead = tokensAhead(transcript, counter);
+  if (!tools) return { system: systemTokens + ahead, tools: 0, toolsText: '' };
   const toolsText = jsonAt(tools, 'tools');
   const both = counter.text([...system, toolsText].join('\n'));
-  return { system: systemTokens, tools: both - systemTokens + counter.toolPreamble, toolsText };
+  return { system: systemTokens + ahead, tools: both - systemTokens + counter.toolPreamble, toolsText };
 }
 
 /** Where the model starts to read: at the provider's latest summary, which stands for all before it. */

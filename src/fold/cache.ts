@@ -1,9 +1,11 @@
 // The fold's state after a request, kept so that the next request of that conversation only has to walk its new
 // messages. A state is reused only if its settings and every part of its history are equal, so it cannot change output.
 import type { Message, Part } from '../formats/format.ts';
+import type { Text } from '../history/text.ts';
 import { NO_PART } from './arrive.ts';
 import type { Job } from './job.ts';
-import { emptyState, type FoldState } from './state.ts';
+import type { Schedule } from './schedule.ts';
+import type { FoldState } from './state.ts';
 
 const MAX_ENTRIES = 32;
 const MAX_CHARACTERS = 4_000_000;
@@ -17,15 +19,22 @@ interface Seen {
   readonly traits: string;
 }
 
-interface Entry {
+/** How far the fold of a conversation has come. */
+export interface Progress {
+  readonly state: FoldState;
+  readonly schedule: Schedule;
+}
+
+interface Entry extends Progress {
   readonly tokenizer: unknown;
   readonly key: string;
   readonly history: readonly Seen[];
-  readonly units: number;
+  readonly texts: readonly Text[][];
+  /** Which of its requests had a cut asked for, or a cold cache. */
+  readonly events: string;
   readonly characters: number;
   /** What the request said of the tools that had been called. */
   readonly descriptions: string;
-  readonly state: FoldState;
 }
 
 /** Oldest first. */
@@ -60,6 +69,11 @@ function traitsOf({ pinned }: Job, { parts, settings, expires, raw }: Message): 
 const descriptionsOf = ({ context }: Job, { callCounts }: FoldState): string =>
   [...callCounts.keys()].map(context.describe).join('\n');
 
+function eventsOf({ cutAt, coldAt }: Job, messages: number): string {
+  const upTo = (counts: readonly number[]): number[] => counts.filter((count) => count <= messages);
+  return JSON.stringify([upTo(cutAt), upTo(coldAt)]);
+}
+
 function isSamePart(a: Part, b: Part): boolean {
   return (
     a.kind === b.kind &&
@@ -79,7 +93,7 @@ function isSamePart(a: Part, b: Part): boolean {
   );
 }
 
-function leadsTo({ history, state, descriptions }: Entry, job: Job): boolean {
+function leadsTo({ history, state, descriptions, events }: Entry, job: Job): boolean {
   const { messages } = job.transcript;
   // The state is that of a request point, and it is one in this history only if the model spoke next.
   if (messages.length !== history.length && messages[history.length]?.role !== 'model') return false;
@@ -89,22 +103,23 @@ function leadsTo({ history, state, descriptions }: Entry, job: Job): boolean {
     const isSame = role === message.role && parts.length === message.parts.length && traits === traitsOf(job, message);
     return !isSame || parts.some((part, i) => !isSamePart(part, message.parts[i]));
   });
-  return !differs && descriptions === descriptionsOf(job, state);
+  return !differs && descriptions === descriptionsOf(job, state) && events === eventsOf(job, history.length);
 }
 
-/** The state to start from, and the first unit that it has not seen. A state that is taken leaves the cache. */
-export function resume(job: Job, mayReuse: boolean): { state: FoldState; next: number } {
-  const key = mayReuse ? keyOf(job) : undefined;
+/** The progress that an earlier request of this conversation made. It leaves the cache. */
+export function resume(job: Job): Progress | undefined {
+  const key = keyOf(job);
   const entry = entries.findLast((each) => each.key === key && each.tokenizer === job.tokenizer && leadsTo(each, job));
-  if (!entry) return { state: emptyState(), next: 0 };
+  if (!entry) return undefined;
   entries = entries.filter((each) => each !== entry);
   // The caller may since have changed the objects that the old parts point into.
   for (const block of entry.state.blocks)
     block.part = job.transcript.messages[block.message].parts[block.index] ?? NO_PART;
-  return { state: entry.state, next: entry.units };
+  Object.assign(job.texts, entry.texts);
+  return entry;
 }
 
-export function remember(job: Job, state: FoldState): void {
+export function remember(job: Job, { state, schedule }: Progress): void {
   const { messages } = job.transcript;
   const key = keyOf(job);
   if (key === undefined || !messages.length || messages.at(-1)?.role === 'model') return;
@@ -119,7 +134,9 @@ export function remember(job: Job, state: FoldState): void {
     tokenizer: job.tokenizer,
     key,
     history,
-    units: job.units.length,
+    texts: job.texts,
+    events: eventsOf(job, messages.length),
+    schedule,
     characters,
     descriptions: descriptionsOf(job, state),
     state,

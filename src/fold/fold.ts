@@ -1,17 +1,17 @@
 // The walk through each point at which a request was sent. What it decides at a point depends only on what existed
-// then, so each request extends the one before it, except at a cut.
-import { FRAME_TOKENS } from '../counting/counter.ts';
-import type { Block } from '../history/block.ts';
-import { blocksOf, tokensOf } from '../history/window.ts';
+// then, so each request extends the one before it, except at a cut. It begins at the schedule's latest fresh start, and
+// from there cuts again whenever the window outgrows the budget.
+import { blocksOf } from '../history/window.ts';
 import { bytesOf } from '../passes/heavy-media.ts';
 import { arrive } from './arrive.ts';
 import { remember, resume } from './cache.ts';
 import { cut, cutBytes } from './cut.ts';
 import type { Job } from './job.ts';
-import { PASSING_SHARE, passingBlocks, without } from './passing.ts';
+import { PASSING_SHARE, type Passing, passingAtEnd, without } from './passing.ts';
 import { quoteRecalled, tokensToRecall } from './remember.ts';
 import { Rendering } from './render.ts';
-import type { FoldState } from './state.ts';
+import { type Point, Schedule } from './schedule.ts';
+import { emptyState, type FoldState } from './state.ts';
 
 /** A window of more spans than this that cannot be brought to fit is cut again only once it has grown by a quarter. */
 const LARGE_WINDOW = 256;
@@ -28,14 +28,17 @@ export interface RequestPoint {
   readonly fits: boolean;
 }
 
-/** The head, rounded up to about a hundredth of the budget, so that a timestamp in it seldom moves a cut. */
-function roundedHead({ headTokens }: Job, system: number, budget: number): number {
-  if (!Number.isFinite(budget)) return headTokens;
-  const step = 2 ** Math.max(0, Math.min(8, Math.floor(Math.log2(budget / 100))));
-  return Math.ceil((headTokens + system) / step) * step - system;
+export interface Folded {
+  readonly state: FoldState;
+  /** About how many tokens can arrive before the next cut. */
+  readonly untilCut: number;
+  /** Whether the next request would be cut if it met a cold cache. */
+  readonly isWorthColdCut: boolean;
+  /** The window was given room beyond a budget that cannot be met. */
+  readonly isBeyondBudget: boolean;
 }
 
-function pointOf(job: Job, state: FoldState, messages: number): RequestPoint {
+function observed(job: Job, state: FoldState, messages: number): RequestPoint {
   const tokensBefore = state.tokensIn + job.headTokens;
   const isPlain = !state.note && !state.appendices.length && !state.joined.size;
   const tokensAfter = Math.min(tokensBefore, (isPlain ? state : new Rendering(job, state)).tokens + job.headTokens);
@@ -43,87 +46,126 @@ function pointOf(job: Job, state: FoldState, messages: number): RequestPoint {
   return { messages, tokensBefore, tokensAfter, cut: state.cuts.at(-1) === messages, fits };
 }
 
-/** How the budget divides at a request point. */
-function limitsAt(job: Job, state: FoldState): { head: number; available: number; slack: number } {
-  const { budget = Number.POSITIVE_INFINITY, reserve, serverHeld } = job.context;
-  const head = roundedHead(job, state.leadingSystemTokens, budget) + reserve;
-  const available = budget - head;
-  const isRoomy = !serverHeld && Number.isFinite(budget) && state.tokensAfterCut <= TIGHT * available;
-  return { head, available, slack: isRoomy ? PASSING_SHARE * budget : 0 };
+/** The tokens that are kept free for a passing block. */
+function slackAt({ context }: Job, state: FoldState, { available }: Point): number {
+  const { budget = 0, serverHeld } = context;
+  return serverHeld || state.tokensAfterCut > TIGHT * available ? 0 : PASSING_SHARE * budget;
 }
-
-const tokensOfPassing = (passing: readonly { block: Block }[]): number =>
-  tokensOf(passing.map(({ block }) => block)) - (passing.at(-1)?.block.index ? FRAME_TOKENS : 0);
 
 /** What can be added to the window before it needs a cut, whether or not the host has added a passing block. */
-function freeTokens(job: Job, state: FoldState): number {
-  const { available, slack } = limitsAt(job, state);
-  return available - state.tokens - Math.max(0, slack - tokensOfPassing(passingBlocks(state, slack)));
+function freeTokens(job: Job, state: FoldState, point: Point): number {
+  if (!state.cuts.length) return point.uncut - state.tokens;
+  const slack = slackAt(job, state, point);
+  return point.available - state.tokens - (slack - passingAtEnd(state, slack).tokens);
 }
 
-/** The cut that the window needs at this point, if it needs one. */
-function neededCut(job: Job, state: FoldState): (() => void) | undefined {
-  const { context, headTokens } = job;
-  const { budget = Number.POSITIVE_INFINITY, maxBytes = Number.POSITIVE_INFINITY } = context;
-  const { head, available, slack } = limitsAt(job, state);
-  const isFirst = !state.cuts.length;
-  // Until the first cut the true size decides, so that a request that fits is never touched.
-  const isOver = state.tokens > (isFirst ? budget - headTokens : available);
+function isTooLong(job: Job, state: FoldState, point: Point): boolean {
+  const free = freeTokens(job, state, point);
+  if (free < 0 || !state.cuts.length) return free < 0;
   // Chat memory may ask for a cut, but only where the last one left as much as it needs.
-  const toRecall = isFirst || isOver ? 0 : tokensToRecall(job, state, available - slack - state.tokens);
-  const margin = slack + (state.tokensAfterCut + slack + toRecall <= available ? toRecall : 0);
-  const isNear = !isFirst && state.tokens + margin > available;
-  const isHeavy = state.bytes > maxBytes && !context.serverHeld;
-  if (!isOver && !isNear && !isHeavy) return undefined;
-  const passing = passingBlocks(state, slack);
-  const passingTokens = tokensOfPassing(passing);
-  const isLong = isOver || (isNear && state.tokens - passingTokens + margin > available);
-  if (!isLong && !isHeavy) return undefined;
-  return () => {
-    if (isLong) without(passing, state, () => cut(job, state, available, head));
-    if (passing.length && state.tokens > available) cut(job, state, available, head);
-    if (isHeavy && bytesOf(blocksOf(state)) > maxBytes) cutBytes(job, state, head);
-    state.bytes = bytesOf(blocksOf(state));
-    state.tokensAfterCut = state.tokens - passingTokens;
-    state.isStuck = state.tokens > available;
-  };
+  const toRecall = tokensToRecall(job, state, free);
+  return toRecall > free && state.tokensAfterCut + slackAt(job, state, point) + toRecall <= point.available;
 }
 
-export function fold(job: Job, observe?: (point: RequestPoint) => void): FoldState {
-  const { units, context } = job;
-  const { messages } = job.transcript;
-  const { state, next } = resume(job, !observe);
-  let isFinalOnly = false;
+const isTooHeavy = ({ context }: Job, bytes: number): boolean =>
+  bytes > (context.maxBytes ?? bytes) && !context.serverHeld;
 
-  for (let at = next; at < units.length; at++) {
-    const unit = units[at];
-    arrive(job, state, unit);
-    const isLast = at === units.length - 1;
-    const isPoint = messages[unit.end - 1].role !== 'model' && messages[unit.end]?.role === 'model';
-    if (!isPoint && !isLast) continue;
+/** Whether a cut is made at a fresh start although the request fits. */
+const isUnforced = ({ reason }: Point): boolean => reason !== undefined && reason !== 'window';
 
-    const makeCut = neededCut(job, state);
-    const waits =
-      state.isStuck && state.spans.length > LARGE_WINDOW && state.tokens < state.tokensAfterCut * RETRY_GROWTH;
-    const isDue = unit.end > context.since && !waits;
-    // A request for the provider's own summary replays earlier edits and adds none.
-    const isExempt = isLast && job.transcript.asksForSummary === true;
-    if (isLast) isFinalOnly = isExempt || (makeCut !== undefined && !isDue);
-    if (makeCut && !isExempt && (isDue || isLast)) {
-      const {
-        tokens,
-        bytes,
-        removed: { length },
-      } = state;
-      makeCut();
-      if (state.tokens !== tokens || state.bytes !== bytes || state.removed.length !== length)
-        state.cuts.push(unit.end);
-    }
-    if (state.cuts.length && !isExempt && (isDue || isFinalOnly)) quoteRecalled(job, state, freeTokens(job, state));
-    observe?.(pointOf(job, state, unit.end));
-    state.unseenFrom = unit.end;
-    state.spokenSent = state.spoken;
+/** Cuts the window, to fit `planned` tokens if that is given, and to fit the limit on bytes. */
+function cutAt(job: Job, state: FoldState, point: Point, planned: number | undefined): void {
+  const { available, head } = point;
+  const { tokens, bytes } = state;
+  const removals = state.removed.length;
+  const passing: Passing = passingAtEnd(state, slackAt(job, state, point));
+  if (planned !== undefined) without(passing, state, () => cut(job, state, planned, head));
+  if (passing.blocks.length && state.tokens > available) cut(job, state, available, head);
+  if (isTooHeavy(job, bytesOf(blocksOf(state)))) cutBytes(job, state, head);
+  state.bytes = bytesOf(blocksOf(state));
+  state.tokensAfterCut = state.tokens - passing.tokens;
+  state.isStuck = state.tokens > available;
+  if (state.tokens !== tokens || state.bytes !== bytes || state.removed.length !== removals)
+    state.cuts.push(point.messages);
+}
+
+function arriveUpTo(job: Job, state: FoldState, points: readonly Point[], at: number): void {
+  for (let unit = points[at - 1]?.units ?? 0; unit < points[at].units; unit++) arrive(job, state, job.units[unit]);
+}
+
+function markSent(state: FoldState, { messages }: Point): void {
+  state.unseenFrom = messages;
+  state.spokenSent = state.spoken;
+}
+
+/** The original history up to the point `start`, and the earlier fresh starts that were cuts. */
+function afresh(job: Job, points: readonly Point[], start: number): { state: FoldState; earlierCuts: number[] } {
+  const state = emptyState();
+  const earlierCuts: number[] = [];
+  for (let at = 0; at < start; at++) {
+    const point = points[at];
+    arriveUpTo(job, state, points, at);
+    if (isUnforced(point) || (point.reason && state.tokens > point.uncut)) earlierCuts.push(point.messages);
+    markSent(state, point);
   }
-  if (!isFinalOnly) remember(job, state);
-  return state;
+  return { state, earlierCuts };
+}
+
+/**
+ * Decides about the request that ends at a point. Returns false if the outcome holds only while that request is the
+ * last, so that a longer history must not be folded on from it.
+ */
+function settle(job: Job, state: FoldState, point: Point, isLast: boolean, earlierCuts: readonly number[]): boolean {
+  // A request for the provider's own summary replays earlier edits and adds none.
+  if (isLast && job.transcript.asksForSummary) return false;
+  const waits =
+    state.isStuck && state.spans.length > LARGE_WINDOW && state.tokens < state.tokensAfterCut * RETRY_GROWTH;
+  const isDue = point.reason !== undefined || (point.messages > job.context.since && !waits);
+  if (!isDue && !isLast) return true;
+
+  // After earlier cuts, the original history differs from what was last sent even if it fits.
+  const mustCut = earlierCuts.length > 0 || isTooLong(job, state, point);
+  const planned = isUnforced(point) ? point.planned : mustCut ? point.available : undefined;
+  const needsCut = planned !== undefined || isTooHeavy(job, state.bytes);
+  if (needsCut) cutAt(job, state, point, planned);
+  if (earlierCuts.length) state.cuts.splice(0, 1, ...earlierCuts, point.messages);
+  if (state.cuts.length && (isDue || needsCut)) quoteRecalled(job, state, freeTokens(job, state, point));
+  return isDue || !needsCut;
+}
+
+/** With `observe`, every request of the history is worked out and shown to it. */
+export function fold(job: Job, observe?: (point: RequestPoint) => void): Folded {
+  const cached = observe ? undefined : resume(job);
+  const schedule = cached?.schedule ?? new Schedule();
+  const { points } = schedule;
+  const known = points.length;
+  schedule.extend(job);
+  const first = observe
+    ? 0
+    : Math.max(
+        known,
+        points.findLastIndex((point) => point.reason),
+      );
+
+  let state = cached?.state ?? emptyState();
+  let mayGoOn = true;
+  for (let at = first; at < points.length; at++) {
+    const point = points[at];
+    const start = point.reason && afresh(job, points, at);
+    if (start) state = start.state;
+    arriveUpTo(job, state, points, at);
+    mayGoOn = settle(job, state, point, at === points.length - 1, start?.earlierCuts ?? []);
+    observe?.(observed(job, state, point.messages));
+    markSent(state, point);
+  }
+  if (mayGoOn) remember(job, { state, schedule });
+
+  const last = points.at(-1);
+  const free = last ? (state.cuts.length ? last.available - slackAt(job, state, last) : last.uncut) - state.tokens : 0;
+  return {
+    state,
+    untilCut: Math.min(free, schedule.untilStart),
+    isWorthColdCut: schedule.isWorthColdCut,
+    isBeyondBudget: Boolean(last?.isBeyondBudget),
+  };
 }

@@ -1,8 +1,11 @@
+import { resolveLimit } from '../counting/budget.ts';
 import { countHead, FRAME_TOKENS, firstRead, type HeadCount } from '../counting/counter.ts';
 import type { Part, Transcript } from '../formats/format.ts';
 import { readTranscript } from '../formats/read.ts';
 import { type Context, createContext, instrumentsFor, settingsFor } from '../history/context.ts';
+import type { LookUp } from '../history/look-up.ts';
 import { pinnedParts } from '../history/pins.ts';
+import { Text } from '../history/text.ts';
 import { type Grouping, groupMessages } from '../history/units.ts';
 import { type CompactOptions, checkCompactOptions } from '../options.ts';
 import { offersRecall } from '../text/markers.ts';
@@ -17,6 +20,12 @@ export interface Additions {
   reserve?(budget: number): number;
   /** A fenced summary to place after the note. It takes reserved room, and moves no cut. */
   readonly summary?: string;
+  /** Numbers of messages. The provider's cache had certainly expired for the first request that had so many. */
+  readonly coldAt?: readonly number[];
+  /** Where the budget cannot be met anyway, the history gets room to work in. */
+  readonly leavesRoom?: boolean;
+  /** The look-ups that the adapter has answered and the caller's history does not show, oldest first. */
+  readonly lookUps?: readonly LookUp[];
 }
 
 /** One request, read and checked, with all that is fixed for the length of a call. */
@@ -31,6 +40,17 @@ export interface Job extends Grouping {
   /** System text, tools and the request's own frame. */
   readonly headTokens: number;
   readonly summary: string | undefined;
+  readonly cutAt: readonly number[];
+  readonly coldAt: readonly number[];
+  readonly lookUps: readonly LookUp[];
+  /** The texts that `textOf` has given, by message and part. */
+  readonly texts: Text[][];
+}
+
+/** The text of a part. It is the same object each time, so that it is measured once. */
+export function textOf({ texts, transcript, context }: Job, message: number, index: number): Text {
+  texts[message] ??= transcript.messages[message].parts.map(({ text }) => new Text(text, context));
+  return texts[message][index] ?? new Text('', context);
 }
 
 export function createJob(tokenizer: Tokenizer, request: unknown, rawOptions: unknown, additions: Additions = {}): Job {
@@ -44,19 +64,25 @@ export function createJob(tokenizer: Tokenizer, request: unknown, rawOptions: un
     transcript,
     options,
     instruments.counter,
+    head,
     Boolean(additions.offersRecall) || offersRecall(head.toolsText),
   );
   const reserve = Math.ceil((settings.budget && additions.reserve?.(settings.budget)) ?? 0);
+  const ceiling = additions.leavesRoom ? resolveLimit('auto', transcript, instruments.counter, head) : undefined;
   return {
     request,
     ...grouping,
     tokenizer,
     options,
     transcript,
-    context: createContext(instruments, { ...settings, reserve }, transcript),
+    context: createContext(instruments, { ...settings, reserve, ceiling }, transcript),
     pinned: pinnedParts(transcript.messages, grouping, options),
     head,
     summary: additions.summary,
+    cutAt: options.cutAt ?? [],
+    coldAt: additions.coldAt ?? [],
+    lookUps: additions.lookUps ?? [],
+    texts: [],
     headTokens: head.system + head.tools + FRAME_TOKENS,
   };
 }

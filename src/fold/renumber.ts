@@ -7,12 +7,14 @@ import type { Compacted, MessageScore } from '../report.ts';
 export function optionsForPieces({ split }: Transcript, options: CompactOptions): CompactOptions {
   if (!split) return options;
   const { origins, originals } = split;
-  const { pin, since } = options;
+  const { pin, since, cutAt } = options;
+  const piecesIn = (count: number): number => origins.filter((origin) => origin < count).length;
   const pins = new Set(options.pins);
   return {
     ...options,
     pins: origins.flatMap((origin, piece) => (pins.has(origin) ? piece : [])),
-    since: since && origins.filter((origin) => origin < since).length,
+    since: since && piecesIn(since),
+    cutAt: cutAt?.filter((count) => count <= originals.length).map(piecesIn),
     pin: pin && ((piece) => pin({ ...piece, index: origins[piece.index], message: originals[origins[piece.index]] })),
   };
 }

@@ -1,13 +1,29 @@
 import { isExact } from '../counting/counter.ts';
 import { describeFloor, floorShares } from '../history/floor.ts';
-import type { Compacted } from '../report.ts';
+import type { Compacted, Floor } from '../report.ts';
 import { listEdits } from './edits.ts';
+import type { Folded } from './fold.ts';
 import type { Job } from './job.ts';
 import { NOTE_TOKENS } from './note.ts';
 import { Rendering } from './render.ts';
 import type { FoldState } from './state.ts';
 
-export function resultOf(job: Job, state: FoldState): Compacted<unknown> {
+/** The shares of a floor that will be in every later request too. */
+export const NEVER_CUT: readonly Floor['cause'][] = ['system', 'tools', 'pins'];
+
+function floorOf({ head, context }: Job, state: FoldState, tokens: number, budget: number, hasRoom: boolean): Floor {
+  const shares = floorShares(state, head, context.serverHeld);
+  if (!hasRoom) return describeFloor(shares, tokens, budget);
+  // The history was given room to work in, so it is not at its floor.
+  const fixed = [...shares].filter(([cause]) => NEVER_CUT.includes(cause));
+  return describeFloor(
+    new Map(fixed),
+    fixed.reduce((sum, [, share]) => sum + share, 0),
+    budget,
+  );
+}
+
+export function resultOf(job: Job, state: FoldState, outlook?: Omit<Folded, 'state'>): Compacted<unknown> {
   const { context, transcript, headTokens } = job;
   const budget = context.budget ?? Number.POSITIVE_INFINITY;
   const tokensBefore = state.tokensIn + headTokens;
@@ -28,8 +44,9 @@ export function resultOf(job: Job, state: FoldState): Compacted<unknown> {
       format: transcript.format.name,
       engine: context.kernels.name,
       ...(context.budget && { budget: context.budget }),
+      ...(context.budget && outlook && { nextCut: tokensAfter + Math.max(0, Math.floor(outlook.untilCut)) }),
       fits,
-      ...(!fits && { floor: describeFloor(floorShares(state, job.head, context.serverHeld), tokensAfter, budget) }),
+      ...(!fits && { floor: floorOf(job, state, tokensAfter, budget, Boolean(outlook?.isBeyondBudget)) }),
       tokensBefore,
       tokensAfter,
       exact: isExact(transcript, context.counter),

@@ -1,9 +1,9 @@
-import { resolveBudget } from '../counting/budget.ts';
-import { type Counter, createCounter } from '../counting/counter.ts';
+import { resolveLimit } from '../counting/budget.ts';
+import { type Counter, createCounter, type HeadCount } from '../counting/counter.ts';
 import type { Message, Transcript } from '../formats/format.ts';
 import { isObject } from '../formats/shape.ts';
 import { kernelsFor } from '../kernels/engines.ts';
-import { automaticKeep } from '../models/budget.ts';
+import { automaticKeep, type Pricing, pricingOf } from '../models/budget.ts';
 import type { CompactOptions } from '../options.ts';
 import type { PassName } from '../report.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
@@ -19,6 +19,10 @@ export interface Weights {
 /** All that steers a fold besides the messages, as plain data: equal settings and messages give equal output. */
 export interface Settings {
   readonly budget: number | undefined;
+  /** Given under an automatic budget, which also cuts where that lowers the bill. */
+  readonly pricing: Pricing | undefined;
+  /** How far a request may go beyond a budget that cannot be met. Without it, such a request is cut to its floor. */
+  readonly ceiling: number | undefined;
   readonly maxBytes: number | undefined;
   readonly since: number;
   readonly everyRequest: boolean;
@@ -75,19 +79,23 @@ export function settingsFor(
   transcript: Transcript,
   options: CompactOptions,
   counter: Counter,
+  head: HeadCount,
   canRecall: boolean,
 ): Settings {
   const { recency = 1, relevance = 0.5, utility = 0.5, redundancy = 1 } = options.weights ?? {};
-  const budget = options.budget && resolveBudget(options.budget, transcript, counter, options.clientLimit);
+  const budget = options.budget && resolveLimit(options.budget, transcript, counter, head, options.clientLimit);
+  const isAutomatic = options.budget === 'auto';
   return {
     budget,
+    pricing: isAutomatic ? pricingOf(counter.model, counter.modelTokens) : undefined,
+    ceiling: undefined,
     maxBytes: options.maxBytes,
     since: options.since ?? 0,
     everyRequest: options.everyRequest ?? false,
     goal: options.goal,
     notices: options.notices ?? [],
     disable: options.disable ?? [],
-    keep: options.keep ?? (budget && options.budget === 'auto' ? automaticKeep(budget) : defaultKeep(budget)),
+    keep: options.keep ?? (budget && isAutomatic ? automaticKeep(budget * counter.modelTokens) : defaultKeep(budget)),
     leastLedger: options.keep === undefined ? LEAST_LEDGER : 0,
     ledgerShare: options.ledgerShare ?? 0.95,
     recent: options.recent ?? 2,

@@ -9,37 +9,31 @@ export interface RequestSizes {
   readonly fixedTokens: number;
   /** The longest reply that the request allows, if it says. */
   readonly maxReply?: number;
-  /** The size at which the client compacts by itself, if it does. */
-  readonly clientLimit?: number;
 }
 
 /** The share of a limit that is used, since most counts are estimates. */
 const MARGIN = 0.95;
-/** A client adds the reply and its tools' results to the usage that it was told of, so its limit needs more room. */
-const CLIENT_MARGIN = 0.8;
 const FIXED_STEP = 16_384;
-/** However cheap a cut is, it loses detail. An automatic budget gives the history this much, where the window has it. */
-const LEAST_HISTORY = 128_000;
+/** However cheap a cut is, it loses detail. While the cache is warm, a shorter history than this is left alone. */
+const LEAST_HISTORY = 120_000;
+/** About what an automatic cut leaves besides the text that always stays. */
+const KEPT = 24_000;
 /** To stay under a price step, the history may be held to as little as this. */
 const LEAST_HISTORY_UNDER_SURCHARGE = 48_000;
 
-/** What an agent's history typically grows by with each request, in o200k tokens. */
-const GROWTH = 800;
-/** The share of the history that a cut typically leaves, and so writes to the cache again. */
-const LEFT_BY_CUT = 1 / 3;
-/** The most that the first cut should add to the bill of a conversation that ends right after it. */
-const ACCEPTED_LOSS = 0.05;
+/** What decides whether a cut pays. */
+export interface Pricing {
+  /** What it costs to read a token from the cache and to write one to it, as multiples of ordinary input. */
+  readonly read: number;
+  readonly write: number;
+  readonly leastHistory: number;
+}
 
-/**
- * The size of history from which a cut is a safe bet. A history that has grown to H has cost `write·H` to store and
- * `read·H²/(2·growth)` to read, and a cut costs `(write − read)·LEFT_BY_CUT·H`. This is the H at which the cut is
- * ACCEPTED_LOSS of the bill so far. Every later request then saves. Cheap reads and dear writes both put it off.
- */
-function historyWorthCutting({ cache, family, tokenScale }: Model): number {
-  // Claude's agents mostly buy the long lifetime. Following each request's markers would let the budget move.
+/** `modelTokens` is how many of the model's tokens each counted token stands for. */
+export function pricingOf({ cache, family }: Model, modelTokens: number): Pricing {
+  // Claude's agents mostly buy the long lifetime. Following each request's markers would let past cuts move.
   const write = family === 'claude' ? cache.longWrite : cache.write;
-  const requests = (2 * (((write - cache.read) * LEFT_BY_CUT) / ACCEPTED_LOSS - write)) / cache.read;
-  return Math.max(LEAST_HISTORY, requests * GROWTH * tokenScale || 0);
+  return { read: cache.read, write, leastHistory: Math.round(LEAST_HISTORY / modelTokens) };
 }
 
 /** The request's limit on its reply. One that takes up nearly all the window means "no limit". */
@@ -54,7 +48,7 @@ function largestInput(model: Model, usualReply: number, maxReply?: number): numb
   return Math.min(model.maxInput, model.window - (asked > usualReply ? Math.ceil(asked / step) * step : usualReply));
 }
 
-function automaticBudget(model: Model, { fixedTokens, maxReply, clientLimit }: RequestSizes): number {
+function automaticBudget(model: Model, { fixedTokens, maxReply }: RequestSizes): number {
   const step = Math.min(FIXED_STEP, model.window / 8);
   const fixed = Math.max(1, Math.ceil(fixedTokens / step)) * step;
   // Where the fixed part takes much of the window, the history and the reply share the rest.
@@ -63,17 +57,12 @@ function automaticBudget(model: Model, { fixedTokens, maxReply, clientLimit }: R
   const beforeSurcharge = model.surcharge?.above ?? 0;
   return Math.min(
     largestInput(model, usualReply, maxReply) * MARGIN,
-    (clientLimit ?? Number.POSITIVE_INFINITY) * CLIENT_MARGIN,
-    Math.round((fixed + historyWorthCutting(model)) / 1000) * 1000,
     beforeSurcharge - fixed >= LEAST_HISTORY_UNDER_SURCHARGE ? beforeSurcharge : Number.POSITIVE_INFINITY,
   );
 }
 
-/**
- * The default of the `keep` option under an automatic budget. Such a budget is large so that cuts come late, and writing
- * half of it to the cache again would undo that. With the text that always stays, this leaves about LEFT_BY_CUT.
- */
-export const automaticKeep = (budget: number): number => Math.min(0.5, Math.max(0.25, 32_000 / budget));
+/** The default of the `keep` option under an automatic budget, whose cuts go deep so that they come seldom. */
+export const automaticKeep = (budget: number): number => Math.min(0.5, KEPT / Math.min(budget, LEAST_HISTORY));
 
 /** In the model's own tokens. */
 export function budgetInTokens(budget: Exclude<Budget, number>, model: Model, sizes: RequestSizes): number {

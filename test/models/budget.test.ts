@@ -23,12 +23,6 @@ describe("'auto'", () => {
         }
   });
 
-  it('cuts later where reads are cheaper', () => {
-    const budgets = ['claude-opus-5', 'claude-opus-5-5', 'claude-fable-5-1'].map((model) => budgetOf({ model }));
-    expect(budgets[0]).toBeLessThan(budgets[1]);
-    expect(budgets[1]).toBeLessThan(budgets[2]);
-  });
-
   it('stays under a step in the price', () => expect(budgetOf({ model: 'claude-haiku-5-5' })).toBe(100_000));
 
   it.each(['claude-opus-5', 'claude-haiku-4-5', 'claude-haiku-5-5'])('leaves %s room beside many tools', (model) => {

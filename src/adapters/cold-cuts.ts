@@ -1,0 +1,99 @@
+// A cut costs nothing when the provider's cache holds none of the conversation: after a long pause, or on another
+// model. The history shows neither, so the adapter remembers when it last sent, and where it made such cuts.
+import * as v from 'valibot';
+import { certainExpiryMs } from '../billing/cache-expiry.ts';
+import { type Caching, cacheLifetimeMs, cachingOf } from '../billing/caching.ts';
+import { createCounter, modelOf } from '../counting/counter.ts';
+import type { Message } from '../formats/format.ts';
+import type { Section } from '../state/record.ts';
+import type { CompactedCall } from './compacting.ts';
+import type { Call, Middleware } from './send.ts';
+
+/** The latest request to each model, under that model's name. `keptMs` is absent if the cache may last for ever. */
+const SENT: Section<{ at: number; keptMs?: number }> = {
+  name: 'sent',
+  schema: v.object({ at: v.number(), keptMs: v.optional(v.number()) }),
+  most: 4,
+};
+/** Each entry marks the request that followed the messages which it is filed under. */
+const COLD_CUTS: Section<true> = { name: 'cold-cuts', schema: v.literal(true), most: 256 };
+
+/** No cut pays in a request of fewer tokens than this, or than a quarter of the budget, so nothing is noted of it. */
+const LEAST_NOTED = 20_000;
+/** Clients put their cache markers at the two ends of a request, within so many messages. */
+const MARKED_MESSAGES = 4;
+
+const modelName = ({ transcript, options }: Call): string => modelOf(transcript, options).name ?? '';
+
+/** How the request has the provider cache it, going by the markers on its head and on `messages`. */
+function cachingFor(call: Call, messages: readonly Message[]): Pick<Caching, 'lifetime' | 'assumesMarker'> {
+  const { transcript, tokenizer, options, settings } = call;
+  const found = cachingOf({ ...transcript, messages }, createCounter(tokenizer, transcript, options));
+  if (!found.assumesMarker || !settings.cacheMarkers) return found;
+  return { lifetime: settings.cacheMarkers === '1h' ? 'long' : 'short', assumesMarker: false };
+}
+
+const endsOf = (messages: readonly Message[]): Message[] =>
+  messages.filter((_, at) => at < MARKED_MESSAGES || at >= messages.length - MARKED_MESSAGES);
+
+const expiryMs = (call: Call, messages: readonly Message[]): number =>
+  certainExpiryMs(modelOf(call.transcript, call.options), cachingFor(call, messages));
+
+function isCertainlyCold(call: Call): boolean {
+  const { messages } = call.transcript;
+  const sent = call.record.read(SENT);
+  const latest = sent.at(-1);
+  if (!latest || messages.at(-1)?.role === 'model') return false;
+  // More than one turn of the model's since then means that another instance has sent requests of which we know nothing.
+  const since = messages.slice(latest.count);
+  if (since.filter(({ role }, at) => role === 'model' && since[at - 1]?.role !== 'model').length > 1) return false;
+  const toModel = sent.findLast(({ name }) => name === modelName(call))?.value;
+  if (!toModel) return true;
+  const idleMs = Date.now() - toModel.at;
+  return idleMs > (toModel.keptMs ?? Number.POSITIVE_INFINITY) && idleMs > expiryMs(call, messages);
+}
+
+/** The call with the points at which its cache was cold, this request's included. The fold weighs each. */
+export function withColdPoints(call: Call): Call {
+  const { record, options } = call;
+  if (options.budget !== 'auto') return call;
+  const counts = record.read(COLD_CUTS).map(({ count }) => count);
+  if (isCertainlyCold(call)) counts.push(record.settled);
+  // What follows the model's last turn may not be sent again in full, but its first message will be.
+  return { ...call, additions: { ...call.additions, coldAt: [...new Set(counts)].map((count) => count + 1) } };
+}
+
+/** Notes that a compacted call goes to the provider now. Look-ups and summaries keep the cache alive too. */
+export function noteSending(call: Call): void {
+  const { record, report, transcript, additions, purpose } = call;
+  if (!additions?.coldAt || !report?.budget || report.tokensBefore < Math.min(LEAST_NOTED, report.budget / 4)) return;
+  const isCut = purpose === 'reply' && report.cuts.at(-1) === transcript.messages.length;
+  if (isCut && additions.coldAt.includes(record.settled + 1)) record.write(COLD_CUTS, record.settled, true);
+  const name = modelName(call);
+  const last = record.read(SENT).findLast((entry) => entry.name === name)?.value;
+  const at = Date.now();
+  // Reading an entry renews it for the lifetime that it was written with, which may be longer than this request's.
+  const renewed = last?.keptMs && at - last.at <= last.keptMs ? last.keptMs : 0;
+  const keptMs = Math.max(renewed, expiryMs(call, endsOf(transcript.messages)));
+  record.write(SENT, record.settled, Number.isFinite(keptMs) ? { at, keptMs } : { at }, name);
+}
+
+/**
+ * The lifetime of the cache entry that a call writes, if the next request would be cut once that has run out. Only
+ * Claude's cache ends when it says that it will.
+ */
+export function coldCutAfterMs(call: CompactedCall): number | undefined {
+  const model = modelOf(call.transcript, call.options);
+  if (!call.isWorthColdCut || model.family !== 'claude') return undefined;
+  const { lifetime, assumesMarker } = cachingFor(call, endsOf(call.transcript.messages));
+  return assumesMarker ? undefined : cacheLifetimeMs(model, lifetime);
+}
+
+/** Goes before compaction. */
+export const cutWhenCold: Middleware = (call, next) => next(withColdPoints(call));
+
+/** Goes last, so that it sees every request. */
+export const noteCacheUse: Middleware = (call, next) => {
+  noteSending(call);
+  return next(call);
+};
