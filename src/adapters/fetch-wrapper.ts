@@ -1,12 +1,11 @@
 // The wrapper around `fetch`, on either tokenizer.
-import { JsonBody } from '../json/body.ts';
 import { encodeWhole } from '../json/encode.ts';
-import { Pages } from '../json/pages.ts';
 import { textOf } from '../json/stringify.ts';
+import type { EngineName } from '../kernels/kernels.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
 import { endpointOf } from './endpoints.ts';
-import { sendOverHttp } from './http.ts';
-import { type AdapterOptions, type AdapterSettings, checkCallback, settingsOf } from './options.ts';
+import { type RequestBody, sendOverHttp } from './http.ts';
+import { type AdapterOptions, checkCallback, settingsOf } from './options.ts';
 import { createPipeline } from './pipeline.ts';
 import { skip } from './reporting.ts';
 
@@ -20,32 +19,16 @@ export type CompactingFetchOptions = AdapterOptions & {
 /** Only the path and origin are read, so any base will do for a relative URL. */
 const ANY_BASE = 'http://localhost';
 
-/** Undoes a `content-encoding`, or throws an error that says why it cannot. */
-export type Decompress = (bytes: Uint8Array<ArrayBuffer>, encoding: string) => AsyncIterable<Uint8Array>;
-
-/** Gives nothing for a compressed body that cannot be read, and says why. */
-async function jsonOf(
+/** Reads a request's body, which `encoding` may have compressed. It throws an error that says why if it cannot. */
+export type BodyReader = (
   payload: string | Uint8Array<ArrayBuffer>,
-  headers: Headers,
-  settings: AdapterSettings,
-  decompress: Decompress,
-): Promise<JsonBody | undefined> {
-  const options = { engine: settings.options.engine };
-  const encoding = headers.get('content-encoding')?.toLowerCase() ?? 'identity';
-  if (encoding === 'identity' || typeof payload === 'string') return JsonBody.of(payload, options);
-  const pages = new Pages();
-  try {
-    for await (const chunk of decompress(payload, encoding)) pages.append(chunk);
-    return new JsonBody(pages, options);
-  } catch (error) {
-    skip(error, settings);
-    return undefined;
-  }
-}
+  encoding: string | undefined,
+  engine?: EngineName,
+) => Promise<RequestBody>;
 
 export function createFetch(
   tokenizer: Tokenizer,
-  decompress: Decompress,
+  readBody: BodyReader,
   { fetch: given, ...rest }: CompactingFetchOptions,
 ): Fetch {
   checkCallback('fetch', given);
@@ -67,7 +50,8 @@ export function createFetch(
       return send(input, init);
     }
     const payload = typeof body === 'string' ? body : new Uint8Array(await new Response(body).arrayBuffer());
-    const json = await jsonOf(payload, headers, settings, decompress);
+    const encoding = headers.get('content-encoding')?.toLowerCase().replace('identity', '') || undefined;
+    const json = await readBody(payload, encoding, settings.options.engine).catch((error) => skip(error, settings));
     if (!json) return send(input, { ...init, body: payload });
     // The `fetch` beneath gets text for text, as it may well read it.
     const write = typeof payload === 'string' ? textOf : encodeWhole;

@@ -1,7 +1,6 @@
 // A provider request as it travels over HTTP, for the fetch wrapper and the proxy.
 import type { Json } from '../formats/format.ts';
 import { objectAt, stringAt } from '../formats/shape.ts';
-import type { JsonBody } from '../json/body.ts';
 import { jsonPieces, type Piece } from '../json/stringify.ts';
 import { hash } from '../kernels/index.ts';
 import type { Endpoint } from './endpoints.ts';
@@ -14,10 +13,17 @@ import { REQUEST_ID, skip } from './reporting.ts';
 const DROP_BLOCK_BETA = 'thinking-binding-controls-2026-08-01';
 const CREDENTIALS = ['authorization', 'x-api-key', 'api-key', 'x-goog-api-key'];
 
+export interface RequestBody {
+  /** As it came. */
+  readonly bytes: Piece;
+  /** Throws if the body is not JSON. What is kept parsed for one `caller` is used for no other. */
+  parse(caller: string): unknown;
+}
+
 export interface HttpCall {
   readonly endpoint: Endpoint;
   readonly headers: Headers;
-  readonly body: JsonBody;
+  readonly body: RequestBody;
   readonly settings: AdapterSettings;
   /** Who asks, and where. A hash of the provider's key is added to it. */
   readonly scope: string;

@@ -1,6 +1,6 @@
 // How the events of a stream are written as bytes.
 import { createParser } from 'eventsource-parser';
-import { parseJson } from '../../json/parse.ts';
+import { recordSpans } from '../../json/spans.ts';
 import { stringifyJson } from '../../json/stringify.ts';
 import type { Json } from '../format.ts';
 import { isObject } from '../shape.ts';
@@ -15,7 +15,8 @@ export interface Framing {
 /** The object that a text holds, if it holds one. Its numbers keep their spelling when it is written again. */
 export function objectIn(text: string): Json | undefined {
   try {
-    const value = parseJson(text);
+    const value: unknown = JSON.parse(text);
+    recordSpans(text, value);
     return isObject(value) ? value : undefined;
   } catch {
     return undefined;
