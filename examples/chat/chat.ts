@@ -1,11 +1,14 @@
 // The conversation: storing it, compacting it and getting replies, in any number of tabs. It knows nothing of the page.
-import { ContextfoldError, indexedDbStore, openConversation } from 'contextfold/conversation/lite';
+import { indexedDbStore, openConversation } from 'contextfold/conversation/lite';
 import { del, get, set } from 'idb-keyval';
-import type { Message, Model } from './model.ts';
+import * as drafts from './drafts.ts';
+import { type Ending, type Message, type Model, Unreachable } from './model.ts';
 import * as outbox from './outbox.ts';
 import { describeRequest, type SentRequest } from './sent-request.ts';
 
 const ID = 'contextfold-example-chat';
+/** The lock that pinning and preparing take, since both change what the next request holds. */
+const VIEW = `${ID}:view`;
 const LAST_REQUEST = `${ID}:last-request`;
 
 export interface ChatState {
@@ -26,27 +29,35 @@ export interface ChatOptions {
   onChange(): void;
   /** The reply so far, from whichever tab is getting it. */
   onDraft(text: string): void;
+  /** Some tab has stored a reply or deleted the conversation, so earlier errors no longer hold. */
+  onSuccess(): void;
+  /** Work that this tab took over from a closed one has failed. */
+  onError(error: unknown): void;
 }
 
 export interface Chat {
   read(): Promise<ChatState>;
   /** Throws at once if the message could not be saved. The promise is for the reply. */
   send(text: string): Promise<void>;
-  /** Asks again for a reply to the last message. */
+  /** Asks again for a reply to the user's last message, in the place of an incomplete one if there is one. */
   retry(): Promise<void>;
   /** Finishes what a reload interrupted. */
   resume(): Promise<void>;
   /** Ends the reply that is being written, in any tab, and keeps what has arrived. */
   stop(): void;
   setPinned(index: number, isPinned: boolean): Promise<void>;
-  /** Adds ready-made messages, and compacts as if the last user message among them had been sent. */
+  /** Adds ready-made messages. No request is made. */
   addMessages(make: (length: number) => Message[]): Promise<void>;
   delete(): Promise<void>;
 }
 
-export function openChat({ settings, onChange, onDraft }: ChatOptions): Chat {
+export function openChat({ settings, onChange, onDraft, onSuccess, onError }: ChatOptions): Chat {
   const conversation = openConversation({ store: indexedDbStore(ID) });
   const otherTabs = new BroadcastChannel(ID);
+  /** Each tab holds a lock of its own name for as long as it is open. */
+  const thisTab = crypto.randomUUID();
+  void navigator.locks.request(thisTab, () => new Promise(() => {}));
+  const watchedTabs = new Set<string>([thisTab]);
   let reply: AbortController | undefined;
 
   const history = async (): Promise<Message[]> => (await conversation.history()) as unknown as Message[];
@@ -67,29 +78,55 @@ export function openChat({ settings, onChange, onDraft }: ChatOptions): Chat {
     otherTabs.postMessage({ type: 'draft', text });
   }
 
+  function succeeded(): void {
+    onSuccess();
+    otherTabs.postMessage({ type: 'success' });
+  }
+
   /** The messages to send next. `prepare` compacts the conversation first if it is near the budget. */
-  async function nextRequest(signal?: AbortSignal): Promise<Message[]> {
+  async function nextRequest(signal: AbortSignal): Promise<Message[]> {
     const { budget } = settings();
-    const prepared = await conversation.prepare<{ messages: Message[] }>({ budget, signal });
+    const prepared = await navigator.locks.request(VIEW, () =>
+      conversation.prepare<{ messages: Message[] }>({ budget, signal }),
+    );
     await set(LAST_REQUEST, describeRequest(prepared, await history(), budget));
     changed();
     return prepared.body.messages;
   }
 
-  async function answer(): Promise<void> {
+  async function storeReply(content: string, ending?: Ending): Promise<void> {
+    await conversation.append([{ role: 'assistant', content, ending }]);
+    drafts.remove('reply');
+    succeeded();
+  }
+
+  async function answer(question: string): Promise<void> {
     reply = new AbortController();
     const { signal } = reply;
+    const [{ length }, earlierRequest] = await Promise.all([conversation.status(), get(LAST_REQUEST)]);
     let content = '';
+    let ending: Ending | undefined;
     try {
       for await (const piece of settings().model(await nextRequest(signal), signal)) {
-        content += piece;
+        content += piece.content;
+        ending ??= piece.ending;
+        drafts.save('reply', { index: length - 1, question, content });
         showDraft(content);
       }
-      if (!content.trim()) throw new Error('The model sent an empty reply.');
+      if (!content.trim()) throw new Error(`The model sent an empty reply${ending ? ` (${ending})` : ''}.`);
     } catch (error) {
+      if (error instanceof Unreachable && !signal.aborted) await set(LAST_REQUEST, earlierRequest);
       if (!signal.aborted) throw error;
+      ending = 'stopped';
     }
-    if (content.trim()) await conversation.append([{ role: 'assistant', content }]);
+    if (content.trim()) await storeReply(content, ending);
+  }
+
+  /** Stores what had arrived of a reply when the page was reloaded, if its message still waits for one. */
+  async function storeInterrupted({ index, question, content }: drafts.Drafts['reply']): Promise<void> {
+    const isAwaited = (await conversation.status()).length === index + 1 && (await unanswered()) === question;
+    if (isAwaited && content.trim()) await storeReply(content, 'interrupted');
+    else drafts.remove('reply');
   }
 
   /** Moves the outbox into the conversation, and tells whether that leaves a new message to answer. */
@@ -98,6 +135,8 @@ export function openChat({ settings, onChange, onDraft }: ChatOptions): Chat {
     for (let [entry] = outbox.list(); entry; [entry] = outbox.list()) {
       if (entry.type === 'delete') {
         await Promise.all([conversation.delete(), del(LAST_REQUEST)]);
+        drafts.remove('reply');
+        succeeded();
       } else if (hasNewMessage || entry.text !== (await unanswered())) {
         // With a key, an append that is repeated after a reload adds nothing.
         await conversation.append([{ role: 'user', content: entry.text }], { key: entry.id });
@@ -122,16 +161,27 @@ export function openChat({ settings, onChange, onDraft }: ChatOptions): Chat {
     }
   }
 
-  const catchUp = (isRetry = false): Promise<void> =>
-    inTurn(async () => {
-      const wantsReply = (await emptyOutbox()) || isRetry;
-      if (wantsReply && (await unanswered())) await answer();
-    });
+  async function catchUp(isRetry = false): Promise<void> {
+    const wantsReply = (await emptyOutbox()) || isRetry;
+    const question = await unanswered();
+    if (wantsReply && question) await answer(question);
+  }
+
+  /** Waits for each other tab that has something in the outbox to close, and then sends what it has left there. */
+  function watchOutbox(): void {
+    for (const { tab } of outbox.list()) {
+      if (watchedTabs.has(tab)) continue;
+      watchedTabs.add(tab);
+      const takeOver = () => outbox.list().some((entry) => entry.tab === tab) && inTurn(catchUp);
+      navigator.locks.request(tab, takeOver).catch(onError);
+    }
+    onChange();
+  }
 
   function submit(change: outbox.Change): Promise<void> {
-    outbox.add(change);
+    outbox.add(change, thisTab);
     changed();
-    return catchUp();
+    return inTurn(catchUp);
   }
 
   let isWatching = false;
@@ -158,17 +208,6 @@ export function openChat({ settings, onChange, onDraft }: ChatOptions): Chat {
       : { history: [], pins: [], waiting, isBusy };
   }
 
-  /** A message that has been compacted away cannot be pinned, so compactions are undone until it is back. */
-  async function pin(index: number): Promise<void> {
-    try {
-      await conversation.pin(index);
-    } catch (error) {
-      if (!ContextfoldError.is(error) || error.code !== 'conflict') throw error;
-      await conversation.undo();
-      await pin(index);
-    }
-  }
-
   function stop(): void {
     reply?.abort();
     otherTabs.postMessage({ type: 'stop' });
@@ -177,30 +216,35 @@ export function openChat({ settings, onChange, onDraft }: ChatOptions): Chat {
   otherTabs.addEventListener('message', ({ data }) => {
     if (data.type === 'stop') reply?.abort();
     else if (data.type === 'draft') onDraft(data.text);
+    else if (data.type === 'success') onSuccess();
     else onChange();
   });
-  addEventListener('storage', onChange);
+  addEventListener('storage', watchOutbox);
 
   return {
     read,
     stop,
     send: (text) => submit({ type: 'send', text }),
-    retry: () => catchUp(true),
+    retry: () =>
+      inTurn(async () => {
+        const messages = await history();
+        if (messages.at(-1)?.ending) await conversation.rewind(messages.length - 1);
+        await catchUp(true);
+      }),
     async resume() {
-      onChange();
-      if (outbox.list().length > 0) await catchUp();
+      const interrupted = drafts.load('reply');
+      const stored = interrupted && inTurn(() => storeInterrupted(interrupted));
+      watchOutbox();
+      await stored;
     },
     async setPinned(index, isPinned) {
-      await (isPinned ? pin(index) : conversation.unpin(index));
+      await navigator.locks.request(VIEW, () => (isPinned ? conversation.pin(index) : conversation.unpin(index)));
       changed();
     },
     addMessages: (make) =>
       inTurn(async () => {
-        const messages = make((await conversation.status()).length);
-        const asked = messages.findLastIndex(({ role }) => role === 'user') + 1;
-        await conversation.append(messages.slice(0, asked));
-        await nextRequest();
-        await conversation.append(messages.slice(asked));
+        await conversation.append(make((await conversation.status()).length));
+        succeeded();
       }),
     delete() {
       stop();

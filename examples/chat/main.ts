@@ -1,15 +1,26 @@
+import { ContextfoldError } from 'contextfold/conversation/lite';
 import { openChat } from './chat.ts';
-import { byId, draw, drawDraft, drawError, scrollToEnd } from './page.ts';
+import * as drafts from './drafts.ts';
+import { byId, draw, drawDraft, drawError, scroller } from './page.ts';
 import { loadSettings, modelOf, settingsDialog } from './settings.ts';
 import { sampleTurn } from './stand-in.ts';
 
 const text = byId<HTMLTextAreaElement>('text');
-const showError = (error: Error): void => drawError(error.message);
+const clearError = (): void => drawError('');
 let latestRead = 0;
+
+/** Contextfold says what it was doing when a store failed, and the cause says why. */
+function showError(error: unknown): void {
+  const { message, cause } = error as Partial<Error>;
+  const isExplained = ContextfoldError.is(error) && cause instanceof Error;
+  drawError(isExplained ? `${message}: ${cause.message || cause.name}` : message || String(error));
+}
 
 const chat = openChat({
   settings: () => ({ model: modelOf(loadSettings()), budget: loadSettings().budget }),
   onDraft: drawDraft,
+  onSuccess: clearError,
+  onError: showError,
   onChange() {
     // Reads can finish out of order, and only the latest may be drawn.
     const read = ++latestRead;
@@ -19,11 +30,11 @@ const chat = openChat({
 
 /** Runs what the user asked for, and shows why if it fails. */
 async function act(action: () => unknown): Promise<void> {
-  drawError('');
+  clearError();
   try {
     await action();
   } catch (error) {
-    showError(error as Error);
+    showError(error);
   }
 }
 
@@ -44,10 +55,12 @@ byId('composer').addEventListener('submit', (event) => {
     const replied = chat.send(text.value);
     // This is not reached if the message could not be saved, so it stays in the box.
     text.value = '';
-    scrollToEnd();
+    drafts.remove('message');
+    scroller.toEnd();
     return replied;
   });
 });
+text.addEventListener('input', () => drafts.save('message', text.value));
 text.addEventListener('keydown', (event) => {
   // While composing Chinese or Japanese, Enter picks a character.
   if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
@@ -69,4 +82,5 @@ onClick('fill', () =>
 
 addEventListener('storage', showModel);
 showModel();
+text.value ||= drafts.load('message') ?? '';
 void act(chat.resume);

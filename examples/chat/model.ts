@@ -1,12 +1,20 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 
+/** Why a reply is incomplete: the user stopped it, the page was reloaded, or the server ended it early. */
+export type Ending = 'stopped' | 'interrupted' | 'length' | 'content_filter';
+
 export interface Message {
   readonly role: string;
   readonly content: string;
+  /** For the page alone. It is stored with the message, and not sent. */
+  readonly ending?: Ending;
 }
 
 /** Yields a reply piece by piece, and throws if it could not be finished. */
-export type Model = (messages: readonly Message[], signal: AbortSignal) => AsyncIterable<string>;
+export type Model = (messages: readonly Message[], signal: AbortSignal) => AsyncIterable<Omit<Message, 'role'>>;
+
+/** No request got to the server. */
+export class Unreachable extends Error {}
 
 export interface Endpoint {
   /** What comes before `/chat/completions`, such as `http://localhost:11434/v1`. */
@@ -26,11 +34,35 @@ function alternating(messages: readonly Message[]): Message[] {
   return joined;
 }
 
-async function refusal(response: Response): Promise<Error> {
-  const body = await response.json().catch(() => undefined);
-  const reason = body?.error?.message ?? body?.error ?? body?.message ?? response.statusText;
-  return new Error(`The server answered ${response.status}: ${reason}`);
+const LONGEST_REASON = 500;
+
+function parsed(text: string) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
 }
+
+const textsIn = (value: unknown): unknown[] =>
+  typeof value === 'object' && value ? Object.values(value).flatMap(textsIn) : typeof value === 'string' ? [value] : [];
+
+/** Servers give their reasons in many shapes, so this shows every text in one. */
+function reasonIn(body: unknown): string {
+  const reason = textsIn(body).join('; ').replace(/\s+/g, ' ').trim() || JSON.stringify(body || undefined) || '';
+  return reason.length > LONGEST_REASON ? `${reason.slice(0, LONGEST_REASON)}…` : reason;
+}
+
+async function reasonOf(response: Response): Promise<string> {
+  const text = await response.text().catch(() => '');
+  const isPage = response.headers.get('content-type')?.includes('html');
+  const body = isPage ? new DOMParser().parseFromString(text, 'text/html').body.textContent : parsed(text);
+  return reasonIn(body) || response.statusText;
+}
+
+/** A few servers send a list of blocks in the place of text. */
+const textOf = (content?: string | { text?: string }[] | null): string =>
+  Array.isArray(content) ? content.map(({ text }) => text).join('') : (content ?? '');
 
 /** Streams from any server that speaks OpenAI's Chat Completions. */
 export function openAiModel({ baseUrl, model, apiKey }: Endpoint): Model {
@@ -45,11 +77,13 @@ export function openAiModel({ baseUrl, model, apiKey }: Endpoint): Model {
       signal,
     }).catch((cause) => {
       const advice = `Check the address, and that the server allows requests from ${location.origin} (CORS).`;
-      throw new Error(`Could not reach ${url.origin}. ${advice}`, { cause });
+      throw new Unreachable(`Could not reach ${url.origin}. ${advice}`, { cause });
     });
-    if (!response.ok || !response.body) throw await refusal(response);
+    if (!response.ok || !response.body)
+      throw new Error(`The server answered ${response.status}: ${await reasonOf(response)}`);
     if (/json|html/.test(response.headers.get('content-type') ?? '')) {
-      throw new Error(`${url.origin}${url.pathname} did not answer with a stream. Check the address.`);
+      const said = await reasonOf(response);
+      throw new Error(`${url.origin}${url.pathname} did not answer with a stream. Check the address. It said: ${said}`);
     }
 
     const events = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
@@ -59,10 +93,14 @@ export function openAiModel({ baseUrl, model, apiKey }: Endpoint): Model {
       const { value: event } = await reader.read().catch(() => ({ value: undefined }));
       if (event?.data === '[DONE]' || (!event && isFinished)) return;
       if (!event) throw new Error('The connection ended before the reply did.');
-      const { choices, error } = JSON.parse(event.data || '{}');
-      if (error) throw new Error(`The server reported: ${error.message ?? error}`);
-      isFinished ||= Boolean(choices?.[0]?.finish_reason);
-      yield choices?.[0]?.delta?.content ?? '';
+      const data = parsed(event.data || '{}');
+      if (typeof data === 'string' || data.error || event.event === 'error') {
+        throw new Error(`The server reported: ${reasonIn(data.error ?? data)}`);
+      }
+      const { delta, finish_reason: reason } = data.choices?.[0] ?? {};
+      isFinished ||= Boolean(reason);
+      const ending = reason === 'length' || reason === 'content_filter' ? reason : undefined;
+      yield { content: textOf(delta?.content ?? delta?.refusal), ending };
     }
   };
 }

@@ -2,7 +2,8 @@
 // noted in localStorage, which is written at once, and is crossed off when the conversation has taken it.
 
 export type Change = { readonly type: 'send'; readonly text: string } | { readonly type: 'delete' };
-export type Entry = Change & { readonly id: string; readonly order: number };
+/** `tab` names the tab that asked for the change. */
+export type Entry = Change & { readonly id: string; readonly tab: string; readonly order: number };
 
 // Each entry has a key of its own, so that two tabs cannot overwrite each other's.
 const PREFIX = 'chat-outbox:';
@@ -15,8 +16,8 @@ export function list(): Entry[] {
     .sort((a, b) => a.order - b.order);
 }
 
-export function add(change: Change): void {
-  const entry: Entry = { ...change, id: crypto.randomUUID(), order: (list().at(-1)?.order ?? 0) + 1 };
+export function add(change: Change, tab: string): void {
+  const entry: Entry = { ...change, tab, id: crypto.randomUUID(), order: (list().at(-1)?.order ?? 0) + 1 };
   localStorage.setItem(PREFIX + entry.id, JSON.stringify(entry));
 }
 

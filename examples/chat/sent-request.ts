@@ -22,18 +22,19 @@ export function describeRequest(
   history: readonly Message[],
   budget: number,
 ): SentRequest {
-  const { body, sources, shortened, recalled, summary = '', tokens, floor } = prepared;
+  const { body, sources, shortened, recalled, tokens, floor } = prepared;
   const sent = new Set(sources);
-  const allText = withoutSpaces(body.messages.map(({ content }) => content).join(''));
-  // The default summary is made of quotations, on lines such as "m12 user: I am allergic to walnuts."
-  const quotations = Map.groupBy(summary.matchAll(/^m(\d+) [^:]+: (.*)$/gm), ([, index]) => Number(index));
+  const text = body.messages.map(({ content }) => content).join('\n');
+  // The default summary and chat memory quote on lines such as "m12 user: I am allergic to walnuts."
+  const quotations = Map.groupBy(text.matchAll(/^m(\d+) .*?: (.*(?:\n {2}.*)*)/gm), ([, index]) => Number(index));
 
   const fates = history.map(({ content }, index): Fate => {
-    if (recalled.includes(index)) return allText.includes(withoutSpaces(content)) ? 'recalled' : 'partly-recalled';
+    const quoted = quotations.get(index)?.map(([, , words]) => words);
+    const isInFull = withoutSpaces(quoted?.join('') ?? '').includes(withoutSpaces(content));
+    if (recalled.includes(index)) return isInFull ? 'recalled' : 'partly-recalled';
     if (sent.has(index)) return shortened.includes(index) ? 'shortened' : 'whole';
-    const quoted = quotations.get(index)?.map(([, , text]) => text);
     if (!quoted) return 'left-out';
-    return withoutSpaces(quoted.join('')) === withoutSpaces(content) ? 'quoted' : 'partly-quoted';
+    return isInFull ? 'quoted' : 'partly-quoted';
   });
   return { messages: body.messages, tokens, budget, excess: floor?.message, fates };
 }

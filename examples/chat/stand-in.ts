@@ -1,31 +1,52 @@
 // What lets the example run with no model. Your own app needs none of it.
 import type { Message, Model } from './model.ts';
 
-const wordsOf = (text: string): Set<string> => new Set(text.toLowerCase().match(/[\p{L}\p{N}]{4,}/gu));
+const SCRIPTED = 'This reply is scripted.';
+const LONGEST_QUOTE = 300;
+/** Words count as the same if they begin with this many of the same letters, as "allergy" and "allergic" do. */
+const STEM_LENGTH = 5;
+/** Contextfold's own lines are in brackets or tags, and a quotation begins with a label such as "m12 user: ". */
+const ADDED = /^\s*(\[.*\]|<.*>)$|^\s*m\d+ .*?: /gm;
 
-/** The line of a request that has the rarest words in common with what the user has just said. */
-function closestLine(messages: readonly Message[]): string | undefined {
-  const lines = messages.filter(({ role }) => role === 'user').flatMap(({ content }) => content.trim().split('\n'));
+const split = (text: string, granularity: 'word' | 'sentence'): Intl.SegmentData[] => [
+  ...new Intl.Segmenter(undefined, { granularity }).segment(text),
+];
+const stemOf = (word: string): string => word.toLowerCase().slice(0, STEM_LENGTH);
+const wordsOf = (text: string): string[] =>
+  split(text, 'word').flatMap(({ segment, isWordLike }) => (isWordLike ? segment : []));
+
+/** The statement in a request that has the most in common with the user's last words. Long and rare words count most. */
+function closestStatement(messages: readonly Message[]): string | undefined {
   // Recalled turns follow the user's own words, in the same message.
-  const [question] = (messages.at(-1)?.content ?? '').trim().split('\n');
-  const candidates = lines
-    .filter((line) => line !== question)
-    .map((line) => ({ line, words: wordsOf(line), score: 0 }));
-  for (const word of wordsOf(question)) {
-    const holders = candidates.filter(({ words }) => words.has(word));
-    for (const holder of holders) holder.score += 1 / holders.length;
+  const [question] = (messages.at(-1)?.content ?? '').split('\n[contextfold');
+  const said = messages.map(({ content }) => content.replace(ADDED, '')).join('\n');
+  const lines = said.split('\n').filter((line) => !line.includes(SCRIPTED));
+  const sentences = new Set(lines.flatMap((line) => split(line, 'sentence')).map(({ segment }) => segment.trim()));
+  const statements = [...sentences]
+    .filter((text) => !/[?？:]$/.test(text) && !question.includes(text))
+    .map((text) => ({ text, stems: new Set(wordsOf(text).map(stemOf)), score: 0 }));
+  for (const word of new Set(wordsOf(question))) {
+    const holders = statements.filter(({ stems }) => stems.has(stemOf(word)));
+    for (const holder of holders) holder.score += word.length * Math.log(1 + statements.length / holders.length);
   }
-  return candidates.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score)[0]?.line;
+  return statements.filter(({ score }) => score > 0).sort((a, b) => b.score - a.score)[0]?.text;
+}
+
+function shortened(text: string): string {
+  const end = split(text, 'word').find(({ index }) => index >= LONGEST_QUOTE)?.index;
+  return end ? `${text.slice(0, end)}…` : text;
 }
 
 /** Takes the place of a model. It can only quote its request, which shows what a model would have had to go on. */
 export const standIn: Model = async function* (messages, signal) {
-  const line = closestLine(messages)?.slice(0, 300);
-  const reply = `This reply is scripted. ${line ? `The closest thing in my request is: “${line}”` : 'Nothing earlier in my request bears on that.'}`;
-  for (const word of reply.split(/(?<= )/)) {
+  const statement = closestStatement(messages);
+  const finding = statement
+    ? `The closest thing in my request is: “${shortened(statement)}”`
+    : 'Nothing earlier in my request bears on that.';
+  for (const content of `${SCRIPTED} ${finding}`.split(/(?<= )/)) {
     await new Promise((resolve) => setTimeout(resolve, 10));
     signal.throwIfAborted();
-    yield word;
+    yield { content };
   }
 };
 

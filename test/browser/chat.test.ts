@@ -1,37 +1,11 @@
-import { describe, expect, inject, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { useBrowser } from './browser.ts';
-import { configure, say, texts } from './chat-page.ts';
+import { addTwentyTurns, anotherTab, chatIn, configure, count, say, shown, texts, visible } from './chat-page.ts';
 import { modelServer } from './model-server.ts';
 
 const open = useBrowser();
-const url = `${inject('site')}/chat/`;
+const { openChat, connected } = chatIn(open);
 const SCRIPTED = expect.stringMatching(/^This reply is scripted/);
-
-const count = (page) => expect.poll(() => page.locator('#messages li').count());
-const shown = (page, selector) => expect.poll(() => page.textContent(selector));
-const visible = (page, selector) => expect.poll(() => page.isVisible(selector));
-const rows = (page) =>
-  page.$$eval('#messages li', (items) =>
-    items.map((item) => ({ fate: item.dataset.fate, text: item.querySelector('.text').textContent })),
-  );
-
-async function connected(fields = {}, options?) {
-  const [page, server] = await Promise.all([open(url, options), modelServer()]);
-  await configure(page, { baseUrl: server.url, model: 'small', ...fields });
-  return { page, server };
-}
-
-async function anotherTab(page) {
-  const tab = await page.context().newPage();
-  await tab.goto(url);
-  return tab;
-}
-
-async function addTwentyTurns(page) {
-  await page.click('#fill');
-  await page.click('#fill');
-  await count(page).toBe(40);
-}
 
 /** Runs `action` in the page, and reloads before anything that it started can finish. */
 const reloadAfter = (page, action) =>
@@ -39,7 +13,7 @@ const reloadAfter = (page, action) =>
 
 describe('sending', () => {
   it('answers with no model, keeps line breaks, shows markup as text, and remembers it all', async () => {
-    const page = await open(url);
+    const page = await openChat();
     await page.fill('#text', '<b>Hello</b>\n\n  indented');
     await page.press('#text', 'Shift+Enter');
     await page.keyboard.type('end');
@@ -51,7 +25,7 @@ describe('sending', () => {
   });
 
   it('keeps a message, once, however soon the page is reloaded', async () => {
-    const page = await open(url);
+    const page = await openChat();
     const sent = Array.from({ length: 8 }, (_, i) => `Message ${i}`);
     for (const text of sent) {
       await page.fill('#text', text);
@@ -61,7 +35,7 @@ describe('sending', () => {
   });
 
   it('leaves a message in the box if it cannot be saved', async () => {
-    const page = await open(url);
+    const page = await openChat();
     await page.evaluate(() => {
       Storage.prototype.setItem = () => {
         throw new DOMException('The quota has been exceeded.', 'QuotaExceededError');
@@ -115,7 +89,15 @@ describe('sending', () => {
     const { page, server } = await connected();
     const failures = [
       [(call) => call.json(401, { error: { message: 'Wrong key' } }), '401: Wrong key'],
-      [(call) => call.json(200, {}), 'did not answer with a stream'],
+      [(call) => call.json(400, [{ error: { code: 400, message: 'In a list' } }]), '400: In a list'],
+      [(call) => call.json(422, { detail: [{ msg: 'Field required' }] }), '422: Field required'],
+      [(call) => call.json(429, { error: { code: 'over_quota' } }), '429: over_quota'],
+      [(call) => call.json(500, { error: { code: 7 } }), '500: {"error":{"code":7}}'],
+      [(call) => call.text(503, 'text/plain', 'Loading the model'), '503: Loading the model'],
+      [(call) => call.text(502, 'text/html', '<h1>No <b>upstream</b></h1>'), '502: No upstream'],
+      [(call) => call.json(200, { error: 'No such model' }), 'Check the address. It said: No such model'],
+      [(call) => call.event({ error: { type: 'server_error' } }), 'reported: server_error'],
+      [(call) => call.write('data: Out of memory\n\n'), 'reported: Out of memory'],
       [(call) => call.event({ error: { message: 'Overloaded' } }), 'Overloaded'],
       [(call) => call.finish(), 'empty reply'],
       [(call) => [call.say('Half'), call.response.end()], 'ended before the reply did'],
@@ -132,6 +114,66 @@ describe('sending', () => {
     await shown(page, '#error').toContain('Could not reach');
   });
 
+  it('takes an error down once a later reply has come, in this tab or another', async () => {
+    const { page, server } = await connected();
+    await say(page, 'One');
+    const first = await server.next();
+    await say(page, 'Two');
+    first.json(500, { error: 'Down' });
+    await shown(page, '#error').toContain('Down');
+    (await server.next()).finish('Both');
+    await visible(page, '#error').toBe(false);
+
+    await say(page, 'Three');
+    (await server.next()).json(500, { error: 'Down again' });
+    await shown(page, '#error').toContain('Down again');
+    await (await anotherTab(page)).click('#retry');
+    (await server.next()).finish('Up');
+    await visible(page, '#error').toBe(false);
+  });
+
+  it('marks a reply that was stopped, cut off or interrupted, for good, and offers another in its place', async () => {
+    const { page, server } = await connected();
+    const endWith = (reason) => (call) => {
+      call.event({ choices: [{ delta: {}, finish_reason: reason }] });
+      call.response.end();
+    };
+    const endings = [
+      [() => page.click('#stop'), 'you stopped'],
+      [endWith('length'), 'length limit'],
+      [endWith('content_filter'), 'content filter'],
+      [() => page.reload(), 'interrupted'],
+    ];
+    await say(page, 'Hello');
+    for (const [round, [end, label]] of endings.entries()) {
+      const call = await server.next();
+      expect(call.body.messages).toEqual([{ role: 'user', content: 'Hello' }]);
+      call.say(`Half ${round}`);
+      await shown(page, '#draft').toBe(`Half ${round}`);
+      await end(call);
+      await shown(page, '[data-role="assistant"] .ending').toContain(label);
+      await page.reload();
+      await texts(page).toEqual(['Hello', `Half ${round}`]);
+      await shown(page, '[data-role="assistant"] .ending').toContain(label);
+      await (label === 'interrupted' ? say(page, 'Go on') : page.click('#retry'));
+    }
+    const call = await server.next();
+    expect(call.body.messages[1]).toEqual({ role: 'assistant', content: 'Half 3' });
+    call.finish('Whole');
+    await count(page).toBe(4);
+    expect([await page.textContent('li:last-child .ending'), await page.isVisible('#retry')]).toEqual(['', false]);
+  });
+
+  it('keeps what is typed through a reload, until it is sent', async () => {
+    const page = await openChat();
+    await page.fill('#text', 'Half a\nthought');
+    await page.reload();
+    expect(await page.inputValue('#text')).toBe('Half a\nthought');
+    await page.press('#text', 'Enter');
+    await page.reload();
+    expect(await page.inputValue('#text')).toBe('');
+  });
+
   it('takes a whole endpoint URL, and gives a key to no other server', async () => {
     const { page } = await connected({ apiKey: 'for-the-first' });
     const second = await modelServer();
@@ -140,85 +182,6 @@ describe('sending', () => {
     const { path, headers } = await second.next();
     expect([path, headers.authorization]).toEqual(['/v1/chat/completions', undefined]);
     expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain('for-the-first');
-  });
-});
-
-describe('what the model was sent', () => {
-  it('labels each message as the request that the server got has it', async () => {
-    const { page, server } = await connected();
-    await addTwentyTurns(page);
-    await say(page, 'When do we reach Reims?');
-    const call = await server.next();
-    call.finish('Let me see.');
-    await count(page).toBe(42);
-
-    const request = call.body.messages.map(({ content }) => content).join('\n');
-    const labelled = (await rows(page)).slice(0, -1);
-    for (const { fate, text } of labelled) {
-      if (fate === 'whole' || fate === 'recalled') expect(request).toContain(text);
-      else expect(request).not.toContain(text);
-    }
-    const ofFate = (fate) => labelled.filter((row) => row.fate === fate);
-    expect(ofFate('left-out').length).toBeGreaterThan(5);
-    expect(ofFate('recalled')).toContainEqual({ fate: 'recalled', text: expect.stringContaining('reach Reims at') });
-    // Each sample message opens with a sentence of its own.
-    const isOpened = ({ text }) => request.includes(text.slice(0, text.indexOf('.')));
-    expect(ofFate('left-out').filter(isOpened)).toEqual([]);
-    expect(request).toContain('allergic to walnuts');
-    expect(labelled.find(({ text }) => text.includes('walnuts')).fate).not.toBe('left-out');
-    expect(await page.textContent('#status')).toMatch(/about \d{3} tokens, within the budget of 1,000/);
-  });
-
-  it('tells a shortened reply from a whole one, and a rule that is quoted in full from one that has left', async () => {
-    const { page, server } = await connected({ budget: '800' });
-    const rule = 'Never use emoji.';
-    const long = (turn) => `Here is answer ${turn}.\n\n${'It goes on at some length about the matter. '.repeat(25)}`;
-    const seen = new Set();
-    for (let turn = 0; turn < 14 && seen.size < 2; turn++) {
-      await say(
-        page,
-        turn === 1 ? rule : `Always tell me about topic ${turn}, and take care to explain all of its history.`,
-      );
-      const call = await server.next();
-      call.finish(long(turn));
-      await count(page).toBe(2 * turn + 2);
-      const sent = call.body.messages.map(({ content }) => content);
-      for (const { fate, text } of (await rows(page)).slice(0, -1)) {
-        const isCutShort = sent.some((content) => content.length < text.length && text.startsWith(content.trim()));
-        if (!fate.endsWith('recalled')) expect(fate === 'shortened', text).toBe(isCutShort);
-        if (text === rule) expect(['whole', 'quoted', 'recalled'].includes(fate)).toBe(sent.join().includes(rule));
-        if (fate === 'shortened' || fate === 'quoted') seen.add(fate);
-      }
-    }
-    expect([...seen].sort()).toEqual(['quoted', 'shortened']);
-  });
-
-  it('follows its own welcome: the stand-in finds a turn that had left', async () => {
-    const page = await open(url);
-    const question = await page.textContent('#welcome i');
-    await addTwentyTurns(page);
-    await say(page, question);
-    await count(page).toBe(42);
-    expect((await rows(page)).at(-1).text).toContain('we reach Reims at 11:30');
-  });
-
-  it('says so when a request is over the budget', async () => {
-    const page = await open(url);
-    await say(page, 'Many words make a long message. '.repeat(700));
-    await shown(page, '#status').toMatch(/about \d,\d{3} tokens, over the budget of 1,000/);
-    expect(await page.isVisible('#excess')).toBe(true);
-  });
-
-  it('sends a pinned message whole, even one that had already left', async () => {
-    const { page, server } = await connected();
-    await addTwentyTurns(page);
-    const index = (await rows(page)).findIndex(({ fate }, i) => fate === 'left-out' && i % 2 === 0);
-    const item = page.locator('#messages li').nth(index);
-    await item.locator('button').click();
-    await expect.poll(() => item.locator('button').textContent()).toBe('Pinned');
-    await say(page, 'Thanks');
-    expect(JSON.stringify((await server.next()).body)).toContain(await item.locator('.text').textContent());
-    await expect.poll(() => item.getAttribute('data-fate')).toBe('whole');
   });
 });
 
@@ -241,14 +204,28 @@ describe('tabs and reloads', () => {
     await visible(other, '#retry').toBe(true);
   });
 
+  it('sends a message that was queued in a tab which then closed', async () => {
+    const { page, server } = await connected();
+    await say(page, 'One');
+    const first = await server.next();
+    const other = await anotherTab(page);
+    await say(other, 'Two');
+    await texts(page).toEqual(['One', 'Two']);
+    await other.close();
+    first.finish('Uno');
+    (await server.next()).finish('Dos');
+    await texts(page).toEqual(['One', 'Uno', 'Two', 'Dos']);
+    expect(server.calls).toHaveLength(2);
+  });
+
   it('answers without waiting out a compaction that a reload cut off', async () => {
-    const page = await open(url);
-    await configure(page, { budget: '600' });
+    const page = await openChat();
+    await addTwentyTurns(page);
     // Reloads as soon as the record that starts a compaction has been committed, and lets nothing more be written.
     await page.evaluate(() => {
       const { add } = IDBObjectStore.prototype;
       IDBObjectStore.prototype.add = function (record, key) {
-        if (record.includes('compaction/start')) {
+        if (String(record).includes('compaction/start')) {
           this.transaction.addEventListener('complete', () => {
             IDBObjectStore.prototype.get = () => new EventTarget();
             location.reload();
@@ -257,10 +234,10 @@ describe('tabs and reloads', () => {
         return add.call(this, record, key);
       };
     });
-    await Promise.all([page.waitForEvent('load'), page.click('#fill')]);
+    await Promise.all([page.waitForEvent('load'), say(page, 'Hello')]);
     await page.click('#retry');
     // The poll gives up before a lease of 30 seconds would lapse.
-    await count(page).toBe(20);
+    await count(page).toBe(42);
   });
 
   it('stays deleted after a reload at once, with a reply on its way', async () => {
@@ -275,7 +252,7 @@ describe('tabs and reloads', () => {
   });
 
   it('shows a change in another tab, a deletion too', async () => {
-    const page = await open(url);
+    const page = await openChat();
     const other = await anotherTab(page);
     await say(other, 'From one');
     await count(page).toBe(2);
@@ -286,24 +263,4 @@ describe('tabs and reloads', () => {
     await count(page).toBe(0);
     expect(await page.isVisible('#last-request')).toBe(false);
   });
-});
-
-it('leaves a reader who has scrolled up in place, announces only the reply, and fits a phone', async () => {
-  const { page, server } = await connected({}, { viewport: { width: 340, height: 640 } });
-  const fromEnd = () => page.$eval('#scroller', (box) => box.scrollHeight - box.scrollTop - box.clientHeight);
-  await addTwentyTurns(page);
-  await say(page, `More ${'x'.repeat(200)}`);
-  const call = await server.next();
-  call.say('A line\n'.repeat(10));
-  await shown(page, '#draft').toContain('A line');
-  expect(await fromEnd()).toBeLessThan(2);
-
-  await page.$eval('#scroller', (box) => box.scrollTo(0, 100));
-  const first = await page.$('#messages li');
-  call.finish('The end');
-  await count(page).toBe(42);
-  expect(await page.$eval('#scroller', (box) => box.scrollTop)).toBe(100);
-  expect(await first.evaluate((item) => item.isConnected)).toBe(true);
-  expect(await page.locator('[aria-live]').allTextContents()).toEqual([`${'A line\n'.repeat(10)}The end`]);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(340);
 });

@@ -22,8 +22,8 @@ function callOf(request, body, response) {
       call.event({ choices: [{ delta: { content }, finish_reason: 'stop' }] });
       response.end('data: [DONE]\n\n');
     },
-    json: (status, value) =>
-      response.writeHead(status, { ...CORS, 'content-type': 'application/json' }).end(JSON.stringify(value)),
+    text: (status, type, text) => response.writeHead(status, { ...CORS, 'content-type': type }).end(text),
+    json: (status, value) => call.text(status, 'application/json', JSON.stringify(value)),
   };
   return call;
 }
