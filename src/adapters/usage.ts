@@ -2,9 +2,9 @@
 import type { Json } from '../formats/format.ts';
 import type { StreamEvent } from '../formats/replies/events.ts';
 import { isObject } from '../formats/shape.ts';
-import type { Usage } from '../models/prices.ts';
-import { readUsage } from '../models/usage.ts';
-import { type Middleware, type Tally, watched } from './send.ts';
+import { addUsage, type Iteration, readIterations, readUsage } from '../models/usage.ts';
+import type { Tally } from './hooks.ts';
+import { type Middleware, watched } from './send.ts';
 
 /** The usage fields in a whole reply or in one event. Ollama's and the AI SDK's are given OpenAI's names. */
 function usageFieldsIn(value: Json): unknown {
@@ -18,23 +18,27 @@ function usageFieldsIn(value: Json): unknown {
     prompt_tokens_details: { cached_tokens: cacheRead, cache_write_tokens: cacheWrite },
     completion_tokens: (usage.outputTokens as Json | undefined)?.total,
     cache_creation: (usage.raw as Json | undefined)?.cache_creation,
+    cacheDetails: (usage.raw as Json | undefined)?.cacheDetails,
   };
 }
 
-export function addUsage(a: Usage, b: Usage): Usage {
-  const sum = { ...a };
-  for (const key of Object.keys(b) as (keyof Usage)[]) sum[key] = (a[key] ?? 0) + (b[key] ?? 0);
-  return sum;
-}
+export { addUsage };
+
+export type NotedRequest = Tally['requests'][number] & {
+  /** The parts of `usage`, where it has more than one. */
+  iterations?: Iteration[];
+};
 
 /** A stream states its usage bit by bit, and a later count replaces an earlier one. */
-function noteIn(entry: Tally['requests'][number]): (value: StreamEvent) => void {
+function noteIn(entry: NotedRequest): (value: StreamEvent) => void {
   const fields: Json = {};
   return (value) => {
     const stated = typeof value !== 'string' && usageFieldsIn(value);
     if (!isObject(stated)) return;
     for (const [name, count] of Object.entries(stated)) fields[name] = count ?? fields[name];
     entry.usage = readUsage(fields);
+    const iterations = readIterations(fields);
+    if (iterations.length > 1) entry.iterations = iterations;
   };
 }
 
