@@ -3,7 +3,7 @@ import { markersOf } from '../formats/cache-markers.ts';
 import type { FormatName, Json, Transcript } from '../formats/format.ts';
 import { providerFields } from '../formats/guards.ts';
 import { readTranscript } from '../formats/read.ts';
-import { objectsIn } from '../formats/shape.ts';
+import { fieldsOf, objectsIn } from '../formats/shape.ts';
 import { modelFor } from '../models/model.ts';
 import type { Middleware } from './send.ts';
 
@@ -12,11 +12,17 @@ const UNMARKED: Json = { content: 'text' };
 /** For each format, a message that carries a marker, from which the format can copy it to another. */
 const MARKED: Partial<Record<FormatName, (control: Json) => Json>> = {
   anthropic: (control) => ({ content: [{ cache_control: control }] }),
+  // Gateways such as LiteLLM and OpenRouter pass on Anthropic's marker from a part of a message.
+  'openai-chat': (control) => ({ content: [{ cache_control: control }] }),
+  'bedrock-converse': ({ ttl }) => ({ content: [{ cachePoint: { type: 'default', ...(ttl === '1h' && { ttl }) } }] }),
   'ai-sdk': (control) => ({ providerOptions: { anthropic: { cacheControl: control } } }),
 };
 
 function hasMarker(body: Json, { format, messages }: Transcript): boolean {
-  const holders = [body, ...objectsIn(body.tools), ...objectsIn(body.system)];
+  const holders = [
+    body,
+    ...[body.tools, fieldsOf(body.toolConfig).tools, body.system].flatMap((list) => objectsIn(list)),
+  ];
   if (Object.keys(markersOf([...holders, ...holders.map(providerFields)])).length) return true;
   return messages.some(({ raw }) => format.carryCacheMarker?.(raw, UNMARKED) !== UNMARKED);
 }
