@@ -78,7 +78,7 @@ export function describeSweep({ rows, recommended }: Sweep, replays: readonly Re
     ]),
     '',
     recommended === 'auto'
-      ? 'Recommended: --budget auto. Cutting earlier would save less than 5% of the bill.'
+      ? 'Recommended: --budget auto. A fixed budget would save little more.'
       : `Recommended: --budget ${recommended}, the largest that gives three quarters of the best saving.`,
     '"Dearer" counts the conversations that cost over 5% more than without Contextfold, and "Over budget" counts requests.',
     ...assumptions(replays, inMoney),

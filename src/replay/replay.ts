@@ -1,4 +1,5 @@
 import { clientLimitOf } from '../billing/baseline.ts';
+import { certainExpiryMs } from '../billing/cache-expiry.ts';
 import { type CacheLifetime, type Caching, cachingOf } from '../billing/caching.ts';
 import { billBothWays, type RecordedRequest, type SummaryRequest } from '../billing/recorded.ts';
 import { countFixedPart } from '../counting/count-request.ts';
@@ -6,7 +7,7 @@ import { FRAME_TOKENS } from '../counting/counter.ts';
 import { compactWith } from '../fold/compact.ts';
 import { fold, type RequestPoint } from '../fold/fold.ts';
 import { type Additions, createJob, type Job } from '../fold/job.ts';
-import type { Json } from '../formats/format.ts';
+import type { Json, Transcript } from '../formats/format.ts';
 import { REPLY_FORMATS } from '../formats/replies/replies.ts';
 import { type PricedModel, withPrices } from '../models/prices.ts';
 import type { CompactOptions } from '../options.ts';
@@ -26,8 +27,11 @@ export const DEFAULT_BUDGET = 'auto';
 interface Logged {
   /** When each of the request's messages was complete, in milliseconds. Without them the cache never expires. */
   readonly times?: readonly number[];
-  /** The tokens of the system text and tools that the log leaves out. They count in both bills, and not in the budget. */
-  readonly unloggedTokens?: number;
+  /**
+   * The input that the first request was billed. What that has over the logged request is taken for system text and
+   * tools that the log leaves out. They count in both bills, and not in the budget.
+   */
+  readonly firstBilledTokens?: number;
   /** In place of the lifetime that the request's cache markers ask for. */
   readonly cacheLifetime?: CacheLifetime;
 }
@@ -64,7 +68,7 @@ export interface Replay {
 
 /** The options with which the command line and the playground replay a recording: its own, then the user's. */
 export function replayOptionsFor(
-  { times, unloggedTokens, cacheLifetime }: Logged,
+  { times, firstBilledTokens, cacheLifetime }: Logged,
   given: ReplayOptions = {},
 ): ReplayOptions {
   return {
@@ -72,7 +76,7 @@ export function replayOptionsFor(
     budget: given.budget ?? DEFAULT_BUDGET,
     cacheLifetime: given.cacheLifetime ?? cacheLifetime,
     times,
-    unloggedTokens,
+    firstBilledTokens,
   };
 }
 
@@ -125,6 +129,14 @@ function totalsOf(steps: readonly ReplayStep[], { prices }: PricedModel): Totals
   };
 }
 
+/** The message counts of the requests that came more than `expiryMs` after the one before. */
+function coldPoints({ messages }: Transcript, times: readonly number[], expiryMs: number): number[] {
+  const counts = messages.flatMap(({ role }, at) =>
+    role !== 'model' && (messages[at + 1]?.role ?? 'model') === 'model' ? at + 1 : [],
+  );
+  return counts.filter((count, index) => index > 0 && times[count - 1] - times[counts[index - 1] - 1] > expiryMs);
+}
+
 /** How an adapter would compact the conversation, and what it would add to each request from the first cut on. */
 interface Adapted {
   readonly job: Job;
@@ -136,7 +148,7 @@ interface Adapted {
 }
 
 function adapt(request: unknown, replayOptions: ReplayOptions): Adapted {
-  const { times, unloggedTokens, cacheLifetime, summarise, ...given } = replayOptions;
+  const { times, firstBilledTokens, cacheLifetime, summarise, ...given } = replayOptions;
   const options = { ...given, everyRequest: true };
   const plain = createJob(o200k, request, options);
   const { budget, counter } = plain.context;
@@ -144,7 +156,11 @@ function adapt(request: unknown, replayOptions: ReplayOptions): Adapted {
   const caching = { ...found, lifetime: cacheLifetime ?? found.lifetime };
   const toolTokens = recallToolTokens(plain);
   const summaryTokens = summarise && budget ? summaryReserve(budget) : 0;
+  // A log that shows the lifetime was made with markers, though it leaves them out.
+  const expiryMs = certainExpiryMs(counter.model, { ...caching, assumesMarker: found.assumesMarker && !cacheLifetime });
   const additions = {
+    coldAt: times && coldPoints(plain.transcript, times, expiryMs),
+    leavesRoom: true,
     offersRecall: toolTokens > 0,
     reserve: (tokens: number): number => summaryTokens + (toolTokens ? recallReserve(tokens) : 0),
   };
@@ -156,12 +172,13 @@ function adapt(request: unknown, replayOptions: ReplayOptions): Adapted {
  * adapter. Compaction already walks through every earlier request, so watching one walk is enough.
  */
 export function replay(request: unknown, replayOptions: ReplayOptions, onProgress?: Progress): Replay {
-  const { times, unloggedTokens = 0, modelInfo } = replayOptions;
+  const { times, firstBilledTokens = 0, modelInfo } = replayOptions;
   const { job, caching, toolTokens, summaryTokens } = adapt(request, replayOptions);
   const { transcript, context } = job;
   const model = { ...withPrices(context.counter.model, modelInfo), name: replayOptions.model ?? transcript.model };
 
   const points = requestsOf(job, onProgress);
+  const unloggedTokens = Math.max(0, firstBilledTokens - (points[0]?.tokensBefore ?? 0));
   const firstCut = points.findIndex((point) => point.cut);
   const sentAt = points.map(({ messages }) => times?.[messages - 1] ?? 0);
   const requests = points.map(({ tokensBefore, tokensAfter, cut }, index): RecordedRequest => {

@@ -54,7 +54,9 @@ function recommend(rows: readonly SweepRow[]): SweptBudget {
   const leastOver = Math.min(...fixed.map(({ totals }) => totals.overBudget));
   const workable = fixed.filter(({ totals }) => totals.overBudget === leastOver);
   const best = Math.max(0, ...workable.map(saving));
-  return (best >= LEAST_SAVING && workable.findLast((row) => saving(row) >= best * ENOUGH_OF_BEST)?.budget) || 'auto';
+  // The automatic budget comes last, so it is chosen wherever it saves enough.
+  const candidates = rows.filter((row) => row.budget === 'auto' || workable.includes(row));
+  return (best >= LEAST_SAVING && candidates.findLast((row) => saving(row) >= best * ENOUGH_OF_BEST)?.budget) || 'auto';
 }
 
 /** Adds up conversations at the budgets that all of them were replayed at, up to the first that cuts none. */

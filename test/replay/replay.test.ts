@@ -1,8 +1,10 @@
 import { describe, expect, it } from 'vitest';
-import { compact, countRequest } from '../../src/index.ts';
+import { compactWith } from '../../src/fold/compact.ts';
+import { countRequest } from '../../src/index.ts';
 import { lastRequestOf, replay } from '../../src/replay/replay.ts';
 import { replayAtEachBudget, sweepOf } from '../../src/replay/sweep.ts';
 import { summaryReserve } from '../../src/summaries/size.ts';
+import { o200k } from '../../src/tokens/o200k.ts';
 import { sampleConversation } from '../../web/playground/sample.ts';
 
 describe.each([
@@ -22,7 +24,12 @@ describe.each([
     let previous = [];
     for (const step of steps.filter(({ messages }) => messages > (options.since ?? 0))) {
       const request = { ...sample, messages: sample.messages.slice(0, step.messages) };
-      const { body, report } = compact(request, { ...options, everyRequest: true, recall: false });
+      const { body, report } = compactWith(
+        o200k,
+        request,
+        { ...options, everyRequest: true, recall: false },
+        { leavesRoom: true },
+      );
       expect(step).toMatchObject({
         tokensBefore: report.tokensBefore,
         tokensAfter: report.tokensAfter,
@@ -136,7 +143,7 @@ describe('the client alone', () => {
   });
 
   it('costs the same as with Contextfold where nothing is cut, whatever its limit', () => {
-    const { totals } = replay(turns(61), { budget: 100_000, clientLimit: 3000 });
+    const { totals } = replay(turns(61), { clientLimit: 3000 });
     expect(totals.billAfter).toBe(totals.billBefore);
   });
 });
