@@ -2,6 +2,7 @@
 // half a reply for a whole one. So what can wait is read to its end first, and elsewhere a break is announced.
 import type { Context } from 'hono';
 import { ContextfoldError } from '../errors.ts';
+import { announcingBreak } from './broken-replies.ts';
 import type { AppEnv } from './env.ts';
 import { holdUntilSent, reserve } from './memory.ts';
 
@@ -10,36 +11,31 @@ type Reader = ReadableStreamDefaultReader<Uint8Array>;
 /** A download with no stated length is read this far before its reply begins. */
 const READ_AHEAD_BYTES = 64 * 2 ** 20;
 const RESERVE_STEP = 2 ** 18;
-const BROKEN = {
-  type: 'error',
-  error: { type: 'api_error', code: 'upstream', message: "the provider's stream broke" },
-};
-/** The error event that SDKs know. After JSON or JSON Lines, it is text that no parser takes. */
-const NOTICE = `\n\nevent: error\ndata: ${JSON.stringify(BROKEN)}\n\n`;
-/** Gemini's SDKs skip that event, and fail on the bare JSON with which Gemini itself breaks off. */
-const GEMINI_NOTICE = JSON.stringify({ error: { code: 502, status: 'UNAVAILABLE', message: BROKEN.error.message } });
 
-/** Gives what was read ahead and then the rest. With a `length`, a client sees by itself that bytes are missing. */
+/** Gives what was read ahead, and then the rest. */
+async function* chunksOf(reader: Reader, ahead: Uint8Array[]): AsyncGenerator<Uint8Array, void> {
+  for (;;) {
+    const chunk = ahead.shift() ?? (await reader.read()).value;
+    if (!chunk) return;
+    yield chunk;
+  }
+}
+
 function relayed(
   reader: Reader,
-  ahead: Uint8Array[],
+  chunks: AsyncGenerator<Uint8Array, void>,
   length: number | undefined,
-  notice: string,
   onEnd: () => void,
 ): ReadableStream {
-  let isAnnounced = length !== undefined;
   let sent = 0;
-  function announce(error: unknown): { value: Uint8Array } {
-    onEnd();
-    if (isAnnounced) throw error;
-    isAnnounced = true;
-    return { value: new TextEncoder().encode(notice) };
-  }
   const source = {
     expectedLength: length,
     async pull(controller: ReadableStreamDefaultController): Promise<void> {
-      const chunk = ahead.shift() ?? (await reader.read().catch(announce)).value;
-      sent += chunk?.length ?? 0;
+      const { value: chunk } = await chunks.next().catch((error) => {
+        onEnd();
+        throw error;
+      });
+      sent += chunk ? chunk.length : 0;
       if (!chunk || sent === length) onEnd();
       if (chunk) controller.enqueue(chunk);
       else controller.close();
@@ -81,8 +77,11 @@ export async function relayReply(c: Context<AppEnv>, { body, status }: Response,
   const reader = body.getReader();
   const ahead: Uint8Array[] = [];
   let length = headers.has('content-length') ? Number(headers.get('content-length')) : undefined;
-  if (length === undefined && canWait(c, headers.get('content-type') ?? '')) length = await readAhead(c, reader, ahead);
+  const type = headers.get('content-type') ?? '';
+  if (length === undefined && canWait(c, type)) length = await readAhead(c, reader, ahead);
   if (length !== undefined) headers.set('content-length', String(length));
-  const notice = /generateContent$/i.test(c.req.path) ? GEMINI_NOTICE : NOTICE;
-  return new Response(relayed(reader, ahead, length, notice, holdUntilSent(c)), { status, headers });
+  const chunks = chunksOf(reader, ahead);
+  // With a length, a client sees by itself that bytes are missing.
+  const announced = length === undefined ? announcingBreak(chunks, type, c.req.path) : chunks;
+  return new Response(relayed(reader, announced, length, holdUntilSent(c)), { status, headers });
 }
