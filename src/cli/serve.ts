@@ -12,8 +12,17 @@ function portNumber(text = ''): number {
 const flags: Flags = {
   port: {
     value: 'N',
-    help: `The port on 127.0.0.1. ${DEFAULT_PORT} by default; 0 takes any free one.`,
+    help: `The port. ${DEFAULT_PORT} by default; 0 takes any free one.`,
     read: (uses) => portNumber(uses.at(-1)),
+  },
+  host: {
+    value: 'ADDRESS',
+    help: 'The address to listen on, such as 0.0.0.0. 127.0.0.1 by default. Any but loopback needs keys to be set.',
+  },
+  modelAlias: {
+    value: 'ALIAS=MODEL',
+    help: "The model that a gateway's name stands for, or its window in tokens. Repeatable.",
+    read: (uses) => uses.join(' '),
   },
   upstream: {
     value: 'NAME=URL',
@@ -25,8 +34,8 @@ const flags: Flags = {
 };
 
 export const serveCommand: ServerCommand = {
-  usage: 'serve [--port N]',
-  summary: 'Run the HTTP API, the proxy, the playground and the stats page on this machine.',
+  usage: 'serve [--port N] [--host ADDRESS]',
+  summary: 'Run the HTTP API, the proxy, the playground and the stats page, for yourself or a team.',
   flags,
   notes: "The Worker's other settings are read from CONTEXTFOLD_* environment variables.",
   async start(args) {

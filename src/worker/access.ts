@@ -1,20 +1,18 @@
 // Who may call: keys, browser origins and the rate limit.
 import type { Context, MiddlewareHandler } from 'hono';
 import { cors } from 'hono/cors';
-import { sha256 } from 'hono/utils/crypto';
 import { ContextfoldError } from '../errors.ts';
 import { type AppEnv, listOf } from './env.ts';
 import { firstKey } from './key-history.ts';
+import { digest, keysOf } from './keys.ts';
 
 export const KEY_HEADER = 'x-contextfold-key';
 
 /** Returns a name for the caller, which decides whose conversations they see, or nothing to refuse them. */
 export type Authenticate = (c: Context<AppEnv>) => string | undefined | Promise<string | undefined>;
 
-const digest = async (text: string): Promise<string> => (await sha256(text)) as string;
-
 export async function authenticateByKey(c: Context<AppEnv>): Promise<string> {
-  const keys = listOf(c.env?.CONTEXTFOLD_KEYS);
+  const keys = keysOf(c.env);
   if (!keys.length) {
     const message = 'this Worker has no key yet; set one with `npx wrangler secret put CONTEXTFOLD_KEYS`';
     throw new ContextfoldError('not_configured', message);
@@ -22,8 +20,11 @@ export async function authenticateByKey(c: Context<AppEnv>): Promise<string> {
   const key = c.req.header(KEY_HEADER);
   if (!key) throw new ContextfoldError('unauthorized', `send this Worker's key in the ${KEY_HEADER} header`);
   // How long a comparison of digests takes says nothing about the key.
-  const [given, ...known] = await Promise.all([key, ...keys].map(digest));
+  const [given, ...known] = await Promise.all([key, ...keys.map((each) => each.key)].map(digest));
   if (!known.includes(given)) throw new ContextfoldError('unauthorized', `the key in ${KEY_HEADER} is not known`);
+  const { name, isOperator } = keys[known.indexOf(given)];
+  c.var.log.caller = name;
+  c.set('isOperator', isOperator);
   return firstKey(key, c.env.CONTEXTFOLD_KEY_HISTORY);
 }
 

@@ -1,6 +1,8 @@
 import { type Context, Hono } from 'hono';
 import * as v from 'valibot';
+import { createPipeline, type Pipeline } from '../adapters/pipeline.ts';
 import { ContextfoldError } from '../errors.ts';
+import { o200k } from '../tokens/o200k.ts';
 import { type Authenticate, admit, allowOrigins, authenticateByKey } from './access.ts';
 import { compactionRoutes } from './compaction.ts';
 import { conversationRoutes } from './conversations/index.ts';
@@ -23,6 +25,8 @@ export interface AppOptions {
   readonly log?: (line: string) => void;
   /** Where stats are kept, in place of the Durable Objects that are bound as `STATS`. */
   readonly stats?: StatsStore;
+  /** @internal Takes each request of the proxy to the provider. `wrap` watches requests through it. */
+  readonly pipeline?: Pipeline;
 }
 
 const health = describe({ summary: 'Check that the Worker is up', reply: v.object({ ok: v.boolean() }), open: true });
@@ -37,7 +41,8 @@ export function noRoute(c: Context<AppEnv>): Response {
  * @example
  * app.route('/contextfold', createApp());
  */
-export function createApp({ authenticate = authenticateByKey, log, stats }: AppOptions = {}): Hono<AppEnv> {
+export function createApp(options: AppOptions = {}): Hono<AppEnv> {
+  const { authenticate = authenticateByKey, log, stats, pipeline = createPipeline(o200k) } = options;
   const statsOf: StatsOf = (c) => stats ?? (c.env?.STATS && durableStats(c.env.STATS));
   const app = new Hono<AppEnv>().onError(handleError).notFound(noRoute);
   app.get('/health', health, (c) => c.json({ ok: true }));
@@ -51,7 +56,7 @@ export function createApp({ authenticate = authenticateByKey, log, stats }: AppO
   app.route('/v1', compactionRoutes);
   app.route('/v1/conversations', conversationRoutes);
   app.route('/v1/stats', statsRoutes(statsOf));
-  app.route('/', proxyRoutes(statsOf));
+  app.route('/', proxyRoutes({ pipeline, statsOf }));
 
   const wrongMethod = errorBody(new ContextfoldError('invalid_request', 'this route takes a POST with a JSON body'));
   for (const path of stateless) app.all(path, (c) => c.json(wrongMethod, 405, { allow: 'POST' }));

@@ -2,16 +2,18 @@
 import type { Context } from 'hono';
 import { ContextfoldError } from '../errors.ts';
 import { allowedOrigins, authenticateByKey, KEY_HEADER } from './access.ts';
-import { type AppEnv, listOf } from './env.ts';
+import type { AppEnv } from './env.ts';
+import { keysOf } from './keys.ts';
 
-const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
+/** Whether a host, as a URL or the Host header gives it, can only be this machine. */
+export const isLoopback = (host: string): boolean => /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/i.test(host);
 
 /** Listening on loopback keeps other machines out, but not the pages that are open in the user's browser. */
 export function authenticateLocally(c: Context<AppEnv>): string | Promise<string> {
-  if (listOf(c.env.CONTEXTFOLD_KEYS).length) return authenticateByKey(c);
+  if (keysOf(c.env).length) return authenticateByKey(c);
   // A page whose name was rebound to this address still sends that name.
   const host = c.req.header('host') ?? '';
-  if (!LOOPBACK.test(host)) {
+  if (!isLoopback(host)) {
     throw new ContextfoldError('unauthorized', 'with no CONTEXTFOLD_KEYS set, only localhost and 127.0.0.1 are served');
   }
   // A form or an image needs no preflight. Browsers name the page in Origin, or at least say that it is another's.

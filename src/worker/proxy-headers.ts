@@ -1,5 +1,5 @@
 // Which headers cross the proxy. Providers add headers all the time, so all pass except those named here.
-import type { AdapterReport } from '../adapters/reporting.ts';
+import type { AdapterReport } from '../adapters/hooks.ts';
 
 const HOP_BY_HOP = /^(connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|expect)$/;
 /** Ours, this site's cookies, and what the platform says about the caller. `cf-aig-` is for Cloudflare's AI Gateway. */
@@ -29,18 +29,15 @@ export function headersForClient(headers: Headers): Headers {
   return kept;
 }
 
-export function reportHeaders({
-  tokensBefore,
-  tokensAfter,
-  fits,
-  recovered,
-  observed,
-}: AdapterReport): Record<string, string> {
+export function reportHeaders(report: AdapterReport, isModelUnknown = false): Record<string, string> {
+  const { tokensBefore, tokensAfter, budget, fits, recovered, observed } = report;
   return {
     'x-contextfold-tokens-before': String(tokensBefore),
     'x-contextfold-tokens-after': String(tokensAfter),
     'x-contextfold-tokens-saved': String(tokensBefore - tokensAfter),
     'x-contextfold-fits': String(fits),
+    ...(budget && { 'x-contextfold-budget': String(budget) }),
+    ...(isModelUnknown && { 'x-contextfold-unknown-model': 'true' }),
     ...(observed && { 'x-contextfold-observed': 'true' }),
     ...(recovered && { 'x-contextfold-recovered': recovered }),
   };

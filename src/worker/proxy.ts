@@ -5,19 +5,18 @@ import { compressionOf } from '../adapters/decompress.ts';
 import { type Endpoint, endpointOf } from '../adapters/endpoints.ts';
 import { sendOverHttp } from '../adapters/http.ts';
 import { splitOptions } from '../adapters/options.ts';
-import { createPipeline, type Pipeline } from '../adapters/pipeline.ts';
-import type { AdapterReport } from '../adapters/reporting.ts';
+import type { Pipeline } from '../adapters/pipeline.ts';
 import { ContextfoldError } from '../errors.ts';
-import { o200k } from '../tokens/o200k.ts';
 import { readBody } from './body.ts';
 import { describe } from './describe.ts';
 import type { AppEnv } from './env.ts';
 import { errorBody } from './errors.ts';
+import { withModelAliases } from './model-aliases.ts';
 import { headersForClient, headersForProvider, reportHeaders } from './proxy-headers.ts';
 import { proxyOptions, takeOptions } from './proxy-options.ts';
 import { relayReply } from './proxy-reply.ts';
 import { outgoing, passesUnread, refuseAsTooLong } from './proxy-request.ts';
-import { record } from './stats/record.ts';
+import { RequestStats } from './stats/record.ts';
 import type { StatsOf } from './stats/routes.ts';
 import { boundSummaryStore } from './summaries.ts';
 import { PROXY_PATHS, type Upstream, upstreamOf } from './upstreams.ts';
@@ -69,18 +68,15 @@ async function compactAndForward(
   const { signal } = c.req.raw;
   const headers = headersForProvider(c.req.raw.headers);
   if (compressionOf(headers)) headers.delete('content-encoding');
-  let onReport: (report: AdapterReport | undefined) => void = () => {};
-  const lastReport = new Promise<AdapterReport | undefined>((resolve) => {
-    onReport = resolve;
-  });
-  const { response, report } = await sendOverHttp(pipeline, {
+  const stats = new RequestStats(c, statsOf(c), options);
+  const { response, report } = await sendOverHttp(withModelAliases(stats.metering(pipeline), c.env), {
     endpoint,
     headers,
     settings: {
       summaryStore: boundSummaryStore(c.env),
       ...splitOptions({
         ...options,
-        onReport,
+        onReport: stats.onReport,
         onSkip(error) {
           if (error.code === 'too_deep' || error.code === 'too_large') throw error;
           c.var.log.code = error.code;
@@ -93,11 +89,9 @@ async function compactAndForward(
     send: (pieces, sent, signal) => forward(c, target, sent, outgoing(c, body, pieces), signal),
   });
 
-  // A client that has hung up may never read the reply to its end, nor cancel it.
-  if (!report || signal.aborted) onReport(report);
-  else signal.addEventListener('abort', () => setTimeout(() => onReport(report)));
-  c.set('recorded', record(c, statsOf(c), { report, lastReport, ok: response.ok, options }));
-  return relayed(c, response, report ? reportHeaders(report) : { 'x-contextfold-skipped': String(c.var.log.code) });
+  c.set('recorded', stats.record(report, response.ok));
+  const { code, unknownModel } = c.var.log;
+  return relayed(c, response, report ? reportHeaders(report, unknownModel) : { 'x-contextfold-skipped': String(code) });
 }
 
 async function relay(c: Context<AppEnv>, upstream: Upstream, state: ProxyState): Promise<Response> {
@@ -111,9 +105,8 @@ async function relay(c: Context<AppEnv>, upstream: Upstream, state: ProxyState):
   return relayed(c, await forward(c, upstream.target, headersForProvider(headers), body));
 }
 
-export function proxyRoutes(statsOf: StatsOf): Hono<AppEnv> {
+export function proxyRoutes(state: ProxyState): Hono<AppEnv> {
   const routes = new Hono<AppEnv>();
-  const state = { pipeline: createPipeline(o200k), statsOf };
   const theirs = v.pipe(v.looseObject({}), v.description("As the provider's own API has it."));
   const summary = 'Compact a request and forward it to the upstream';
   for (const path of PROXY_PATHS) {

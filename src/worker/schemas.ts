@@ -34,6 +34,7 @@ export const report = v.object({
   format,
   engine: v.picklist(['wasm', 'js']),
   budget: v.optional(v.number()),
+  nextCut: v.optional(v.number()),
   fits: v.boolean(),
   floor: v.optional(floor),
   tokensBefore: integer,

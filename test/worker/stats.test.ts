@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { serve } from '../../scripts/serve.ts';
 import { pricedModel } from '../../src/models/prices.ts';
-import { dayOf } from '../../src/worker/stats/figures.ts';
+import { addToDay, dayOf, sumOf } from '../../src/worker/stats/figures.ts';
 import { startProvider, upstreamsAt } from '../adapters/provider/server.ts';
 import { startServer } from '../cli/start-server.ts';
 import { call, post } from './call.ts';
@@ -90,6 +90,7 @@ describe.each([
       requests: 3,
       skipped: 1,
       withoutUsage: 2,
+      refused: 1,
       recoveries: 1,
       inputTokens: 10_000,
     });
@@ -160,4 +161,10 @@ test.each(['0', '367', '1.5', 'week'])('days=%s is refused', async (days) => {
     code: 'invalid_option',
     path: 'days',
   });
+});
+
+test('a day has a bounded number of rows, however many models its requests name', () => {
+  const rows = [];
+  for (let i = 0; i < 500; i++) addToDay(rows, { day: '2026-01-01', model: `m${i}`, observed: false, requests: 1 });
+  expect([rows.length, rows.at(-1).model, sumOf(rows).requests]).toEqual([101, 'other', 500]);
 });

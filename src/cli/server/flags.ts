@@ -9,6 +9,7 @@ export const PROXY_FLAGS = {
   observe: { help: 'Send requests unchanged, and only record what compaction would have saved.' },
   summarise: { help: "Have the conversation's own model write a summary at each cut." },
   recall: booleanFlag('Whether the model can look up what a cut removed. True by default.'),
+  cacheMarkers: { value: 'LIFETIME', help: 'Add cache markers of 5m or 1h to requests for Claude that have none.' },
   modelInfo,
   counter,
   pinTools,

@@ -2,6 +2,8 @@
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
 import type { Env } from '../../worker/env.ts';
+import { keysOf } from '../../worker/keys.ts';
+import { modelAliases } from '../../worker/model-aliases.ts';
 import { configuredOptions, proxyOptions } from '../../worker/proxy-options.ts';
 import { parseOptions } from '../../worker/query.ts';
 import { checkUpstreams } from '../../worker/upstreams.ts';
@@ -39,8 +41,11 @@ export function settingsFrom(values: Values, defaults: Values = {}): Env {
     ...given,
     CONTEXTFOLD_PROXY_OPTIONS: queryOf(options),
     CONTEXTFOLD_UPSTREAMS: [given.CONTEXTFOLD_UPSTREAMS, values.upstream].filter(Boolean).join(' '),
+    CONTEXTFOLD_MODEL_ALIASES: [given.CONTEXTFOLD_MODEL_ALIASES, values.modelAlias].filter(Boolean).join(' '),
   };
   checkUpstreams(env);
+  modelAliases(env);
+  keysOf(env);
   return env;
 }
 

@@ -5,18 +5,22 @@ export const FIGURES = {
   requests: 'Requests for a reply from a model.',
   cuts: 'Requests at which the history was cut.',
   recalls: "The model's look-ups in the history that the proxy answered.",
-  summaries: 'Summaries that were written at a cut.',
+  overBudget: 'Requests that could not be brought within the budget, and were sent all the same.',
+  summaries: 'Summaries that a model wrote.',
+  summaryFailures: 'Summaries that were asked for and not written.',
   recoveries: 'Requests that the provider refused, and that were mended and sent again.',
   skipped: 'Requests whose body could not be read, and went on as it came.',
   withoutUsage: 'Requests whose reply reported no usage. They are in neither the bill nor the estimate.',
+  refused: 'Those of them that the provider answered with an error.',
+  usageNotAsked: 'Those of them that were Chat Completions streams without `stream_options.include_usage`.',
   withoutPrice: 'Requests to a model with no known price. Their tokens are counted, but no dollars.',
   inputTokens: 'All input that the provider reported, with that of recalls and summaries.',
   cacheReadTokens: 'The part of the input that was read from the cache.',
   cacheWriteTokens: 'The part of the input that was written to the cache.',
   outputTokens: 'The output that the provider reported.',
   dollars: "Those tokens at the model's list prices, in US dollars.",
-  estimatedInputTokens: 'The input without compaction or, for observed requests, with it.',
-  estimatedDollars: 'The bill without compaction or, for observed requests, with it.',
+  estimatedInputTokens: 'The input from the client alone or, for observed requests, with compaction.',
+  estimatedDollars: 'The bill from the client alone or, for observed requests, with compaction.',
 } as const;
 
 export type Figures = Record<keyof typeof FIGURES, number>;
@@ -34,7 +38,10 @@ export interface Stats {
   /** The first and the last day that are covered. */
   from: string;
   to: string;
-  rows: StatsRow[];
+  /** This caller may ask for the rows of all callers. */
+  operator: boolean;
+  /** Among the rows of all callers, each has the name of its caller's key. */
+  rows: (StatsRow & { caller?: string })[];
   /** The sum of the rows that were compacted. */
   compacted: Figures;
   /** The sum of the rows that were only observed. */

@@ -1,74 +1,29 @@
-// Turns a proxied request into figures, for the caller's stats and for the log.
+// Follows a proxied request, and writes its figures to the caller's stats and to the log.
 import type { Context } from 'hono';
-import type { AdapterReport } from '../../adapters/reporting.ts';
-import { dollarsFor, inputTokensOf, type PricedModel, pricedModel, type Usage } from '../../models/prices.ts';
+import type { AdapterReport } from '../../adapters/hooks.ts';
+import type { Pipeline } from '../../adapters/pipeline.ts';
+import type { Call, Send } from '../../adapters/send.ts';
+import { fieldsOf } from '../../formats/shape.ts';
 import type { AppEnv, LogFields } from '../env.ts';
 import type { ProxyOptions } from '../proxy-options.ts';
-import { inputWithCompaction, inputWithoutCompaction } from './estimate.ts';
 import { dayOf, differenceOf, type Figures, type StatsStore, sumOf } from './figures.ts';
+import { type Meter, meterFor } from './meter.ts';
+import { billOf, firstUsageOf } from './request-figures.ts';
 
 /** The name comes from the request. One that does not look like a model's could be anything, and is not kept. */
 const modelName = (name = ''): string => (/^[\w.:/@+[\]-]{1,120}$/.test(name) ? name : 'unknown');
 
-function dollarsOf(model: PricedModel, usage: Partial<Usage>): number {
-  const { input = 0, output = 0 } = dollarsFor(model, usage) ?? {};
-  return input + output;
-}
-
-function billOf(report: AdapterReport, model: PricedModel): Partial<Figures> {
-  const billed = report.requests.flatMap(({ usage }) => usage ?? []);
-  const rounds = report.requests.flatMap(({ purpose, usage }) => (purpose !== 'summary' && usage) || []);
-  // The other way there would have been one request, with no summary and no recall, and only the last answer.
-  const [first] = rounds;
-  const estimated = first && {
-    ...(report.observed ? inputWithCompaction(first, report) : inputWithoutCompaction(first, report, model)),
-    output: rounds.at(-1)?.output,
-  };
-  return sumOf([
-    ...billed.map((usage) => ({
-      inputTokens: inputTokensOf(usage),
-      cacheReadTokens: usage.cacheRead,
-      cacheWriteTokens: usage.cacheWrite + usage.longCacheWrite,
-      outputTokens: usage.output,
-      dollars: dollarsOf(model, usage),
-    })),
-    estimated
-      ? {
-          estimatedInputTokens: Math.round(inputTokensOf(estimated)),
-          estimatedDollars: dollarsOf(model, estimated),
-          withoutPrice: model.prices ? 0 : 1,
-        }
-      : { withoutUsage: 1 },
-  ]);
-}
-
-export interface Outcome {
-  /** The report when the reply begins. A request that was skipped has none. */
-  readonly report: AdapterReport | undefined;
-  /** The report when the reply is over. */
-  readonly lastReport: Promise<AdapterReport | undefined>;
-  /** The provider took the request. One that it refused will come again, and its cut is counted then. */
-  readonly ok: boolean;
-  readonly options: ProxyOptions;
-}
-
-function figuresOf(report: AdapterReport | undefined, { ok, options }: Outcome): Figures {
-  if (!report) return sumOf([{ requests: 1, skipped: 1, withoutUsage: 1 }]);
-  const { cut, recalls, summaries, recovered, model, format } = report;
-  return sumOf([
-    { requests: 1, cuts: Number(cut && ok), recalls, summaries, recoveries: Number(Boolean(recovered) && ok) },
-    billOf(report, pricedModel(model, format, options.modelInfo)),
-  ]);
-}
+const declinesUsage = ({ options, request }: Call): boolean =>
+  options.format === 'openai-chat' && request.stream === true && !fieldsOf(request.stream_options).include_usage;
 
 function logFieldsOf(report: AdapterReport, figures: Figures): LogFields {
-  const { model, tokensBefore, tokensAfter, fits, cut, recovered, observed, summaryError } = report;
-  const { recalls, summaries, inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens } = figures;
+  const { model, budget, tokensBefore, tokensAfter, fits, cut, recovered, observed } = report;
+  const { recalls, summaries, summaryFailures, inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens } = figures;
   return {
-    ...{ model: modelName(model), tokensBefore, tokensAfter, fits, cut, recovered, observed },
+    ...{ model: modelName(model), budget, tokensBefore, tokensAfter, fits, cut, recovered, observed },
     ...(recalls > 0 && { recalls }),
     ...(summaries > 0 && { summaries }),
-    ...(summaryError && { summaryFailed: true }),
+    ...(summaryFailures > 0 && { summaryFailed: true }),
     ...(inputTokens > 0 && { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens }),
   };
 }
@@ -80,28 +35,96 @@ function finishAfterReply(c: Context<AppEnv>, work: Promise<unknown>): void {
   } catch {}
 }
 
-/**
- * Stores what is known when the reply begins, and the rest when it ends. workerd can drop a request without notice when
- * its client hangs up. Asking it to wait for the reply's end would keep the provider generating for nobody.
- */
-export async function record(c: Context<AppEnv>, store: StatsStore | undefined, outcome: Outcome): Promise<void> {
-  const { log, caller } = c.var;
-  const { report, lastReport, options } = outcome;
-  const row = { day: dayOf(Date.now()), model: modelName(report?.model), observed: Boolean(options.observe) };
-  async function add(figures: Figures): Promise<void> {
-    if (!store || !Object.values(figures).some(Boolean)) return;
-    // Stats that cannot be written must not cost the caller a reply.
-    const added = store.add(caller, { ...row, ...figures }).catch(() => {
-      log.code ??= 'persistence';
-    });
-    finishAfterReply(c, added);
-    await added;
+/** The same `send`, which says in the log when the provider's stream breaks. */
+function notingBreaks(send: Send, log: LogFields): Send {
+  return async (call) => {
+    const { signal, purpose } = call;
+    const reply = await send(call);
+    const { stream } = reply;
+    if (!stream || purpose === 'summary') return reply;
+    const note = (error: unknown): never => {
+      log.code = signal?.aborted ? 'cancelled' : 'upstream';
+      throw error;
+    };
+    return { ...reply, stream: { ...stream, read: () => stream.read().catch(note) } };
+  };
+}
+
+export class RequestStats {
+  readonly #c: Context<AppEnv>;
+  readonly #store: StatsStore | undefined;
+  readonly #observed: boolean;
+  /** A request that was skipped has none. */
+  #meter: Meter | undefined;
+  #declinesUsage = false;
+  /** Takes the report when the reply is over. */
+  onReport: (report: AdapterReport | undefined) => void = () => {};
+  readonly #lastReport = new Promise<AdapterReport | undefined>((resolve) => {
+    this.onReport = resolve;
+  });
+
+  constructor(c: Context<AppEnv>, store: StatsStore | undefined, { observe }: ProxyOptions) {
+    this.#c = c;
+    this.#store = store;
+    this.#observed = Boolean(observe);
   }
 
-  const first = figuresOf(report, outcome);
-  const begun = add(first);
-  const last = await lastReport;
-  const all = figuresOf(last, outcome);
-  if (last) Object.assign(log, logFieldsOf(last, all));
-  await Promise.all([begun, add(differenceOf(all, first))]);
+  /** The pipeline to send the request through. */
+  metering(pipeline: Pipeline): Pipeline {
+    const { log } = this.#c.var;
+    return async (incoming, send) => {
+      const sentAt = Date.now();
+      const reply = await pipeline(incoming, notingBreaks(send, log));
+      if (!reply.report) return reply;
+      this.#meter = meterFor(reply.call, reply.report, sentAt);
+      this.#declinesUsage = declinesUsage(reply.call);
+      if (!this.#meter.model.isWindowKnown) log.unknownModel = true;
+      return reply;
+    };
+  }
+
+  /**
+   * Stores what is known when the reply begins, and the rest when it ends. workerd can drop a request without notice when
+   * its client hangs up. Asking it to wait for the reply's end would keep the provider generating for nobody.
+   */
+  async record(report: AdapterReport | undefined, isAccepted: boolean): Promise<void> {
+    const { signal } = this.#c.req.raw;
+    // A client that has hung up may never read the reply to its end, nor cancel it.
+    if (!report || signal.aborted) this.onReport(report);
+    else signal.addEventListener('abort', () => setTimeout(() => this.onReport(report)));
+
+    const day = dayOf(Date.now());
+    const first = this.#figuresOf(report, isAccepted);
+    const begun = this.#add(day, report?.model, first);
+    const last = await this.#lastReport;
+    const usage = last && firstUsageOf(last);
+    if (usage) this.#meter?.close(usage);
+    const all = this.#figuresOf(last, isAccepted);
+    if (last) Object.assign(this.#c.var.log, logFieldsOf(last, all));
+    await Promise.all([begun, this.#add(day, report?.model, differenceOf(all, first))]);
+  }
+
+  /** A request that the provider refused will come again, and what was done to it is counted then. */
+  #figuresOf(report: AdapterReport | undefined, isAccepted: boolean): Figures {
+    if (!report || !this.#meter) return sumOf([{ requests: 1, skipped: 1, withoutUsage: 1 }]);
+    const { cut, fits, recalls, summaries, summaryError, recovered } = report;
+    const whyNoUsage = isAccepted ? { usageNotAsked: Number(this.#declinesUsage) } : { refused: 1 };
+    return sumOf([
+      { requests: 1, recalls, summaries, summaryFailures: summaryError ? 1 : 0 },
+      isAccepted ? { cuts: Number(cut), overBudget: Number(!fits), recoveries: recovered ? 1 : 0 } : {},
+      billOf(report, this.#meter) ?? { withoutUsage: 1, ...whyNoUsage },
+    ]);
+  }
+
+  async #add(day: string, model: string | undefined, figures: Figures): Promise<void> {
+    if (!this.#store || !Object.values(figures).some(Boolean)) return;
+    const { caller, log } = this.#c.var;
+    const row = { day, model: modelName(model), observed: this.#observed, ...figures };
+    // Stats that cannot be written must not cost the caller a reply.
+    const added = this.#store.add(caller, row).catch(() => {
+      log.code ??= 'persistence';
+    });
+    finishAfterReply(this.#c, added);
+    await added;
+  }
 }

@@ -1,0 +1,170 @@
+// What a request that a provider has billed would have cost the other way: from the client alone if it was compacted,
+// and compacted if it was only observed. The provider's usage is the measure. Our own counts only say how much differs.
+import type { Model } from '../models/model.ts';
+import { inputTokensOf, type Usage } from '../models/prices.ts';
+import { type Client, clientLimitOf, joinedAlone, nextAlone } from './baseline.ts';
+import { certainExpiryMs } from './cache-expiry.ts';
+import { type CacheLifetime, cacheLifetimeMs } from './caching.ts';
+
+/** What changes little in the course of a conversation. Sizes are by our own count. */
+export interface Setup {
+  /** The system text and tools. */
+  readonly fixedTokens: number;
+  /** As much of those as the cache still holds after a cut. */
+  readonly keptTokens: number;
+  readonly lifetime: CacheLifetime;
+  /** The model caches only what is marked, and the client's request has no marker. */
+  readonly assumesMarker: boolean;
+  /** The cache markers are ours, so the client alone would have cached nothing. */
+  readonly hasOurMarkers: boolean;
+}
+
+/** One request, as Contextfold saw it. */
+export interface Seen {
+  /** When it was sent, in milliseconds. */
+  readonly at: number;
+  readonly tokensBefore: number;
+  readonly tokensAfter: number;
+  /** The message count at the latest cut, or 0. */
+  readonly lastCut: number;
+  /** That cut is at this very request. */
+  readonly cut: boolean;
+}
+
+/** What the estimate for a conversation's next request needs of this one. */
+export interface Standing extends Omit<Seen, 'cut'> {
+  readonly model: string;
+  /** The input that the provider billed. Like the next two, it is in the provider's tokens. */
+  readonly sent: number;
+  readonly largestSent: number;
+  /** The input the other way. */
+  readonly other: number;
+  /** The provider has been seen to cache this conversation's history. */
+  readonly cachesHistory: boolean;
+}
+
+export interface LiveRequest {
+  readonly model: Model;
+  readonly setup: Setup;
+  readonly seen: Seen;
+  readonly usage: Usage;
+  readonly observed: boolean;
+  readonly clientLimit: number | undefined;
+  /** Absent for a conversation that is new, or that has been forgotten. */
+  readonly last: Standing | undefined;
+}
+
+export interface Estimate {
+  /** The requests of the other way: this one, without its output, after any in which the client asks for a summary. */
+  readonly usages: readonly Partial<Usage>[];
+  readonly standing: Standing;
+}
+
+/** What the provider's usage shows of a request. Sizes are in the provider's tokens. */
+interface Measured {
+  readonly sent: number;
+  /** The provider's tokens for each of ours. */
+  readonly scale: number;
+  readonly fixedTokens: number;
+  readonly keptTokens: number;
+  /** The cache held most of the history of the request before. */
+  readonly isHit: boolean;
+  /** Compacted, it does not extend the request before. */
+  readonly isCut: boolean;
+}
+
+function measure({ setup, seen, usage, observed, last }: LiveRequest): Measured {
+  const count = observed ? 'tokensBefore' : 'tokensAfter';
+  const sent = inputTokensOf(usage);
+  const scale = sent / Math.max(1, seen[count]);
+  const fixedTokens = Math.min(sent, setup.fixedTokens * scale);
+  const sentBefore = Math.min(sent, (last ?? seen)[count] * scale);
+  return {
+    sent,
+    scale,
+    fixedTokens,
+    keptTokens: Math.min(fixedTokens, setup.keptTokens * scale),
+    isHit: usage.cacheRead > (fixedTokens + sentBefore) / 2,
+    // A request that is sent again is no new cut, and one whose cuts have moved is.
+    isCut: last ? last.lastCut !== seen.lastCut : seen.cut,
+  };
+}
+
+/** A request of `tokens` that reads `cached` of them, and pays for the rest as `usage` paid for what it did not read. */
+function usageLike(usage: Usage, tokens: number, cached: number): Partial<Usage> {
+  const cacheRead = Math.max(0, Math.min(cached, tokens));
+  const missed = inputTokensOf(usage) - usage.cacheRead;
+  const [cacheWrite, longCacheWrite] = [usage.cacheWrite, usage.longCacheWrite].map(
+    (written) => ((tokens - cacheRead) * written) / Math.max(1, missed),
+  );
+  return { cacheRead, cacheWrite, longCacheWrite, uncached: tokens - cacheRead - cacheWrite - longCacheWrite };
+}
+
+function ifCompacted({ seen, usage }: LiveRequest, measured: Measured): Partial<Usage> {
+  const { sent, scale, keptTokens, fixedTokens, isHit, isCut } = measured;
+  const tokens = seen.tokensAfter * scale;
+  if (isCut) return usageLike(usage, tokens, Math.min(usage.cacheRead, keptTokens));
+  return usageLike(usage, tokens, isHit ? tokens - (sent - usage.cacheRead) : Math.min(usage.cacheRead, fixedTokens));
+}
+
+/** Whether the cache would still have held the last request of the client alone. */
+function isWarmAlone({ model, setup, seen, usage, last }: LiveRequest, { isHit, isCut }: Measured): boolean {
+  if (!last) return isHit;
+  const idleMs = seen.at - last.at;
+  const lifetime = usage.longCacheWrite > 0 ? 'long' : setup.lifetime;
+  // A hit can be our own doing, since the request for a summary keeps an entry alive.
+  if (!isCut) return isHit && idleMs <= certainExpiryMs(model, { ...setup, lifetime });
+  // Our cut misses the cache either way, so only the clock can tell.
+  return last.cachesHistory && last.model === `${model.name}` && idleMs <= cacheLifetimeMs(model, lifetime);
+}
+
+/** By how much the conversation has grown. Between cuts the provider has measured all of that but our edits. */
+function growthSince(last: Standing, seen: Seen, { sent, scale, isCut }: Measured): number {
+  const counted = seen.tokensBefore - last.tokensBefore;
+  if (isCut) return counted * scale;
+  return sent - last.sent + (counted - (seen.tokensAfter - last.tokensAfter)) * scale;
+}
+
+function ifAlone(request: LiveRequest, measured: Measured, client: Client): Partial<Usage>[] {
+  const { setup, seen, usage, last } = request;
+  const { sent, scale, fixedTokens, isHit, isCut } = measured;
+  const joined = joinedAlone(client, seen.tokensBefore * scale);
+  const { tokens, reusable, summaryTokens } = last
+    ? nextAlone(client, last.other, growthSince(last, seen, measured))
+    : { tokens: joined, reusable: joined, summaryTokens: undefined };
+  const billed = (size: number, cached: number): Partial<Usage> =>
+    setup.hasOurMarkers ? { uncached: size } : usageLike(usage, size, cached);
+
+  // What a request that is no cut did not read, the client alone would not have read either.
+  const ifWarm = isCut ? reusable : Math.min(reusable, tokens - (sent - usage.cacheRead));
+  const ifCold = isHit ? fixedTokens : usage.cacheRead;
+  const main = billed(tokens, isWarmAlone(request, measured) ? ifWarm : ifCold);
+  if (!last || !summaryTokens) return [main];
+  return [{ ...billed(last.other, last.cachesHistory ? last.other : 0), output: summaryTokens }, main];
+}
+
+export function estimateOtherWay(request: LiveRequest): Estimate {
+  const { model, setup, seen, usage, observed, clientLimit, last } = request;
+  const measured = measure(request);
+  const { sent, fixedTokens, keptTokens, isHit } = measured;
+  const largestSent = Math.max(sent, last?.largestSent ?? 0);
+  const client = { limit: clientLimitOf(model, largestSent, clientLimit), fixedTokens, keptTokens };
+
+  let usages: Partial<Usage>[];
+  if (seen.tokensBefore === seen.tokensAfter && !setup.hasOurMarkers) usages = [{ ...usage, output: 0 }];
+  else usages = observed ? [ifCompacted(request, measured)] : ifAlone(request, measured, client);
+
+  const { cut: _, ...counts } = seen;
+  const writesHistory = usage.cacheRead + usage.cacheWrite + usage.longCacheWrite > (fixedTokens + sent) / 2;
+  return {
+    usages,
+    standing: {
+      ...counts,
+      model: `${model.name}`,
+      sent,
+      largestSent,
+      other: inputTokensOf(usages[usages.length - 1]),
+      cachesHistory: isHit || writesHistory || Boolean(last?.cachesHistory),
+    },
+  };
+}

@@ -1,0 +1,90 @@
+// The saving that is reported, held against the true one: a conversation is sent both ways to a provider that bills it.
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { replay } from '../../src/replay/replay.ts';
+import { billShare } from '../../src/replay/totals.ts';
+import { sampleConversation } from '../../web/playground/sample.ts';
+import { startProvider } from '../adapters/provider/server.ts';
+import { billAt, direct, MODEL, play, proxied, START } from './simulation.ts';
+
+const provider = await startProvider();
+beforeAll(() => vi.useFakeTimers({ toFake: ['Date'] }));
+afterAll(() => {
+  vi.useRealTimers();
+  provider.close();
+});
+
+const POINTS = 0.05;
+
+/** An agent that sends a request every 20 seconds, but for a break of two hours after every `stretch` requests. */
+function conversation({ ttl, stretch = 1000, rounds = 14 }) {
+  const sample = sampleConversation(rounds);
+  const marker = ttl && { cache_control: { type: 'ephemeral', ttl } };
+  const system = [{ type: 'text', text: 'Work with care, and test what you change. '.repeat(300), ...marker }];
+  const times = sample.messages.map((_, i) => START + 10_000 * i + 7_200_000 * Math.floor(i / (2 * stretch)));
+  return { request: { ...sample, model: MODEL, system, ...marker }, times };
+}
+
+async function billOf(send, recording, ttl, limit) {
+  provider.reset();
+  const total = billAt(provider, ttl);
+  await play(send, recording, limit);
+  return total.bill;
+}
+
+describe.each([
+  ['a client that compacts by itself', { ttl: '1h', budget: 35_000, limit: 60_000 }],
+  ['a client that never reaches its limit', { ttl: '5m', budget: 35_000, limit: 367_000 }],
+  ['breaks in which the cache expires', { ttl: '1h', stretch: 9, budget: 45_000, limit: 367_000 }],
+  ['breaks, and a client that compacts', { ttl: '5m', stretch: 13, budget: 35_000, limit: 70_000 }],
+  ['the automatic budget, which cuts after a break', { ttl: '1h', stretch: 50, budget: 'auto', limit: 367_000 }],
+  ['cuts that cost more than they save', { ttl: '1h', rounds: 6, budget: 20_000, limit: 367_000 }],
+])('with %s', (_, { budget, limit, ...shape }) => {
+  const recording = conversation(shape);
+  const options = `budget=${budget}&clientLimit=${limit}`;
+  let [trueShare, figures] = [0, undefined];
+  beforeAll(async () => {
+    const proxy = proxied(provider, options);
+    const alone = await billOf(direct(provider), recording, shape.ttl, limit);
+    trueShare = (await billOf(proxy.send, recording, shape.ttl, limit)) / alone;
+    figures = proxy.figures();
+  }, 60_000);
+
+  test('the stats are within five points of the true saving', () => {
+    expect(figures.cuts).toBeGreaterThan(0);
+    expect(Math.abs(figures.dollars / figures.estimatedDollars - trueShare)).toBeLessThan(POINTS);
+  });
+
+  test('so is a replay', () => {
+    const { totals } = replay(recording.request, { budget, clientLimit: limit, times: recording.times });
+    expect(totals.clientCompactions > 0).toBe(limit < 367_000);
+    expect(Math.abs(billShare(totals) - trueShare)).toBeLessThan(POINTS);
+  });
+
+  test.runIf(limit === 367_000)('so is what observing says would be saved', async () => {
+    const proxy = proxied(provider, `${options}&observe`);
+    await billOf(proxy.send, recording, shape.ttl, limit);
+    const { dollars, estimatedDollars } = proxy.figures();
+    expect(Math.abs(estimatedDollars / dollars - trueShare)).toBeLessThan(POINTS);
+  });
+});
+
+test.each([
+  ['nothing is cached', 'budget=25000', undefined],
+  ['the cache markers are ours', 'budget=25000&cacheMarkers=5m', '5m'],
+])('the stats are true where %s', async (_, options, ttl) => {
+  const recording = conversation({ rounds: 8 });
+  const proxy = proxied(provider, options);
+  const alone = await billOf(direct(provider), recording, undefined, 367_000);
+  const trueShare = (await billOf(proxy.send, recording, ttl, 367_000)) / alone;
+  const { dollars, estimatedDollars } = proxy.figures();
+  expect(trueShare).toBeLessThan(0.9);
+  expect(Math.abs(dollars / estimatedDollars - trueShare)).toBeLessThan(POINTS);
+});
+
+test('nothing is said to be saved or lost where nothing was changed', async () => {
+  const proxy = proxied(provider, 'budget=900000&disable=exact-repeats,terminal-noise');
+  await billOf(proxy.send, conversation({ ttl: '5m', stretch: 5, rounds: 3 }), '5m', 367_000);
+  const { dollars, estimatedDollars } = proxy.figures();
+  expect(dollars).toBeGreaterThan(0);
+  expect(estimatedDollars).toBeCloseTo(dollars, 9);
+});
