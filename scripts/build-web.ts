@@ -23,6 +23,10 @@ const site = build({
     style: 'web/playground/style.css',
     main: 'web/playground/main.ts',
     worker: 'web/playground/worker.ts',
+    'live/index': 'web/live/index.html',
+    'live/style': 'web/live/style.css',
+    // Beside the worker, which it finds by its own address.
+    live: 'web/live/main.ts',
     'stats/index': 'web/stats/index.html',
     'stats/style': 'web/stats/style.css',
     'stats/main': 'web/stats/main.ts',

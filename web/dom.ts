@@ -17,3 +17,8 @@ export function byId<Type extends Element = HTMLElement>(id: string): Type {
   if (!node) throw new Error(`The page has no #${id}`);
   return node;
 }
+
+/** Leaves text that is the same alone, since a screen reader would read it out again and a selection would be lost. */
+export function setText(node: Element, text: string): void {
+  if (node.textContent !== text) node.textContent = text;
+}

@@ -1,6 +1,6 @@
 // The playground's list of messages, its view of the request, and recall.
 import { expect, it } from 'vitest';
-import { compact, recall } from '../../src/index.ts';
+import { recall } from '../../src/index.ts';
 import { whole } from '../../src/replay/wording.ts';
 import { sampleConversation } from '../../web/playground/sample.ts';
 import {
@@ -8,6 +8,7 @@ import {
   chatOf,
   choose,
   downloaded,
+  lastOf,
   listed,
   row,
   setBudget,
@@ -25,7 +26,7 @@ it('works by keyboard: the slider, a jump, an original and a pin', async () => {
   for (let presses = 0; presses < 3; presses++) await page.press('#slider', 'ArrowLeft');
   await settled(page);
   const budget = await budgetOf(page);
-  expect(await page.textContent('#after')).toBe(whole(compact(sample, { budget }).report.tokensAfter));
+  expect(await page.textContent('#after')).toBe(whole(lastOf(sample, { budget }).report.tokensAfter));
 
   await page.fill('#search', 'm6');
   await page.keyboard.press('Enter');
@@ -38,7 +39,7 @@ it('works by keyboard: the slider, a jump, an original and a pin', async () => {
     'Pin message 6',
     'true',
   ]);
-  expect(JSON.parse(await downloaded(page))).toEqual(compact(sample, { budget, pins: [6] }).body);
+  expect(JSON.parse(await downloaded(page))).toEqual(lastOf(sample, { budget, pins: [6] }).body);
 });
 
 it.each([1280, 360])('moves no row when one is pinned under a filter, at a width of %i', async (width) => {
@@ -72,11 +73,31 @@ it('searches whole messages, and lists pins that lead to their messages', async 
   await shown(page, '#pins').toMatch(/^none/);
 });
 
+it('finds text as the page shows it', async () => {
+  const page = await playground();
+  await choose(page, 'shown.json', [
+    { role: 'user', content: 'Run the\n\n   tests in the cafe\u0301,\u00a0please' },
+    { role: 'assistant', content: [{ type: 'tool_use', id: 'a', name: 'Runner', input: { all: true } }] },
+    { role: 'user', content: [{ type: 'tool_result', tool_use_id: 'a', content: '\u001b[31mFAIL\u001b[0m tax\t.ts' }] },
+  ]);
+  async function expectFound(text, messages) {
+    await page.fill('#search', 'nowhere to be found');
+    await page.waitForSelector('#none');
+    await page.fill('#search', text);
+    await expect.poll(() => listed(page), { message: text }).toEqual(messages);
+  }
+  const previews = (await page.locator('.preview').allTextContents()).toReversed();
+  for (const [index, preview] of previews.entries()) await expectFound(preview, [index]);
+  await expectFound('the tests in the café, please', [0]);
+  await expectFound('^[[31mFAIL^[[0m tax', [2]);
+  await expectFound('runner fail', [2]);
+});
+
 it('shows the request as the model reads it, with what Contextfold put in marked', async () => {
   const page = await playground();
   await page.check('#request-tab');
   await setBudget(page, 12_000);
-  const { body } = compact(sample, { budget: 12_000 });
+  const { body } = lastOf(sample, { budget: 12_000 });
   await expect.poll(() => page.locator('#request li').count()).toBe(body.messages.length + 2);
   const [, system, ...messages] = await page.locator('#request pre').allTextContents();
   expect(system).toBe(sample.system);
@@ -87,6 +108,7 @@ it('shows the request as the model reads it, with what Contextfold put in marked
   });
   const marked = (await page.locator('#request mark').allTextContents()).join('');
   expect(marked).toContain('[contextfold');
+  expect(await page.locator('#request li:first-child mark').textContent()).toBe(JSON.stringify(body.tools.at(-1)));
   expect(marked).not.toContain(sample.messages[0].content);
 });
 
@@ -113,7 +135,7 @@ it('gives a chat’s removals reasons of their own, and shows what came back for
   expect(reasons.length).toBeGreaterThan(100);
   expect(reasons.filter((reason) => /\bcall\b|no cut/.test(reason))).toEqual([]);
   await page.check('#filters [value="recalled"]');
-  expect(await listed(page)).toEqual(compact(chat, { budget: 2000 }).report.recalled.toReversed());
+  expect(await listed(page)).toEqual(lastOf(chat, { budget: 2000 }).report.recalled.toReversed());
 });
 
 it('does not call a message removed when it is sent joined to the one before', async () => {
@@ -121,7 +143,7 @@ it('does not call a message removed when it is sent joined to the one before', a
   const { messages, ...fields } = sampleConversation(4);
   const aside = { type: 'text', text: 'Leave the tax module until last.' };
   const request = { ...fields, messages: messages.with(4, { role: 'user', content: [...messages[4].content, aside] }) };
-  const { report } = compact(request, { budget: 6000 });
+  const { report } = lastOf(request, { budget: 6000 });
   expect(report.edits).toContainEqual(expect.objectContaining({ message: 4, action: 'joined' }));
   await choose(page, 'aside.json', request);
   await setBudget(page, 6000);
@@ -169,7 +191,7 @@ it('collapses a drag over 1,000 messages into a few jobs, and draws a page of ro
   });
   await settled(page);
   expect(await page.evaluate(() => globalThis.jobs)).toEqual(['compact', 'compact', 'replay']);
-  const { report } = compact(long, { budget: await budgetOf(page) });
+  const { report } = lastOf(long, { budget: await budgetOf(page) });
   expect(await page.textContent('#after')).toBe(whole(report.tokensAfter));
   expect(await listed(page)).toHaveLength(200);
   await page.click('#older');

@@ -1,5 +1,6 @@
 // What the playground's tests do to its page.
 import { expect, inject } from 'vitest';
+import { lastRequestOf, replay, replayOptionsFor } from '../../src/replay/replay.ts';
 import { savedLine, useBrowser } from './browser.ts';
 
 export const settled = (page) => page.waitForFunction(() => !document.querySelector('[aria-busy="true"]'));
@@ -8,6 +9,10 @@ export const row = (page, index) => page.locator('.message', { has: page.getByTe
 export const listed = (page) =>
   page.$$eval('.message .number', (numbers) => numbers.map(({ textContent }) => Number(textContent.slice(1))));
 export const budgetOf = async (page) => Number((await page.inputValue('#budget')).replaceAll(',', ''));
+
+/** What the page should show for a request that has no times. */
+export const lastOf = (request, settings) => lastRequestOf(request, replayOptionsFor({}, settings));
+export const replayOf = (request, settings) => replay(request, replayOptionsFor({}, settings));
 
 export function usePlayground() {
   const open = useBrowser();

@@ -1,10 +1,21 @@
 // Getting a conversation into the playground, and getting the previous one back.
 import { gzipSync } from 'node:zlib';
+import { zipSync } from 'fflate';
 import { expect, it } from 'vitest';
-import { compact } from '../../src/index.ts';
 import { sampleConversation } from '../../web/playground/sample.ts';
 import { jsonLines } from '../input/read-text.ts';
-import { choose, downloaded, paste, row, setBudget, settled, shown, usePlayground } from './playground-page.ts';
+import {
+  choose,
+  downloaded,
+  lastOf,
+  paste,
+  row,
+  setBudget,
+  settled,
+  shown,
+  type,
+  usePlayground,
+} from './playground-page.ts';
 
 const playground = usePlayground();
 const sample = sampleConversation(3);
@@ -15,7 +26,7 @@ it('reads a gzipped file, and downloads it compacted with its large integers and
   const fields = '{"seed":9007199254740993,"9":1.0,"1":2,';
   await choose(page, 'mine.json.gz', gzipSync(`\ufeff${fields}${JSON.stringify(sample).slice(1)}`));
   await setBudget(page, 9000);
-  expect(await downloaded(page)).toBe(`${fields}${JSON.stringify(compact(sample, { budget: 9000 }).body).slice(1)}\n`);
+  expect(await downloaded(page)).toBe(`${fields}${JSON.stringify(lastOf(sample, { budget: 9000 }).body).slice(1)}\n`);
 });
 
 it('takes a dropped log, a paste onto the page, and a choice among several requests', async () => {
@@ -46,7 +57,7 @@ it('gives back a conversation with its settings after Undo, Back, Forward, a rel
     expect(await page.textContent('#pins')).toBe('m6×');
     expect([await page.inputValue('#budget'), await page.inputValue('#model')]).toEqual(['9,000', 'gpt-5']);
     expect(JSON.parse(await downloaded(page))).toEqual(
-      compact(sample, { budget: 9000, pins: [6], model: 'gpt-5' }).body,
+      lastOf(sample, { budget: 9000, pins: [6], model: 'gpt-5' }).body,
     );
   }
 
@@ -64,6 +75,116 @@ it('gives back a conversation with its settings after Undo, Back, Forward, a rel
   await page.waitForSelector('#composer');
   await page.goBack();
   await expectMine();
+});
+
+it.each([
+  ['Sample', (page) => page.dblclick('#sample')],
+  [
+    'Load',
+    async (page) => {
+      await page.click('#paste');
+      await page.fill('#pasted', JSON.stringify(greeting));
+      await page.dblclick('#paste-load');
+    },
+  ],
+  ['a paste', (page) => Promise.all([1, 2].map(() => paste(page, JSON.stringify(greeting))))],
+])('undoes %s in one step when it was done twice', async (_name, doTwice) => {
+  const page = await playground();
+  await choose(page, 'mine.json', sample);
+  await row(page, 6).locator('.pin').click();
+  await doTwice(page);
+  await shown(page, '#name').not.toBe('mine.json');
+  await settled(page);
+  expect(await page.textContent('#replaced span')).toBe('This replaced “mine.json” and its 1 pin.');
+  await page.click('#undo');
+  await shown(page, '#name').toBe('mine.json');
+  await shown(page, '#pins').toBe('m6×');
+});
+
+it('opens a file again once it has changed, even at the same size', async () => {
+  const page = await playground();
+  for (const content of ['Hello', 'Hallo']) {
+    await choose(page, 'mine.json', [{ role: 'user', content }]);
+    await shown(page, '.preview').toBe(content);
+  }
+});
+
+it('lets no second click fall through a dialog that the first one closed', async () => {
+  const page = await playground();
+  await page.evaluate(() => document.body.addEventListener('click', ({ detail }) => (globalThis.lastClick = detail)));
+  await page.click('#paste');
+  await page.dblclick('#paste-cancel');
+  expect(await page.evaluate(() => globalThis.lastClick)).toBe(1);
+});
+
+/** Keeps the page from reading the next file until the returned function is called. */
+async function holdOpening(page, name, content) {
+  await page.evaluate(() => {
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (call) {
+      Worker.prototype.postMessage = postMessage;
+      globalThis.release = () => postMessage.call(this, call);
+    };
+  });
+  await page.setInputFiles('#file', { name, mimeType: 'text/plain', buffer: Buffer.from(content) });
+  await page.waitForFunction(() => globalThis.release);
+  return () => page.evaluate(() => globalThis.release());
+}
+
+it.each([
+  ['the new conversation', JSON.stringify(sample), sample],
+  ['the old one, if the file cannot be read', 'no JSON', sampleConversation()],
+])('gives what is set while a file opens to %s', async (_name, content, request) => {
+  const page = await playground();
+  const release = await holdOpening(page, 'slow.json', content);
+  await type(page, '#budget', '7k');
+  await page.keyboard.press('Enter');
+  await page.selectOption('#model', 'gpt-5');
+  await release();
+  await settled(page);
+  expect([await page.inputValue('#budget'), await page.inputValue('#model')]).toEqual(['7k', 'gpt-5']);
+  expect(JSON.parse(await downloaded(page))).toEqual(lastOf(request, { budget: 7000, model: 'gpt-5' }).body);
+});
+
+it('leaves a half-typed budget alone when the file has opened', async () => {
+  const page = await playground();
+  const release = await holdOpening(page, 'slow.json', JSON.stringify(sample));
+  await type(page, '#budget', '7,');
+  await release();
+  await settled(page);
+  await page.keyboard.type('500');
+  await page.keyboard.press('Enter');
+  await settled(page);
+  expect(JSON.parse(await downloaded(page))).toEqual(lastOf(sample, { budget: 7500 }).body);
+});
+
+it("keeps the settings of each of a file's conversations, also over a reload", async () => {
+  const page = await playground();
+  async function switchTo(index) {
+    await page.selectOption('#choice', { index });
+    await settled(page);
+    return [await page.textContent('#pins'), await page.inputValue('#budget')];
+  }
+  await choose(page, 'two.jsonl', jsonLines([sample, sampleConversation(2)]));
+  await setBudget(page, 9000);
+  await page.selectOption('#model', 'gpt-5');
+  await row(page, 6).locator('.pin').click();
+  expect((await switchTo(1))[0]).toMatch(/^none/);
+  expect(await page.inputValue('#model')).toBe('gpt-5');
+  await setBudget(page, 5000);
+  await row(page, 2).locator('.pin').click();
+  expect(await switchTo(0)).toEqual(['m6×', '9,000']);
+  await page.reload();
+  await settled(page);
+  expect(await switchTo(1)).toEqual(['m2×', '5,000']);
+});
+
+it("opens a data export's archive, and lists its conversations by title", async () => {
+  const page = await playground();
+  const chats = ['Lease', 'Trip'].map((name) => ({ name, chat_messages: [{ sender: 'human', text: `My ${name}` }] }));
+  await choose(page, 'export.zip', Buffer.from(zipSync({ 'conversations.json': Buffer.from(JSON.stringify(chats)) })));
+  await page.selectOption('#choice', 'Trip (1 message)');
+  await shown(page, '.preview').toBe('My Trip');
 });
 
 it('stores no readable text, and deletes a file after a day', async () => {

@@ -1,15 +1,18 @@
 // The playground's figures and controls.
+import { execFileSync } from 'node:child_process';
 import { expect, it } from 'vitest';
-import { compact } from '../../src/index.ts';
-import { replay } from '../../src/replay/replay.ts';
+import { countRequest } from '../../src/index.ts';
 import { dollars, share, whole } from '../../src/replay/wording.ts';
 import { sampleConversation } from '../../web/playground/sample.ts';
+import { jsonLines } from '../input/read-text.ts';
 import { isFirefox } from './browser.ts';
 import {
   budgetOf,
   chatOf,
   choose,
   downloaded,
+  lastOf,
+  replayOf,
   row,
   setBudget,
   settled,
@@ -27,27 +30,64 @@ it("explains its terms, and shows the library's figures for the sample, with sev
   expect(await page.locator('.alert:visible').count()).toBe(0);
   await page.click('#glossary summary');
   expect(await page.locator('#glossary dt:visible').allTextContents()).toEqual(['Cut', 'Notes', 'Salience', 'Recall']);
-  const { report } = compact(sample, { budget: await budgetOf(page) });
+  const { report } = lastOf(sample, { budget: await budgetOf(page) });
   expect(report.cuts.length).toBeGreaterThan(2);
   expect(await page.textContent('#after')).toBe(whole(report.tokensAfter));
   expect(await page.textContent('.chart .folded b')).toBe(whole(report.tokensAfter));
   expect(await page.textContent('#cuts')).toBe(whole(report.cuts.length));
   expect(await page.locator('[data-fate="removed"]').count()).toBe(
-    sample.messages.length - new Set([...report.sources, ...report.recalled]).size,
+    sample.messages.filter(
+      (_, i) => i <= Math.max(...report.sources) && ![...report.sources, ...report.recalled].includes(i),
+    ).length,
   );
   const ledger = report.edits.find((edit) => edit.pass === 'ledger');
   const added = report.edits.filter(({ message, action }) => message === ledger.message && action === 'added');
   const tokens = added.reduce((sum, edit) => sum - edit.tokensSaved, 0);
   expect(await row(page, ledger.message).textContent()).toContain(`plus ${whole(tokens)} added`);
-  const after = await page.locator('#breakdown td:last-child').allTextContents();
-  expect(after.reduce((sum, cell) => sum + Number(cell.replaceAll(',', '')), 0)).toBe(report.tokensAfter);
+});
+
+/** The sample as Claude Code would have logged it, with a pause of two hours before every fortieth message. */
+const claudeCodeLog = jsonLines(
+  sample.messages.map((message, i) => ({
+    type: message.role,
+    timestamp: new Date(Date.UTC(2026, 0, 1) + i * 10_000 + Math.floor(i / 40) * 7_200_000).toISOString(),
+    message: { ...message, model: sample.model, usage: { input_tokens: 20_000 } },
+  })),
+);
+
+it.each([
+  ['a request', JSON.stringify(sample), '12k'],
+  ['a Claude Code log', claudeCodeLog, '12k'],
+  ['a Claude Code log', claudeCodeLog, 'auto'],
+  ['a chat that ends on a reply', JSON.stringify({ model: 'gpt-5', messages: chatOf(80) }), '3k'],
+])('gives the figures of `replay --json`, and downloads the last point: %s, %#', async (_name, file, budget) => {
+  const command = ['dist/cli/main.js', 'replay', '--json', '--budget', budget];
+  const [{ model, steps, totals }] = JSON.parse(execFileSync('node', command, { input: file })).conversations;
+  const last = steps.at(-1);
+  const page = await playground();
+  await choose(page, 'mine', file);
+  await setBudget(page, budget);
+  const texts = (selector) => page.locator(selector).allTextContents();
+  expect(await texts('.figures b, .figures span')).toEqual([
+    whole(last.tokensAfter),
+    `of ${whole(last.tokensBefore)} tokens`,
+    dollars(totals.dollarsAfter),
+    `${share(totals.dollarsAfter, totals.dollarsBefore)} of ${dollars(totals.dollarsBefore)}`,
+    whole(totals.cuts),
+    `in ${totals.requests} requests`,
+  ]);
+  expect(await texts('.chart:first-child .readout b')).toEqual([last.tokensAlone, last.tokensAfter].map(whole));
+  const sumOf = async (cells) => (await texts(cells)).reduce((sum, cell) => sum + Number(cell.replaceAll(',', '')), 0);
+  expect(await sumOf('#breakdown td:nth-last-child(2)')).toBe(last.tokensBefore);
+  expect(await sumOf('#breakdown td:last-child')).toBe(last.tokensAfter);
+  expect(countRequest(JSON.parse(await downloaded(page)), { model: model.name }).total).toBe(last.tokensAfter);
 });
 
 it('shows both bills in money for the model and prices that are picked, and values on the charts', async () => {
   const page = await playground();
   const budget = await budgetOf(page);
   async function expectBills(options) {
-    const { dollarsBefore, dollarsAfter } = replay(sample, { recall: false, budget, ...options }).totals;
+    const { dollarsBefore, dollarsAfter } = replayOf(sample, { budget, ...options }).totals;
     await shown(page, '#plain-bill').toBe(`${share(dollarsAfter, dollarsBefore)} of ${dollars(dollarsBefore)}`);
     expect(await page.textContent('#bill')).toBe(dollars(dollarsAfter));
     expect(await page.locator('.chart:last-child .readout b').allTextContents()).toEqual(
@@ -65,7 +105,7 @@ it('shows both bills in money for the model and prices that are picked, and valu
   expect(await page.isVisible('#price-error')).toBe(true);
 
   await settled(page);
-  const { steps } = replay(sample, { recall: false, budget, model: 'gpt-5' });
+  const { steps } = replayOf(sample, { budget, model: 'gpt-5' });
   const readout = () => page.locator('.chart:first-child .readout b').allTextContents();
   await page.hover('.chart:first-child svg', { position: { x: 2, y: 40 } });
   expect(await readout()).toEqual([steps[0].tokensBefore, steps[0].tokensAfter].map(whole));
@@ -78,7 +118,7 @@ it('says when requests did not fit, when compaction costs more, and when it know
   const page = await playground();
   expect(await page.isVisible('#warnings')).toBe(false);
   await setBudget(page, 500);
-  const { overBudget, requests } = replay(sample, { recall: false, budget: 500 }).totals;
+  const { overBudget, requests } = replayOf(sample, { budget: 500 }).totals;
   expect(await page.textContent('#warnings')).toContain(`${overBudget} of ${requests} requests did not fit`);
   expect(await page.textContent('#floor')).toContain('does not fit');
 
@@ -112,7 +152,7 @@ it('opens every conversation on a budget that fits and does not raise the bill',
 
 it('reads a budget as people type it, and says so when it cannot', async () => {
   const page = await playground();
-  const tokensAt = (budget) => whole(compact(sample, { budget }).report.tokensAfter);
+  const tokensAt = (budget) => whole(lastOf(sample, { budget }).report.tokensAfter);
   await type(page, '#budget', '32k');
   await shown(page, '#after').toBe(tokensAt(32_000));
   for (const [typed, budget] of [
@@ -125,9 +165,7 @@ it('reads a budget as people type it, and says so when it cannot', async () => {
     await setBudget(page, typed);
     expect(await page.textContent('#after'), typed).toBe(tokensAt(budget));
   }
-  expect(await page.textContent('#resolved')).toBe(
-    `${whole(compact(sample, { budget: 'auto' }).report.budget)} tokens`,
-  );
+  expect(await page.textContent('#resolved')).toBe(`${whole(lastOf(sample, { budget: 'auto' }).report.budget)} tokens`);
   for (const typed of ['0', '-5', '', '32.000', '1e3', '200%', 'lots']) {
     await setBudget(page, typed);
     expect(await page.textContent('#budget-error'), typed).toContain('still for the last valid one');
@@ -151,7 +189,7 @@ it('races the engines while the page goes on working, and can cancel', async () 
   });
   await page.click('#race');
   await setBudget(page, 9000);
-  expect(JSON.parse(await downloaded(page))).toEqual(compact(sample, { budget: 9000 }).body);
+  expect(JSON.parse(await downloaded(page))).toEqual(lastOf(sample, { budget: 9000 }).body);
   await page.getByRole('button', { name: 'Cancel' }).click();
   expect(await page.evaluate(() => globalThis.wasEnded)).toBe(true);
 

@@ -22,6 +22,8 @@ const slider = byId<HTMLInputElement>('slider');
 const model = byId<HTMLSelectElement>('model');
 const priceField = (name: (typeof PRICES)[number]): HTMLInputElement => byId(name);
 let typingTimer: number | undefined;
+/** The user has typed a budget since a conversation began to open, so the field is theirs. */
+let isBudgetTyped = false;
 
 function showBudget(chosen: Budget): void {
   clearTimeout(typingTimer);
@@ -60,6 +62,7 @@ export function watchControls(change: (changed: Partial<Settings>) => void): voi
 
   budget.addEventListener('change', takeBudget);
   budget.addEventListener('input', () => {
+    isBudgetTyped = true;
     clearTimeout(typingTimer);
     typingTimer = window.setTimeout(takeBudget, TYPING_PAUSE_MS);
   });
@@ -84,9 +87,14 @@ function showOwnPrices(prices: Settings['modelInfo']): void {
   showAlert('price-error');
 }
 
+/** Call this when a conversation begins to open. What is typed from then on is meant for that one. */
+export function expectSettings(): void {
+  isBudgetTyped = false;
+}
+
 /** Sets the fields for a conversation that has just been opened, and that names `ownModel`. */
 export function showSettings(settings: Settings, ownModel: string | undefined): void {
-  showBudget(settings.budget);
+  if (!isBudgetTyped) showBudget(settings.budget);
   model.options[0].text = ownModel ?? 'None named';
   model.value = settings.model ?? '';
   showOwnPrices(settings.modelInfo);

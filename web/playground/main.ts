@@ -1,19 +1,32 @@
 import { plural } from '../../src/replay/wording.ts';
 import { byId, element } from '../dom.ts';
 import { showAlert, watchDismissals } from './alerts.ts';
-import { showPrices, showScale, showSettings, watchControls } from './controls.ts';
-import { showReplay, showResult } from './figures.ts';
+import { expectSettings, showPrices, showScale, showSettings, watchControls } from './controls.ts';
+import { ignoreStrayClicks } from './double-clicks.ts';
 import type { Loaded, Settings } from './protocol.ts';
 import { racePanel } from './race-panel.ts';
 import { reader } from './reader.ts';
 import { remote } from './remote.ts';
+import { showReplay } from './replay-figures.ts';
+import { showResult } from './request-figures.ts';
 import { SAMPLE, watchSources } from './sources.ts';
-import { deleteOldFiles, fileOf, keepFile, newVisit, savedSettings, saveSettings, type Visit } from './visits.ts';
+import {
+  deleteOldFiles,
+  fileOf,
+  isVisitTo,
+  keepFile,
+  newVisit,
+  savedSettings,
+  saveSettings,
+  type Visit,
+} from './visits.ts';
 
 const choice = byId<HTMLSelectElement>('choice');
 /** The conversation on show. It is absent while another is being opened. */
 let visit: Visit | undefined;
 let settings: Settings;
+/** What the user has set while a conversation is being opened. */
+let heldBack: Partial<Settings> = {};
 /** What has changed since the page was last drawn. */
 let changed: 'nothing' | 'pins' | 'more' = 'nothing';
 let refreshing: Promise<void> | undefined;
@@ -21,6 +34,8 @@ let refreshing: Promise<void> | undefined;
 const showError = (error: unknown): void => showAlert('error', (error as Error).message);
 
 const conversation = reader((message) => {
+  // The rows on show belong to the conversation that is being replaced.
+  if (!visit) return;
   const pins = new Set(settings.pins);
   if (!pins.delete(message)) pins.add(message);
   change({ pins: [...pins].sort((a, b) => a - b) });
@@ -57,27 +72,41 @@ async function refresh(): Promise<void> {
 }
 
 function change(some: Partial<Settings>): void {
-  if (!visit || some.budget === settings.budget) return;
+  if (!visit) {
+    heldBack = { ...heldBack, ...some };
+    return;
+  }
+  if (Object.keys(some).join() === 'budget' && some.budget === settings.budget) return;
   settings = { ...settings, ...some };
   saveSettings(visit, settings);
   changed = Object.keys(some).join() === 'pins' && changed !== 'more' ? 'pins' : 'more';
   refreshing ??= refresh();
 }
 
-async function present(next: Visit, loaded: Loaded): Promise<void> {
-  settings = savedSettings(next) ?? { budget: await remote('firstBudget'), pins: [] };
+/** Shows the conversation that the worker has opened. Unless it has settings of its own, it starts from `inherited`. */
+async function present(next: Visit, loaded: Loaded, inherited?: Partial<Settings>): Promise<void> {
+  const fresh = { ...inherited, pins: [] };
+  const own = savedSettings(next) ?? { ...fresh, budget: await remote('firstBudget', fresh) };
+  settings = { ...own, ...heldBack };
+  heldBack = {};
   visit = next;
   byId('name').textContent = next.name;
   byId('about').textContent = loaded.about;
-  choice.replaceChildren(...Array.from({ length: loaded.choices }, (_, i) => new Option(`Conversation ${i + 1}`)));
-  Object.assign(choice, { hidden: loaded.choices < 2, selectedIndex: next.choice });
   showAlert('error');
   showAlert('replaced');
   showSettings(settings, loaded.model);
   clearRace();
   conversation.reset(loaded.messages);
   change({});
-  await refreshing;
+}
+
+/** Has the worker read a file, and lists its conversations. */
+async function load(file: Blob | undefined, chosen: number): Promise<Loaded> {
+  const { choices, ...loaded } = await remote('open', file, chosen);
+  choice.replaceChildren();
+  for (const label of choices) choice.add(new Option(label));
+  Object.assign(choice, { hidden: choices.length < 2, selectedIndex: chosen });
+  return loaded;
 }
 
 let opening: Promise<unknown> = Promise.resolve();
@@ -95,15 +124,17 @@ function switchConversation(
     const previous = visit;
     byId('main').ariaBusy = 'true';
     visit = undefined;
+    expectSettings();
     try {
       await refreshing;
       await work(previous);
       return true;
     } catch (error) {
-      visit ??= previous;
       showAlert(alertId, `${name}: ${(error as Error).message}`);
       return false;
     } finally {
+      if (!visit && previous) resume(previous);
+      await refreshing;
       byId('main').ariaBusy = 'false';
     }
   });
@@ -111,34 +142,41 @@ function switchConversation(
   return done;
 }
 
-/** Shows a conversation under a new entry of the history, so that Back undoes it. */
-async function advance(source: Omit<Visit, 'id'>, loaded: Loaded, previous?: Visit): Promise<void> {
-  const pins = previous ? settings.pins.length : 0;
-  const next = newVisit(source);
-  history[previous ? 'pushState' : 'replaceState'](next, '');
-  await present(next, loaded);
-  if (previous)
-    showAlert('replaced', `This replaced “${previous.name}”${pins ? ` and its ${plural(pins, 'pin')}` : ''}.`);
+/** Goes on with a conversation that was not replaced after all. */
+function resume(previous: Visit): void {
+  const some = heldBack;
+  heldBack = {};
+  visit = previous;
+  if (Object.keys(some).length > 0) change(some);
 }
 
+/** Shows a file under a new entry of the history, so that Back undoes it. */
 const openNew = (name: string, file: Blob | undefined, alertId: string): Promise<boolean> =>
   switchConversation(name, alertId, async (previous) => {
-    const loaded = await remote('open', file, 0);
-    await advance({ name, choice: 0, file: file && (await keepFile(file)) }, loaded, previous);
+    // Opening what is on show, as a double click does, would leave Undo nothing to go back to but a copy.
+    if (previous && (await isVisitTo(previous, name, file))) return showAlert('error');
+    const loaded = await load(file, 0);
+    const next = newVisit({ name, choice: 0, file: file && (await keepFile(file)) });
+    const pins = previous ? settings.pins.length : 0;
+    history[previous ? 'pushState' : 'replaceState'](next, '');
+    await present(next, loaded);
+    if (previous)
+      showAlert('replaced', `This replaced “${previous.name}”${pins ? ` and its ${plural(pins, 'pin')}` : ''}.`);
   });
 
 const reopen = (past: Visit): Promise<boolean> =>
-  switchConversation(past.name, 'error', async () =>
-    present(past, await remote('open', await fileOf(past), past.choice)),
-  );
+  switchConversation(past.name, 'error', async () => present(past, await load(await fileOf(past), past.choice)));
 
-choice.addEventListener('change', () => {
-  if (!visit) return;
-  const source = { ...visit, choice: choice.selectedIndex };
-  void switchConversation(source.name, 'error', async (previous) =>
-    advance(source, await remote('open', await fileOf(source), source.choice), previous),
-  );
-});
+// Each conversation of a file keeps settings of its own, and starts with the model and prices of the one before.
+choice.addEventListener('change', () =>
+  switchConversation(choice.value, 'error', async (previous) => {
+    if (!previous || previous.choice === choice.selectedIndex) return;
+    const next = { ...previous, choice: choice.selectedIndex };
+    const loaded = await remote('choose', next.choice);
+    history.pushState(next, '');
+    await present(next, loaded, { model: settings.model, modelInfo: settings.modelInfo });
+  }),
+);
 addEventListener('popstate', ({ state }) => state && reopen(state));
 byId('undo').addEventListener('click', () => {
   // Hidden at once, or a double click would go back twice.
@@ -146,13 +184,16 @@ byId('undo').addEventListener('click', () => {
   history.back();
 });
 byId('download').addEventListener('click', () =>
-  remote('download', settings).then((blob) => {
-    const link = Object.assign(element('a'), { href: URL.createObjectURL(blob), download: 'compacted.json' });
-    link.click();
-    URL.revokeObjectURL(link.href);
-  }, showError),
+  opening
+    .then(() => remote('download', settings))
+    .then((blob) => {
+      const link = Object.assign(element('a'), { href: URL.createObjectURL(blob), download: 'compacted.json' });
+      link.click();
+      URL.revokeObjectURL(link.href);
+    }, showError),
 );
 
+ignoreStrayClicks();
 watchDismissals();
 watchControls(change);
 watchSources(openNew);

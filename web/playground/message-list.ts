@@ -1,6 +1,6 @@
 import { whole } from '../../src/replay/wording.ts';
 import { byId, element } from '../dom.ts';
-import { FATES, messageRow, type Row } from './message-row.ts';
+import { FATES, messageRow, type Row, type TogglePin } from './message-row.ts';
 import type { MessageView, Outcome } from './protocol.ts';
 import { remote } from './remote.ts';
 
@@ -18,6 +18,8 @@ function overview(outcomes: readonly Outcome[]): string {
 
 export interface MessageList {
   reset(messages: readonly MessageView[]): void;
+  /** Takes a later state of the same conversation, and keeps the search and the rows that still hold. `show` follows. */
+  update(messages: readonly MessageView[]): void;
   /**
    * With `holdRows`, the same rows stay listed even if they no longer match the filter. That is for after a pin, so
    * that no other message slides under the pointer.
@@ -26,7 +28,7 @@ export interface MessageList {
   jumpTo(message: number): void;
 }
 
-export function messageList(togglePin: (message: number) => void): MessageList {
+export function messageList(togglePin?: TogglePin): MessageList {
   const list = byId('messages');
   const search = byId<HTMLInputElement>('search');
   let messages: readonly MessageView[] = [];
@@ -64,7 +66,7 @@ export function messageList(togglePin: (message: number) => void): MessageList {
       label.hidden = fate === 'recalled' && count === 0 && !radio.checked;
     }
     const nodes = listed.slice(drawn.from, drawn.to).map((index) => {
-      rows[index] ??= messageRow(messages[index], () => togglePin(index));
+      rows[index] ??= messageRow(index, messages[index], togglePin);
       rows[index].show(outcomes[index], pins.includes(index));
       return rows[index].node;
     });
@@ -80,10 +82,14 @@ export function messageList(togglePin: (message: number) => void): MessageList {
     Object.assign(byId('older'), { hidden: older <= 0, textContent: `Show older (${whole(older)} left)` });
   }
 
-  function startAfresh(): void {
-    drawn = { from: 0, to: PAGE };
+  function refilter(): void {
     select();
     draw();
+  }
+
+  function startAfresh(): void {
+    drawn = { from: 0, to: PAGE };
+    refilter();
     byId('message-scroller').scrollTop = 0;
   }
 
@@ -98,12 +104,12 @@ export function messageList(togglePin: (message: number) => void): MessageList {
     clearFilters();
     const from = Math.max(0, outcomes.length - 1 - message - PAGE / 2);
     drawn = { from, to: from + PAGE };
-    select();
-    draw();
+    refilter();
     rows[message].reveal();
   }
 
-  search.addEventListener('input', async () => {
+  /** Looks for what the search field holds, and then calls `redraw`, unless the field has changed meanwhile. */
+  async function find(redraw: () => void): Promise<void> {
     const typed = search.value;
     const text = typed.trim();
     const number = MESSAGE_NUMBER.exec(text)?.[1];
@@ -112,8 +118,10 @@ export function messageList(togglePin: (message: number) => void): MessageList {
     found = hits && new Set(hits);
     // A message that is asked for by number is shown whatever became of it.
     if (number) filters[0].radio.checked = true;
-    startAfresh();
-  });
+    redraw();
+  }
+
+  search.addEventListener('input', () => find(startAfresh));
   search.addEventListener('keydown', (event) => {
     if (event.key !== 'Enter' || !found) return;
     // Otherwise the key would go on to close the row that now has the focus.
@@ -139,6 +147,12 @@ export function messageList(togglePin: (message: number) => void): MessageList {
       rows = [];
       clearFilters();
       startAfresh();
+    },
+    update(next) {
+      const firstChanged = messages.findIndex(({ preview }, index) => preview !== next[index]?.preview);
+      if (firstChanged >= 0) rows = rows.slice(0, firstChanged);
+      messages = next;
+      if (found) void find(refilter);
     },
     show(nextOutcomes, nextPins, holdRows) {
       outcomes = nextOutcomes;

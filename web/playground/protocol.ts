@@ -4,7 +4,7 @@ import type { ModelInfo } from '../../src/models/model.ts';
 import type { Replay } from '../../src/replay/replay.ts';
 import type { MessageScore, Report, TokenBreakdown } from '../../src/report.ts';
 
-/** What the user has chosen. Each is an option of `compact`. */
+/** What the user has chosen. Each is an option of `replay`. */
 export interface Settings {
   readonly budget: Budget;
   readonly pins: number[];
@@ -16,12 +16,9 @@ export interface Settings {
 export interface MessageView {
   readonly speaker: string;
   readonly preview: string;
-  readonly score: MessageScore;
 }
 
 export interface Loaded {
-  /** How many conversations the file holds. */
-  readonly choices: number;
   readonly about: string;
   readonly model: string | undefined;
   readonly messages: readonly MessageView[];
@@ -30,7 +27,7 @@ export interface Loaded {
 export interface Outcome {
   readonly fate: 'kept' | 'shortened' | 'recalled' | 'removed';
   readonly reasons: readonly string[];
-  readonly tokensBefore: number;
+  readonly score: MessageScore;
   /** What is left of the message itself. */
   readonly tokensAfter: number;
   /** The tokens that Contextfold added to the message, such as the notes. */
@@ -42,6 +39,13 @@ export interface Result {
   readonly before: TokenBreakdown;
   readonly after: TokenBreakdown;
   readonly outcomes: readonly Outcome[];
+}
+
+/** The latest request of a running agent. */
+export interface Followed extends Result {
+  readonly messages: readonly MessageView[];
+  readonly cuts: number;
+  readonly summary: string | undefined;
 }
 
 export interface Detail {
@@ -73,15 +77,20 @@ export interface Heat {
 }
 
 export interface Calls {
-  /** Opens one of the conversations in a file. Without a file, the sample. */
-  open(file: Blob | undefined, choice: number): Promise<Loaded>;
-  firstBudget(): number;
+  /** Opens one of the conversations in a file. Without a file, the sample. `choices` names them all. */
+  open(file: Blob | undefined, choice: number): Promise<Loaded & { readonly choices: readonly string[] }>;
+  /** Opens another conversation of the same file. */
+  choose(choice: number): Loaded;
+  firstBudget(settings: Omit<Settings, 'budget'>): Budget;
+  /** The last request of the replay. */
   compact(settings: Settings): Result;
   replay(settings: Settings): Replay;
-  /** This and `sections` describe the latest `compact`. */
+  /** Opens the JSON of a `LiveConversation`, as it was really compacted. */
+  follow(json: Blob, model: string | undefined): Promise<Followed>;
+  /** This and `sections` describe the latest `compact` or `follow`. */
   detail(message: number): Detail;
   sections(): Section[];
-  /** The messages that hold a text, in any case. */
+  /** The messages that hold a text, whatever its case and spacing. */
   search(text: string): number[];
   /** What the model would get, and the messages that it comes from. */
   recall(referenceOrQuery: string): { text: string; messages: number[] };

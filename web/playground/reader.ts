@@ -1,23 +1,26 @@
 // The card that shows the conversation itself: the list of messages, the request as the model reads it, and recall.
 import { byId, element } from '../dom.ts';
-import { messageList } from './message-list.ts';
-import { FATES } from './message-row.ts';
-import type { MessageView, Outcome, Section } from './protocol.ts';
-import { messageLink, printable } from './quoting.ts';
+import { messageLink } from './message-link.ts';
+import { type MessageList, messageList } from './message-list.ts';
+import { FATES, type TogglePin } from './message-row.ts';
+import { printable } from './printable.ts';
+import type { Outcome, Section } from './protocol.ts';
+import { READER_MARKUP } from './reader-markup.ts';
 import { remote } from './remote.ts';
 
 const VIEWS = ['messages', 'request', 'recall'] as const;
 type View = (typeof VIEWS)[number];
 
-export interface Reader {
-  reset(messages: readonly MessageView[]): void;
-  show(outcomes: readonly Outcome[], pins: readonly number[], holdRows: boolean): void;
-}
+export type Reader = Omit<MessageList, 'jumpTo'>;
 
-export function reader(togglePin: (message: number) => void): Reader {
+/** Fills the page's `#reader`. Without `togglePin`, messages cannot be pinned. */
+export function reader(togglePin?: TogglePin): Reader {
+  byId('reader').innerHTML = READER_MARKUP;
+  byId('pin-line').hidden = !togglePin;
   const list = messageList(togglePin);
   const tab = (view: View): HTMLInputElement => byId(`${view}-tab`);
   let outcomes: readonly Outcome[] = [];
+  let drawnSections: string[] = [];
   let recalled: number[] = [];
 
   function showView(view: View): void {
@@ -39,15 +42,20 @@ export function reader(togglePin: (message: number) => void): Reader {
 
   async function drawRequest(): Promise<void> {
     if (!tab('request').checked) return;
-    const nodes = new DocumentFragment();
-    for (const section of await remote('sections')) nodes.append(sectionNode(section));
-    byId('request').replaceChildren(nodes);
+    const sections = await remote('sections');
+    const keys = sections.map((section) => JSON.stringify(section));
+    // The sections before the first difference stay, so that a request that grows does not move under its reader.
+    const firstChanged = keys.findIndex((key, place) => key !== drawnSections[place]);
+    const kept = firstChanged < 0 ? keys.length : firstChanged;
+    drawnSections = keys;
+    for (const node of [...byId('request').children].slice(kept)) node.remove();
+    for (const section of sections.slice(kept)) byId('request').append(sectionNode(section));
   }
 
   function drawPins(pins: readonly number[]): void {
     const chips = pins.map((message) => {
       const unpin = Object.assign(element('button', 'link', '×'), { ariaLabel: `Unpin message ${message}` });
-      unpin.addEventListener('click', () => togglePin(message));
+      unpin.addEventListener('click', () => togglePin?.(message));
       return element('span', 'chip', messageLink(message, jump), unpin);
     });
     byId('pins').replaceChildren(...(chips.length > 0 ? chips : ['none. Pin a message to keep it whole.']));
@@ -56,9 +64,12 @@ export function reader(togglePin: (message: number) => void): Reader {
   /** Where the recalled passages come from, and whether the request has those messages anyway. */
   function drawRecallSources(): void {
     byId('recall-sources').replaceChildren(
-      ...recalled.map((message) =>
-        element('span', 'chip', messageLink(message, jump), FATES[outcomes[message].fate].toLowerCase()),
-      ),
+      // A running agent's history can shrink, as when it is rewound.
+      ...recalled
+        .filter((message) => message < outcomes.length)
+        .map((message) =>
+          element('span', 'chip', messageLink(message, jump), FATES[outcomes[message].fate].toLowerCase()),
+        ),
     );
   }
 
@@ -78,6 +89,7 @@ export function reader(togglePin: (message: number) => void): Reader {
   });
 
   return {
+    update: list.update,
     reset(messages) {
       list.reset(messages);
       drawRecall('', []);

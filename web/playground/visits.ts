@@ -6,6 +6,7 @@ import type { Settings } from './protocol.ts';
 
 /** What `history.state` holds. */
 export interface Visit {
+  /** The conversations of one file share it. */
   readonly id: string;
   readonly name: string;
   /** Which of the file's conversations is open. */
@@ -53,6 +54,14 @@ export async function fileOf({ file }: Visit): Promise<Blob | undefined> {
   return files.get(file.id);
 }
 
+/** Whether a visit is to a file with this name and these very bytes, or to the sample if there is no file. */
+export async function isVisitTo(visit: Visit, name: string, file: Blob | undefined): Promise<boolean> {
+  const own = await fileOf(visit);
+  if (visit.name !== name || own?.size !== file?.size) return false;
+  // IndexedDB has the platform's only comparison of buffers.
+  return !own || !file || indexedDB.cmp(await own.arrayBuffer(), await file.arrayBuffer()) === 0;
+}
+
 export async function deleteOldFiles(): Promise<void> {
   const ids = await keys<number>(store);
   await delMany(
@@ -63,9 +72,11 @@ export async function deleteOldFiles(): Promise<void> {
 
 export const newVisit = (source: Omit<Visit, 'id'>): Visit => ({ ...source, id: randomBytes(8).join('.') });
 
-// Settings change with each step of the slider, more often than browsers let a page rewrite its history.
-export const saveSettings = ({ id }: Visit, settings: Settings): void =>
-  sessionStorage.setItem(`playground:${id}`, JSON.stringify(settings));
+const settingsKey = ({ id, choice }: Visit): string => `playground:${id}:${choice}`;
 
-export const savedSettings = ({ id }: Visit): Settings | null =>
-  JSON.parse(sessionStorage.getItem(`playground:${id}`) ?? 'null');
+// Settings change with each step of the slider, more often than browsers let a page rewrite its history.
+export const saveSettings = (visit: Visit, settings: Settings): void =>
+  sessionStorage.setItem(settingsKey(visit), JSON.stringify(settings));
+
+export const savedSettings = (visit: Visit): Settings | null =>
+  JSON.parse(sessionStorage.getItem(settingsKey(visit)) ?? 'null');

@@ -1,91 +1,75 @@
-import type { Transcript } from '../../src/formats/format.ts';
+import type { LiveConversation } from '../../src/cli/wrap/live-data.ts';
 import { readTranscript } from '../../src/formats/read.ts';
-import { groupMessages } from '../../src/history/units.ts';
-import { compact, countRequest, type MessageScore, type RequestCount, recall, score } from '../../src/index.ts';
-import { readInput } from '../../src/input/read.ts';
+import { countRequest } from '../../src/index.ts';
+import { type Input, type Recording, readInput } from '../../src/input/read.ts';
 import { writeJsonLine } from '../../src/input/write.ts';
+import { withoutClosingReply } from '../../src/replay/closing-reply.ts';
+import { lastRequestOf, replay, replayOptionsFor } from '../../src/replay/replay.ts';
 import { plural } from '../../src/replay/wording.ts';
-import { heldMessages, messageText, outcomesOf, sectionsOf, viewOf, wholeMessages, wholeScores } from './describe.ts';
-import { firstBudget, replayCompact } from './pricing.ts';
-import type { Answer, Call, Calls } from './protocol.ts';
+import type { Compacted } from '../../src/report.ts';
+import { Comparison } from './comparison.ts';
+import { firstBudget } from './first-budget.ts';
+import type { Answer, Call, Calls, Loaded, Result, Settings } from './protocol.ts';
 import { race } from './race.ts';
 import { sampleConversation } from './sample.ts';
+import { wholeMessages } from './texts.ts';
 
-/** The conversation's tokens, which depend on the model. */
-interface Measures {
-  readonly model: string | undefined;
-  readonly count: RequestCount;
-  readonly scores: readonly MessageScore[];
+// A page opens a conversation before it makes any other call. A file that cannot be read leaves these as they were.
+let input: Input;
+let recording: Recording;
+let shown: Comparison;
+
+function labelOf({ title, request }: Recording, index: number): string {
+  return title
+    ? `${title} (${plural(readTranscript(request).messages.length, 'message')})`
+    : `Conversation ${index + 1}`;
 }
 
-interface Session {
-  readonly request: unknown;
-  readonly transcript: Transcript;
-  readonly texts: readonly string[];
-  measures: Measures;
-  latest?: { readonly sent: Transcript; readonly held: readonly number[][] };
+function choose(file: Input, choice: number): Loaded {
+  const whole = readTranscript(file.recordings[choice].request);
+  const { model, format } = whole;
+  const last = new Comparison(withoutClosingReply(whole), format.name);
+  [input, recording, shown] = [file, file.recordings[choice], last];
+  const facts = [file.kind, plural(wholeMessages(whole).length, 'message'), format.name, model];
+  const hasClosingReply = last.transcript.messages.length < whole.messages.length;
+  const notes = [...file.notes, hasClosingReply && 'The last reply is not listed, since no request held it.'];
+  return { about: [...facts, ...notes].filter(Boolean).join(' · '), model, messages: last.views };
 }
 
-/** The page opens a conversation before it makes any other call. A file that cannot be read leaves this as it was. */
-let session: Session;
+const lastRequest = (settings: Settings): Compacted<unknown> =>
+  lastRequestOf(recording.request, replayOptionsFor(recording, settings));
 
-function measure(request: unknown, model?: string): Measures {
-  return { model, count: countRequest(request, { model }), scores: wholeScores(score(request, { model })) };
+function resultOf(compacted: Compacted<unknown>, model: string | undefined): Result {
+  const { format, budget, floor, tokensBefore, tokensAfter, exact } = compacted.report;
+  return {
+    report: { budget, floor, tokensBefore, tokensAfter, exact },
+    before: countRequest(shown.request, { format, model }).breakdown,
+    after: countRequest(compacted.body, { format, model }).breakdown,
+    outcomes: shown.compareWith(compacted, model),
+  };
 }
 
 const calls: Calls = {
   async open(file, choice) {
-    const input = await readInput((file ?? new Blob([JSON.stringify(sampleConversation())])).stream());
-    const { request } = input.recordings[choice];
-    const transcript = readTranscript(request);
-    const { model, format } = transcript;
-    const messages = wholeMessages(transcript);
-    const measures = measure(request);
-    const { callOf } = groupMessages(transcript.messages);
-    session = { request, transcript, texts: messages.map(messageText), measures };
-    const facts = [input.kind, plural(messages.length, 'message'), format.name, model];
-    return {
-      choices: input.recordings.length,
-      about: [...facts, ...input.notes].filter(Boolean).join(' · '),
-      model,
-      messages: messages.map((message, i) => viewOf(message, callOf, measures.scores[i])),
-    };
+    const read = await readInput((file ?? new Blob([JSON.stringify(sampleConversation())])).stream());
+    return { ...choose(read, choice), choices: read.recordings.map(labelOf) };
   },
-  firstBudget: () => firstBudget(session.request, session.measures.count.total),
-  compact(settings) {
-    const { model } = settings;
-    if (model !== session.measures.model) session.measures = measure(session.request, model);
-    const { body, report } = compact(session.request, settings);
-    const { format, budget, floor, tokensBefore, tokensAfter, exact } = report;
-    session.latest = { sent: readTranscript(body, format), held: heldMessages(report) };
-    return {
-      report: { budget, floor, tokensBefore, tokensAfter, exact },
-      before: session.measures.count.breakdown,
-      after: countRequest(body, { format, model }).breakdown,
-      outcomes: outcomesOf(report, session.measures.scores),
-    };
+  choose: (choice) => choose(input, choice),
+  firstBudget: (settings) =>
+    firstBudget(recording, countRequest(shown.request, { model: settings.model }).total, settings),
+  compact: (settings) => resultOf(lastRequest(settings), settings.model),
+  replay: (settings) => replay(recording.request, replayOptionsFor(recording, settings)),
+  download: (settings) => new Blob([writeJsonLine(lastRequest(settings).body), '\n'], { type: 'application/json' }),
+  race: (settings) => race(shown.request, shown.texts, settings),
+  async follow(json, model) {
+    const { request, sent, report, summary }: LiveConversation = JSON.parse(await json.text());
+    shown = new Comparison(request, report.format);
+    return { ...resultOf({ body: sent, report }, model), messages: shown.views, cuts: report.cuts.length, summary };
   },
-  replay: (settings) => replayCompact(session.request, settings),
-  detail(index) {
-    const { texts, latest } = session;
-    const original = texts[index];
-    const message = latest && wholeMessages(latest.sent)[latest.held.findIndex((held) => held.includes(index))];
-    const sent = message && messageText(message);
-    return sent === original ? { original } : { original, sent };
-  },
-  sections: () => (session.latest ? sectionsOf(session.latest.sent, session.latest.held, session.texts) : []),
-  search(text) {
-    const wanted = text.toLowerCase();
-    return session.texts.flatMap((each, index) => (each.toLowerCase().includes(wanted) ? index : []));
-  },
-  recall(referenceOrQuery) {
-    const { text, passages } = recall(session.request, referenceOrQuery);
-    const messages = passages.map(({ message }) => session.transcript.split?.origins[message] ?? message);
-    return { text, messages: [...new Set(messages)] };
-  },
-  download: (settings) =>
-    new Blob([writeJsonLine(compact(session.request, settings).body), '\n'], { type: 'application/json' }),
-  race: (settings) => race(session.request, session.texts, settings),
+  detail: (message) => shown.detail(message),
+  sections: () => shown.sections(),
+  search: (text) => shown.search(text),
+  recall: (referenceOrQuery) => shown.recall(referenceOrQuery),
 };
 
 async function answer({ id, name, args }: Call): Promise<Answer> {

@@ -1,0 +1,132 @@
+// The page that shows a running agent, against a server that answers as `wrap` does.
+import { once } from 'node:events';
+import { serve } from '@hono/node-server';
+import { Hono } from 'hono';
+import { expect, inject, it, onTestFinished } from 'vitest';
+import { siteRoutes } from '../../src/cli/server/site.ts';
+import { compact } from '../../src/index.ts';
+import { whole } from '../../src/replay/wording.ts';
+import { sampleConversation } from '../../web/playground/sample.ts';
+import { useBrowser } from './browser.ts';
+import { listed, row, shown } from './playground-page.ts';
+
+const open = useBrowser();
+const sample = sampleConversation();
+const TOKEN = 'the-token';
+
+async function startAgent() {
+  const conversations = new Map();
+  const run = { client: 'An agent', bill: 'Nothing yet.', warnings: [] };
+  let version = 0;
+  const app = new Hono()
+    .on('GET', ['/live/run', '/live/conversations/*'], (c, next) =>
+      c.req.header('authorization') === `Bearer ${TOKEN}` ? next() : c.body(null, 401),
+    )
+    .get('/live/run', (c) => c.json({ ...run, conversations: [...conversations.values()].map(({ entry }) => entry) }))
+    .get('/live/conversations/:id', (c) => c.json(conversations.get(c.req.param('id')).data))
+    .route('/', siteRoutes());
+  const server = serve({ fetch: app.fetch, hostname: '127.0.0.1', port: 0 });
+  await once(server, 'listening');
+  const stop = () => void server.close().closeAllConnections();
+  onTestFinished(stop);
+
+  /** Sends the first `count` messages of the sample. */
+  function send(id, count, more = {}) {
+    const request = { ...sample, messages: sample.messages.slice(0, count) };
+    const { body, report } = compact(request, { budget: 12_000 });
+    const entry = { id, version: ++version, title: `Task ${id}`, model: sample.model, messages: count, updatedAt: 0 };
+    const data = { request, sent: body, report, ...more };
+    conversations.set(id, { entry, data });
+    return data;
+  }
+  return { url: `http://127.0.0.1:${server.address().port}/live/#`, run, send, stop };
+}
+
+it('follows a conversation through a cut, and keeps it on show when the agent ends', async () => {
+  const agent = await startAgent();
+  const page = await open(agent.url + TOKEN);
+  await shown(page, '#status').toBe('Waiting for the first request from An agent.');
+  agent.send('a', 3);
+  await expect.poll(() => listed(page)).toEqual([2, 1, 0]);
+  expect([await page.textContent('#cuts'), await page.isVisible('#summary')]).toEqual(['0', false]);
+
+  Object.assign(agent.run, { bill: '$1.20 so far.', warnings: ['A summary failed.'] });
+  const { sent, report } = agent.send('a', 61, { summary: 'Tax is <b>rounded</b>.' });
+  await shown(page, '#after').toBe(whole(report.tokensAfter));
+  expect(await page.locator('#bill, #warnings, #cuts, #summary:visible').allTextContents()).toEqual([
+    '$1.20 so far.',
+    'A summary failed.',
+    `${report.cuts.length}`,
+    'Tax is <b>rounded</b>.',
+  ]);
+  const gone = report.edits.find(({ action, message }) => action === 'removed' && !report.sources.includes(message));
+  expect(await row(page, gone.message).locator('.verdict').textContent()).toContain(gone.reason);
+  expect(await page.locator('.pin, #pin-line:visible').count()).toBe(0);
+
+  agent.stop();
+  await shown(page, '#status').toContain('has ended');
+  await page.check('#request-tab');
+  await expect.poll(() => page.locator('#request li').count()).toBe(sent.messages.length + 2);
+});
+
+it('keeps what the user has opened, searched for and picked when a request arrives', async () => {
+  const agent = await startAgent();
+  agent.send('a', 5);
+  const page = await open(agent.url + TOKEN);
+  await row(page, 0).locator('summary').click();
+  await page.fill('#search', 'assistant');
+  await expect.poll(() => listed(page)).toEqual([3, 1]);
+  agent.send('a', 7);
+  await expect.poll(() => listed(page)).toEqual([5, 3, 1]);
+  await page.fill('#search', '');
+  await page.waitForSelector('.message details[open] pre');
+
+  agent.send('b', 1);
+  await page.selectOption('#choice', 'Task b (1 message)');
+  await expect.poll(() => listed(page)).toEqual([0]);
+  agent.send('a', 9);
+  await shown(page, '#choice option').toBe('Task a (9 messages)');
+  expect(await page.textContent('#title')).toBe('Task b');
+});
+
+it('marks the messages that Contextfold added', async () => {
+  const agent = await startAgent();
+  const data = agent.send('a', 1);
+  const lookUp = [
+    { role: 'assistant', content: [{ type: 'tool_use', id: 'r', name: 'look_up', input: { query: 'tax' } }] },
+    { role: 'user', content: [{ type: 'tool_result', tool_use_id: 'r', content: 'A passage that was found' }] },
+  ];
+  data.sent = { ...data.request, messages: [...data.request.messages, ...lookUp] };
+  data.report = { ...data.report, sources: [0, -1, -1] };
+  const page = await open(agent.url + TOKEN);
+  await page.check('#request-tab');
+  await shown(page, '#request li:last-child h3').toBe('look_up, added by Contextfold');
+  expect(await page.locator('#request mark').allTextContents()).toEqual([
+    expect.stringContaining('tax'),
+    'A passage that was found',
+  ]);
+});
+
+it('says what is wrong with an address that has no token, or no agent behind it', async () => {
+  const agent = await startAgent();
+  agent.send('a', 3);
+  const page = await open(agent.url);
+  await shown(page, '#error').toContain('lacks the running agent’s token');
+  expect(await page.isVisible('#reader')).toBe(false);
+  await page.evaluate((token) => location.replace(`#${token}`), TOKEN);
+  await expect.poll(() => listed(page)).toHaveLength(3);
+  expect(await page.isVisible('#error')).toBe(false);
+
+  await page.goto(new URL('live/', inject('site')).href);
+  await shown(page, '#error').toContain('runs under contextfold wrap');
+});
+
+it('fits a phone', async () => {
+  const agent = await startAgent();
+  for (const id of ['a', 'with a very long title, '.repeat(5)]) agent.send(id, 61, { summary: 'x'.repeat(200) });
+  const page = await open(agent.url + TOKEN, { viewport: { width: 340, height: 700 } });
+  await page.waitForSelector('.message');
+  expect(await page.$$eval('html, .card', (boxes) => boxes.some((box) => box.scrollWidth > box.clientWidth))).toBe(
+    false,
+  );
+});
