@@ -1,5 +1,6 @@
 // What `contextfold` and `contextfold/lite` export besides the functions that count.
 export { ContextfoldError, type ErrorCode } from './errors.ts';
+export { setCacheSize } from './fold/cache.ts';
 export type { FormatName } from './formats/format.ts';
 export type { EngineName } from './kernels/kernels.ts';
 export type { Budget } from './models/budget.ts';

@@ -2,15 +2,18 @@
 // messages. A state is reused only if its settings and every part of its history are equal, so it cannot change output.
 import type { Message, Part } from '../formats/format.ts';
 import type { Text } from '../history/text.ts';
+import { bytesPerCache, resizeCaches } from '../json/cache-size.ts';
+import { clearItemCache } from '../json/item-cache.ts';
 import { NO_PART } from './arrive.ts';
 import type { Job } from './job.ts';
 import type { Schedule } from './schedule.ts';
 import type { FoldState } from './state.ts';
 
-const MAX_ENTRIES = 32;
-const MAX_CHARACTERS = 4_000_000;
-/** What a part is reckoned to hold besides its text. */
-const PART_CHARACTERS = 200;
+/** Measured: what a state holds for each character of text, and for each part besides. */
+const CHARACTER_BYTES = 3;
+const PART_BYTES = 2000;
+/** Every request looks through all entries, so even the smallest is reckoned at this. */
+const LEAST_BYTES = 100_000;
 
 interface Seen {
   readonly role: Message['role'];
@@ -32,16 +35,40 @@ interface Entry extends Progress {
   readonly texts: readonly Text[][];
   /** Which of its requests had a cut asked for, or a cold cache. */
   readonly events: string;
-  readonly characters: number;
+  readonly bytes: number;
   /** What the request said of the tools that had been called. */
   readonly descriptions: string;
 }
 
 /** Oldest first. */
-let entries: Entry[] = [];
+const entries: Entry[] = [];
+let heldBytes = 0;
 
+export const cachedBytes = (): number => heldBytes;
+
+function drop(at: number): void {
+  heldBytes -= entries.splice(at, 1)[0].bytes;
+}
+
+/** Entries leave at random. By age, conversations that take turns would each be dropped just before their turn came. */
+function shrinkTo(bytes: number): void {
+  while (entries.length && heldBytes > bytes) drop(Math.floor(Math.random() * entries.length));
+}
+
+function dropOversized(): void {
+  if (heldBytes > bytesPerCache()) drop(entries.length - 1);
+}
+
+/** Empties this cache and that of parsed messages. */
 export function clearCache(): void {
-  entries = [];
+  shrinkTo(0);
+  clearItemCache();
+}
+
+/** Sets about how many bytes the process keeps between requests, and drops what it has. With 0 it keeps nothing. */
+export function setCacheSize(bytes: number): void {
+  resizeCaches(bytes);
+  clearCache();
 }
 
 /** A caller's own counter may answer differently next time, so what it counted is never kept. */
@@ -109,9 +136,13 @@ function leadsTo({ history, state, descriptions, events }: Entry, job: Job): boo
 /** The progress that an earlier request of this conversation made. It leaves the cache. */
 export function resume(job: Job): Progress | undefined {
   const key = keyOf(job);
-  const entry = entries.findLast((each) => each.key === key && each.tokenizer === job.tokenizer && leadsTo(each, job));
+  const at = entries.findLastIndex(
+    (each) => each.key === key && each.tokenizer === job.tokenizer && leadsTo(each, job),
+  );
+  const entry = entries[at];
+  if (entry) drop(at);
+  dropOversized();
   if (!entry) return undefined;
-  entries = entries.filter((each) => each !== entry);
   // The caller may since have changed the objects that the old parts point into.
   for (const block of entry.state.blocks)
     block.part = job.transcript.messages[block.message].parts[block.index] ?? NO_PART;
@@ -119,28 +150,30 @@ export function resume(job: Job): Progress | undefined {
   return entry;
 }
 
+/** A conversation that is larger than the whole cache is kept too, until another one comes. */
 export function remember(job: Job, { state, schedule }: Progress): void {
   const { messages } = job.transcript;
   const key = keyOf(job);
-  if (key === undefined || !messages.length || messages.at(-1)?.role === 'model') return;
-  let characters = 0;
+  if (key === undefined || !bytesPerCache() || !messages.length || messages.at(-1)?.role === 'model') return;
+  let bytes = LEAST_BYTES;
   const history = messages.map((message) => {
     for (const { text, media } of message.parts)
-      characters += text.length + (media?.[0].text?.length ?? 0) + PART_CHARACTERS;
+      bytes += CHARACTER_BYTES * (text.length + (media?.[0].text?.length ?? 0)) + PART_BYTES;
     return { role: message.role, parts: message.parts, traits: traitsOf(job, message) };
   });
-  if (characters > MAX_CHARACTERS) return;
+  dropOversized();
+  // One that is too large takes nobody's place, since it is the first to go.
+  if (bytes <= bytesPerCache()) shrinkTo(bytesPerCache() - bytes);
+  heldBytes += bytes;
   entries.push({
     tokenizer: job.tokenizer,
     key,
     history,
     texts: job.texts,
     events: eventsOf(job, messages.length),
-    schedule,
-    characters,
+    bytes,
     descriptions: descriptionsOf(job, state),
+    schedule,
     state,
   });
-  let total = entries.reduce((sum, entry) => sum + entry.characters, 0);
-  while (entries.length > MAX_ENTRIES || total > MAX_CHARACTERS) total -= entries.shift()?.characters ?? 0;
 }

@@ -4,7 +4,7 @@ import type { Job } from './job.ts';
 /** The note and one short exchange take this much, so a budget that leaves less can never be met. */
 const LEAST_FIT = 256;
 /** Where the budget cannot be met, the history gets as much as the whole budget, and at least this. */
-const LEAST_WORKING_ROOM = 8000;
+const LEAST_WORKING_ROOM = 16_000;
 
 export interface Room {
   /** The system text and tools outside the messages, with what an adapter adds. */

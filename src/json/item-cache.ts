@@ -2,14 +2,15 @@
 // last few have been read before. A hash finds an entry; its caller and every byte must then match, so a collision can
 // cost time but never hands over another message.
 import { ByteRange } from './byte-range.ts';
+import { bytesPerCache } from './cache-size.ts';
 import { derived } from './derived.ts';
 import { Pages } from './pages.ts';
 import { ranges } from './spans.ts';
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
-/** Of JSON text. With the parsed values and the messages made of them it takes up to five times as much. */
-const CAPACITY_BYTES = 4 * 2 ** 20;
+/** With the parsed value and the message made of it, JSON text takes about this many times its size. */
+const MEMORY_PER_BYTE = 4;
 /** What an entry is reckoned to hold besides its text. */
 const ENTRY_BYTES = 600;
 /** A message's ids and first words are at its start, and the hash need only tell most messages apart. */
@@ -109,11 +110,12 @@ export class CachedItems {
 
   /** Never evicts this request's own entries: a history larger than the cache then keeps its start, not nothing. */
   #evictFor(size: number): boolean {
-    if (heldBytes + size <= CAPACITY_BYTES) return true;
+    const capacity = bytesPerCache() / MEMORY_PER_BYTE;
+    if (heldBytes + size <= capacity) return true;
     for (const [hash, { request }] of entries) {
       if (request === this.#request) break;
       remove(hash);
-      if (heldBytes + size <= CAPACITY_BYTES) return true;
+      if (heldBytes + size <= capacity) return true;
     }
     return false;
   }

@@ -1,9 +1,9 @@
 // The requests in an isolate share its 128 MB. Each has a claim on the memory that it holds, and grows it only when
 // this file says that it may.
 import { deflateSync, inflateSync } from 'fflate';
-import { clearCache } from '../fold/cache.ts';
+import { cachedBytes, clearCache } from '../fold/cache.ts';
 import type { JsonBody } from '../json/body.ts';
-import { clearItemCache } from '../json/item-cache.ts';
+import { bytesPerCache } from '../json/cache-size.ts';
 import type { Codec } from '../json/pages.ts';
 
 const MIB = 2 ** 20;
@@ -63,7 +63,7 @@ export function freeIdleMemory(extra = 0): void {
   for (const claim of claims) if (claim.renewedAt + LAPSE_MS <= Date.now()) claims.delete(claim);
   let total = totalOf(claims) + extra;
   for (const claim of claims) {
-    if (total <= SHRINK_ABOVE) return;
+    if (total <= SHRINK_ABOVE) break;
     if (!claim.idleBody) continue;
     const before = claim.idleBody.heldBytes;
     claim.idleBody.shrink(DEFLATE);
@@ -72,9 +72,9 @@ export function freeIdleMemory(extra = 0): void {
     claim.bytes -= freed;
     claim.idleBody = undefined;
   }
-  if (total <= CLEAR_CACHES_ABOVE) return;
-  clearCache();
-  clearItemCache();
+  // The cache keeps the latest conversation even if it is larger than the room that is set aside for it.
+  const overdrawn = Math.max(0, cachedBytes() - bytesPerCache());
+  if (total + overdrawn > CLEAR_CACHES_ABOVE) clearCache();
 }
 
 export function tryToHold(claim: Claim, bytes: number): boolean {

@@ -2,7 +2,6 @@ import { clearCache } from '../fold/cache.ts';
 import { compact } from '../index.ts';
 import { JsonBody } from '../json/body.ts';
 import { encodeWhole } from '../json/encode.ts';
-import { clearItemCache } from '../json/item-cache.ts';
 import { jsonPieces } from '../json/stringify.ts';
 
 const STEPS = 12;
@@ -28,5 +27,4 @@ export function warmUpIsolate(): void {
   const request = JSON.stringify({ messages: [{ role: 'user', content: 'Read the files.' }, ...steps.flat()] });
   encodeWhole(jsonPieces(compact(JsonBody.of(request).parse(''), { budget: 2000 }).body));
   clearCache();
-  clearItemCache();
 }

@@ -56,3 +56,12 @@ describe('countRequest', () => {
     );
   });
 });
+
+it("counts what a client sends ahead of the provider's summary, and the model still reads", () => {
+  const total = (input) => countRequest({ model: 'gpt-5', input }).total;
+  const say = (role) => ({ type: 'message', role, content: `Words of the ${role}.` });
+  const rest = [{ type: 'compaction', encrypted_content: 'abcd' }, say('user')];
+  const sizeOf = (role) => total([say(role)]) - total([]);
+  expect(total([say('developer'), say('user'), ...rest])).toBe(total(rest) + sizeOf('developer') + sizeOf('user'));
+  expect(total([say('developer'), say('user'), say('assistant'), ...rest])).toBe(total(rest) + sizeOf('developer'));
+});

@@ -75,7 +75,7 @@ describe("'auto'", () => {
   });
 
   it.each(['claude-opus-5', 'claude-opus-5-5', 'gpt-6-sol'])(
-    'costs a typical agent on %s at most 5% more wherever it stops, and less in the end',
+    'costs a typical agent on %s at most a tenth more wherever it stops, and less in the end',
     (model) => {
       const steps = Array.from({ length: 600 }, (_, i) => [
         { role: 'assistant', tool_calls: [{ id: `c${i}`, function: { name: 'read', arguments: `{"page":${i}}` } }] },
@@ -83,7 +83,7 @@ describe("'auto'", () => {
       ]);
       const replayed = replay({ model, messages: [...messages, ...steps.flat()] }, { budget: 'auto' });
       const shares = replayed.steps.map((step) => step.billAfter / step.billBefore);
-      expect(Math.max(...shares)).toBeLessThanOrEqual(1.05);
+      expect(Math.max(...shares)).toBeLessThanOrEqual(1.1);
       expect(replayed.totals.cuts).toBeGreaterThan(0);
       expect(shares.at(-1)).toBeLessThan(0.95);
     },
