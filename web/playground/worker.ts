@@ -40,11 +40,13 @@ const lastRequest = (settings: Settings): Compacted<unknown> =>
   lastRequestOf(recording.request, replayOptionsFor(recording, settings));
 
 function resultOf(compacted: Compacted<unknown>, model: string | undefined): Result {
-  const { format, budget, floor, tokensBefore, tokensAfter, exact } = compacted.report;
+  const { format, budget, floor, tokensBefore, exact } = compacted.report;
+  // An adapter may add to a request after it has been compacted, so the report's own count can be short.
+  const sent = countRequest(compacted.body, { format, model });
   return {
-    report: { budget, floor, tokensBefore, tokensAfter, exact },
+    report: { budget, floor, tokensBefore, tokensAfter: sent.total, exact },
     before: countRequest(shown.request, { format, model }).breakdown,
-    after: countRequest(compacted.body, { format, model }).breakdown,
+    after: sent.breakdown,
     outcomes: shown.compareWith(compacted, model),
   };
 }
