@@ -56,7 +56,7 @@ export const dataEntries = {
   notices: v.optional(v.array(v.pipe(v.string(), v.nonEmpty()))),
   disable: v.optional(v.array(v.picklist(PASS_NAMES))),
   keep: v.optional(between(0.05, 0.95)),
-  ledgerShare: v.optional(between(0, 0.95)),
+  ledgerShare: v.optional(between(0, 1)),
   recent: v.optional(whole(1)),
   halfLife: v.optional(between(0.1, 1e6)),
   duplicateThreshold: v.optional(between(0, 1)),

@@ -2,19 +2,17 @@
 import { FRAME_TOKENS } from '../counting/counter.ts';
 import type { Part } from '../formats/format.ts';
 import { type Block, type Form, isModelTurn, type Span, WHOLE } from '../history/block.ts';
+import { stepsIn, type Unwrapped, unwrap } from '../history/earlier-output.ts';
 import { withoutPassages } from '../history/passages.ts';
-import { Text } from '../history/text.ts';
 import type { Unit } from '../history/units.ts';
 import { HOST_REPEATS, templateOf } from '../history/voices.ts';
 import { tokensOf } from '../history/window.ts';
-import { carryLedger } from '../ledger/read.ts';
 import { levelOfMarker } from '../passes/ageing.ts';
 import { bytesOf } from '../passes/heavy-media.ts';
 import { ON_ARRIVAL, runPasses } from '../passes/lists.ts';
 import { citedReference, unseal } from '../text/markers.ts';
 import { parseReference } from '../text/references.ts';
-import type { Job } from './job.ts';
-import { type Unwrapped, unwrap } from './note-text.ts';
+import { type Job, textOf } from './job.ts';
 import { emptyState, type FoldState } from './state.ts';
 
 /** Stands in for the parts of a message that has none, so that the message is counted and kept. */
@@ -25,8 +23,10 @@ const ANSWER_TOKENS = 40;
 /** Takes in what the note of an earlier compaction says. */
 function readEarlierNote({ ledger, reference }: Unwrapped, carrier: Block, state: FoldState): void {
   const message = reference && parseReference(reference)?.first.message;
+  state.isRenumbered = true;
   if (reference && typeof message === 'number') state.earlierOmission ??= { message, reference };
-  if (ledger) carryLedger(ledger, carrier, state.record, state.usage);
+  // What the notes tell of came before the call in whose output they stand.
+  if (ledger) state.steps.addTold(stepsIn(ledger, (carrier.call ?? carrier).message - 1), carrier.noteTokens);
 }
 
 function createBlock(job: Job, state: FoldState, message: number, index: number, call: Block | undefined): Block {
@@ -34,7 +34,7 @@ function createBlock(job: Job, state: FoldState, message: number, index: number,
   const source = job.transcript.messages[message];
   const part = source.parts[index] ?? NO_PART;
   const earlier = unwrap(part, context.kernels);
-  const whole = new Text(part.text, context);
+  const whole = textOf(job, message, index);
   const text = earlier ? whole.with(earlier.own) : whole;
   const isMarkable = part.kind === 'result' || part.kind === 'user';
   const marker = isMarkable ? unseal(text.value, part.id ?? '', context.kernels)?.says : undefined;
@@ -55,6 +55,7 @@ function createBlock(job: Job, state: FoldState, message: number, index: number,
     arrived,
     extra,
     earlierNote: earlier && { before: earlier.before, after: earlier.after },
+    appended: earlier?.after ?? '',
     noteTokens: whole.tokens - text.tokens,
     tokensIn: whole.tokens + mediaTokens + extra,
     call,
@@ -107,8 +108,9 @@ export function arrive(job: Job, state: FoldState, unit: Unit): void {
       const isTextOutput = job.voiceOf.get(part) === 'tool' && !part.relayed;
       const block = createBlock(job, state, message, index, isTextOutput ? lastSaid : calls.get(job.callOf.get(part)));
       if (block.part.kind === 'call') calls.set(block.part, block);
-      if (block.part.kind === 'assistant') lastSaid = block;
+      if (block.part.kind === 'assistant' || block.part.kind === 'call') lastSaid = block;
       tally(block, state);
+      state.steps.add(block, context, state.isRenumbered);
       span.blocks.push(block);
       state.blocks.push(block);
     }
@@ -131,8 +133,7 @@ export function arrive(job: Job, state: FoldState, unit: Unit): void {
 }
 
 /** The state with the whole history in its window, and no cut. */
-export function arriveAll(job: Job): FoldState {
-  const state = emptyState();
+export function arriveAll(job: Job, state = emptyState()): FoldState {
   for (const unit of job.units) arrive(job, state, unit);
   state.unseenFrom = state.spans.findLast(isModelTurn)?.unit.start ?? 0;
   return state;

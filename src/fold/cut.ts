@@ -13,12 +13,9 @@ import type { Plan } from './plan.ts';
 import { planCut } from './plan-cut.ts';
 import { Protection, protectionFor, withMargin } from './protect.ts';
 import { quoteLasting } from './remember.ts';
-import { cutInput, type FoldState, updateRecord } from './state.ts';
+import { cutInput, type FoldState } from './state.ts';
+import { TUNING } from './tuning.ts';
 
-/** If protected turns took the tokens that were meant for the ledger, it still gets this share of them. */
-const LEAST_OF_ITS_SHARE = 0.55;
-/** The ledger never takes the last of the tokens, or the next request would be cut again. */
-const MOST_OF_THE_REST = 0.65;
 const QUESTION_LENGTH = 1000;
 
 /** What the person asked for the task in progress, and last. */
@@ -28,7 +25,6 @@ function questionOf(turns: readonly Turn[]): string {
 
 /** The edits that every cut begins with, whatever it goes on to keep. */
 export function beginCut({ context }: Job, state: FoldState): void {
-  updateRecord(state, context);
   state.note = undefined;
   state.appendices = [];
   state.addedTokens = 0;
@@ -37,11 +33,11 @@ export function beginCut({ context }: Job, state: FoldState): void {
 }
 
 /** Makes the window what the plan says, and places the note. */
-export function applyPlan(job: Job, state: FoldState, plan: Plan, { turns }: Protection): void {
+export function applyPlan(job: Job, state: FoldState, plan: Plan, { turns }: Protection, hasRoom = true): void {
   const { context } = job;
   const input = cutInput(state, context, recentFrom(state, context.recent));
   runPasses(AFTER_PLANNING, state.spans, { plan, question: questionOf(turns), ...input });
-  placeNote(job, state, plan.trustsGuesses);
+  placeNote(job, state, plan.trustsGuesses, hasRoom);
   measure(state);
   state.joined = joinedMessages(job, state);
 }
@@ -62,20 +58,18 @@ export function cut(job: Job, state: FoldState, available: number, head: number)
   }
   beginCut(job, state);
   const spare = (available + head) / 2 - job.headTokens;
-  const moment = state.usage.momentOf(state, context);
   const protection = protectionFor(state, available, spare, context);
-  const { plan, target, ledgerTokens } = planCut(state, protection, moment, available, context);
+  const { plan, ledgerTokens } = planCut(job, state, protection, available);
   applyPlan(job, state, plan, protection);
   // The plan went by estimates. If it was not enough, only what is protected stays, under more and more pressure.
   for (let pressure = protection.pressure; state.tokens > available && pressure <= Pressure.utmost; pressure++) {
     const least = new Protection(state, pressure, available, context);
     if (pressure > protection.pressure && !least.fitting(withMargin(available))) break;
-    applyPlan(job, state, least.keepUnseen(least.plan(LEAST_OPENING)), least);
+    applyPlan(job, state, least.keepUnseen(least.plan(LEAST_OPENING)), least, false);
     cutUnseen(job, state, available, ledgerTokens);
   }
   quoteLasting(job, state, available - state.tokens);
-  const wanted = Math.min(ledgerTokens, Math.max(LEAST_OF_ITS_SHARE * ledgerTokens, target - state.tokens));
-  planLedger(state, Math.min(wanted, MOST_OF_THE_REST * (available - state.tokens)), moment);
+  planLedger(state, Math.min(ledgerTokens, TUNING.mostOfTheRest * (available - state.tokens)));
 }
 
 /** Brings the window's bytes to well under the limit. Media that cannot be taken out leaves with its exchange. */

@@ -1,106 +1,133 @@
-// A cut keeps what is protected, then what is recent, then what could not be fetched again, and then what is most
-// salient for its size, until it has kept enough.
-import { isAttachment, isModelTurn, WHOLE } from '../history/block.ts';
-import type { Context } from '../history/context.ts';
+// The conversation stays, and tool output leaves. A cut keeps what is protected, and then goes down a list of what else
+// is worth keeping in place. The ledger gets the rest.
+import { isAttachment, isModelTurn, type Span, WHOLE } from '../history/block.ts';
 import { openingStep } from '../history/protections.ts';
 import { recentFrom, taskOf } from '../history/turns.ts';
 import { BRIEF_OPENING, LEAST_OPENING, OPENING } from '../passes/old-narration.ts';
-import { repetitiveResults } from '../passes/repetitive-tools.ts';
-import type { Moment } from '../salience/salience.ts';
-import { candidatesOf, isUnfit, takeCandidates } from './candidates.ts';
-import { keepLasting, keepProposals, keepTaskList } from './lasting.ts';
+import type { Job } from './job.ts';
+import { keepLasting } from './keep-lasting.ts';
+import { keepProposals, keepReplies } from './keep-replies.ts';
+import { keepSalient } from './keep-salient.ts';
 import { canCarry, ledgerDemand } from './note.ts';
 import { OldTurns } from './old-turns.ts';
+import { takesOwnCall } from './own-exchange.ts';
 import type { Plan } from './plan.ts';
+import { type Keep, type Planning, sizeAfter } from './planning.ts';
 import { type Protection, SOFT_LIMIT } from './protect.ts';
 import type { FoldState } from './state.ts';
+import { TUNING } from './tuning.ts';
 
-/** Openings get shorter once requests and openings take these shares of the available tokens. */
-const BRIEF_FROM = 0.25;
-const LEAST_FROM = 0.6;
-/** When old turns may leave, the shares of what a cut keeps that go first to standing rules, and to the latest turns. */
-const RULES_SHARE = 0.15;
-const TURNS_SHARE = 0.3;
-/** However much a small ledger could use, a cut leaves no more than this share of the open tokens filled. */
-const MOST_KEPT = 0.75;
+const { shares } = TUNING;
 
 export interface CutPlan {
   readonly plan: Plan;
-  /** The size that the cut aims at, ledger included. */
-  readonly target: number;
   readonly ledgerTokens: number;
 }
 
-/** Keeps the model's latest steps whole, newest first. The last one may fill all that is available, and the others `limit`. */
-function keepRecent(
-  plan: Plan,
-  old: OldTurns,
-  state: FoldState,
-  start: number,
-  limit: number,
-  available: number,
-): void {
-  for (const span of state.spans.filter((each) => isModelTurn(each) && each.unit.start >= start).reverse()) {
-    const most = span.unit.start >= state.unseenFrom ? available : limit;
-    if (old.takeTurnOf(span, most) && plan.tokens + plan.wholePrice(span) <= most) plan.keepWhole(span);
-  }
+/** Keeps a step whole, with the request that it served, if the plan then stays within `most`. */
+function keepWholeWithin({ plan, old }: Planning, span: Span, most: number): boolean {
+  if (!old.takeTurnOf(span, most) || plan.tokens + plan.wholePrice(span) > Math.max(most, plan.tokens)) return false;
+  plan.keepWhole(span);
+  return true;
 }
 
-/** The ledger rides in a tool's output, so one has to stay. */
-function keepCarrier(plan: Plan, old: OldTurns, state: FoldState, trustsGuesses: boolean, limit: number): void {
-  const carriers = state.spans.filter(({ blocks }) => blocks.some((block) => canCarry(block, trustsGuesses)));
-  if (carriers.some((span) => plan.spans.has(span))) return;
-  // Among equals the latest is best, since the ledger tells of what came before it.
-  const price = (span: (typeof carriers)[number]): number => plan.spanPrice(span) + (old.isLeaving(span) ? limit : 0);
-  const cheapest = carriers
-    .reverse()
-    .sort((a, b) => price(a) - price(b))
-    .find((span) => !isUnfit(span, state));
-  if (cheapest && old.takeTurnOf(cheapest, limit) && plan.tokens + plan.spanPrice(cheapest) <= limit)
-    plan.keepSpan(cheapest);
-}
+const keepUnseen: Keep = ({ plan, protection }) => void protection.keepUnseen(plan);
 
-export function planCut(
-  state: FoldState,
-  protection: Protection,
-  moment: Moment,
-  available: number,
-  context: Context,
-): CutPlan {
-  const { turns, live, trustsGuesses } = protection;
-  let plan = protection.plan(OPENING);
-  if (plan.tokens > available * BRIEF_FROM) plan = protection.plan(BRIEF_OPENING);
-  if (plan.tokens > available * LEAST_FROM) plan = protection.plan(LEAST_OPENING);
-  const old = new OldTurns(protection, plan);
+/** The steps that the option `recent` asks for. The last one may fill all that is available. */
+const keepRecent: Keep = (planning) => {
+  const { state, job, limit, available } = planning;
+  const start = recentFrom(state, job.context.recent);
+  for (const span of state.spans.filter((each) => isModelTurn(each) && each.unit.start >= start).reverse())
+    keepWholeWithin(planning, span, span.unit.start >= state.unseenFrom ? available : limit);
+};
 
-  const open = Math.max(0, available - plan.tokens);
-  const demand = context.runs('ledger') ? ledgerDemand(state, trustsGuesses) : 0;
-  const free = Math.max(open * context.keep, Math.min(demand, context.leastLedger, MOST_KEPT * open));
-  const share = free * context.ledgerShare;
-  const ledgerTokens = Math.min(share, demand);
-  const target = plan.tokens + free;
-  const limit = available * SOFT_LIMIT;
-
-  protection.keepUnseen(plan);
-  keepRecent(plan, old, state, recentFrom(state, context.recent), limit, available);
+const keepOpeningStep: Keep = ({ plan, protection: { turns }, available }) => {
   const step = openingStep(turns[turns.length - 1]);
   if (step && plan.tokens + plan.spanPrice(step) <= available) plan.keepSpan(step);
-  for (const block of [live, taskOf(turns)[0], turns[0]].flatMap(({ request }) => request).filter(isAttachment)) {
+};
+
+/** What the person attached to the latest request, the task in progress and the first request. */
+const keepAttachments: Keep = ({ plan, protection: { turns, live }, limit }) => {
+  for (const block of [live, taskOf(turns)[0], turns[0]].flatMap(({ request }) => request).filter(isAttachment))
     if (plan.requests.has(block) && plan.tokens + plan.raisePrice(block, WHOLE) <= limit) plan.raise(block, WHOLE);
+};
+
+const keepRules: Keep = (planning) => planning.old.takeLasting(sizeAfter(planning, shares.rules));
+const keepLatestTurns: Keep = (planning) => planning.old.takeLatest(sizeAfter(planning, shares.turns));
+
+/** The latest steps, word for word and without a gap. One that showed a credential ends the stretch. */
+const keepStretch: Keep = (planning) => {
+  const { state, plan, old, target } = planning;
+  const most = Math.min(target, sizeAfter(planning, shares.stretch));
+  for (const span of state.spans.toReversed()) {
+    if (!isModelTurn(span)) continue;
+    const isSecret = span.blocks.some((block) => state.steps.of(block)?.intent.isSecret);
+    if (old.isLeaving(span) || isSecret || !keepWholeWithin(planning, span, most)) return;
+    plan.wholeFrom = span.unit.start;
   }
+};
 
-  old.takeLasting(Math.min(limit, plan.tokens + free * RULES_SHARE));
-  keepProposals(plan, old, turns, free, limit);
-  keepLasting(plan, old, state, turns, free, limit);
-  keepTaskList(plan, old, state, free);
+const keepMoreTurns: Keep = ({ old, target }) => old.takeLatest(target);
 
-  // Whole turns have their share even when the recent ones are long. The ledger is what gives way to those.
-  const forTurns = Math.max(target - ledgerTokens, Math.min(plan.tokens + free - share, target - share / 2));
-  old.takeLatest(Math.min(limit, plan.tokens + free * TURNS_SHARE));
-  if (context.runs('repetitive-tools')) plan.repetitive = repetitiveResults(state);
-  const salience = state.usage.rank(state, moment, context);
-  takeCandidates(plan, candidatesOf(plan, state, salience, context), old, state, forTurns);
-  old.takeLatest(forTurns);
-  if (ledgerTokens) keepCarrier(plan, old, state, trustsGuesses, Math.max(limit, target));
-  return { plan, target, ledgerTokens };
+/** Where the notes cannot have a call of their own, they ride in an output that follows the steps that have left. */
+const keepCarrier: Keep = ({ plan, old, state, job, limit, target }) => {
+  if (takesOwnCall(job, state)) return;
+  const most = Math.max(limit, target);
+  for (const span of state.spans.toReversed()) {
+    if (!span.blocks.some((block) => canCarry(block, plan.trustsGuesses))) continue;
+    const isAffordable = (): boolean => old.takeTurnOf(span, most) && plan.tokens + plan.spanPrice(span) <= most;
+    if (plan.spans.has(span) || isAffordable()) return plan.keepSpan(span);
+  }
+};
+
+/** These come before the ledger has its tokens, and those after it share what it leaves. */
+const BEFORE_LEDGER: readonly Keep[] = [
+  keepUnseen,
+  keepRecent,
+  keepOpeningStep,
+  keepAttachments,
+  keepRules,
+  keepProposals,
+  keepLasting,
+  keepLatestTurns,
+  keepReplies,
+  keepStretch,
+];
+const AFTER_LEDGER: readonly Keep[] = [keepReplies, keepSalient, keepMoreTurns, keepReplies];
+
+/** The plan with only what is protected. The less room that leaves, the shorter are the openings of old replies. */
+function leastPlan(protection: Protection, available: number): Plan {
+  let plan = protection.plan(OPENING);
+  if (plan.tokens > available * TUNING.briefOpeningsFrom) plan = protection.plan(BRIEF_OPENING);
+  if (plan.tokens > available * TUNING.leastOpeningsFrom) plan = protection.plan(LEAST_OPENING);
+  return plan;
+}
+
+export function planCut(job: Job, state: FoldState, protection: Protection, available: number): CutPlan {
+  const { context } = job;
+  const plan = leastPlan(protection, available);
+  const open = Math.max(0, available - plan.tokens);
+  const demand = context.runs('ledger') ? ledgerDemand(job, state, plan.trustsGuesses) : 0;
+  const free = Math.max(open * context.keep, Math.min(demand, context.leastLedger, TUNING.mostKept * open));
+  const target = plan.tokens + free;
+  const old = new OldTurns(protection, plan);
+  const planning = {
+    job,
+    state,
+    protection,
+    plan,
+    old,
+    available,
+    limit: available * SOFT_LIMIT,
+    free,
+    target,
+    demand,
+  };
+
+  for (const keep of BEFORE_LEDGER) keep(planning);
+  const rest = Math.max(target - plan.tokens, TUNING.leastOfLedger * free);
+  const ledgerTokens = Math.min(demand, rest * context.ledgerShare);
+  for (const keep of AFTER_LEDGER) keep({ ...planning, target: target - ledgerTokens, demand: 0 });
+  if (ledgerTokens) keepCarrier(planning);
+  return { plan, ledgerTokens };
 }

@@ -34,6 +34,8 @@ export class Plan implements Decisions {
   readonly narrated = new Set<Span>();
   /** The results that yield because their tool is called over and over. */
   repetitive: ReadonlySet<Block> = new Set();
+  /** The first message of the latest steps, which stay word for word. */
+  wholeFrom = Number.POSITIVE_INFINITY;
   /** How many characters the opening of shortened narration may have. */
   readonly opening: number;
   /** Whether user text that seems to be a tool's output ages like a result. */

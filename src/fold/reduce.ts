@@ -8,6 +8,7 @@ import { repetitiveResults } from '../passes/repetitive-tools.ts';
 import { arriveAll } from './arrive.ts';
 import { applyPlan, beginCut } from './cut.ts';
 import type { Job } from './job.ts';
+import { lastingOutputs } from './keep-lasting.ts';
 import { planLedger } from './note.ts';
 import type { Plan } from './plan.ts';
 import { Protection } from './protect.ts';
@@ -26,10 +27,10 @@ function planByAge(state: FoldState, protection: Protection, context: Context): 
   for (const block of [...turns[0].request, ...live.request].filter(isAttachment)) plan.raise(block, WHOLE);
   if (context.runs('repetitive-tools')) plan.repetitive = repetitiveResults(state);
 
+  const lasting = new Set(lastingOutputs(state).map(({ span }) => span));
   for (const [back, span] of state.spans.filter(isModelTurn).reverse().entries()) {
     const age = back - context.recent;
-    const isLasting = span.blocks.some((block) => !['report', undefined].includes(state.record.stepOf(block)?.role));
-    if (age < 0 || isLasting) plan.keepWhole(span);
+    if (age < 0 || lasting.has(span)) plan.keepWhole(span);
     else if (age < EXCHANGE_AGE) plan.keepSpan(span);
     for (const block of age < EXCERPT_AGE ? span.blocks.filter(isResult) : []) {
       if (!plan.repetitive.has(block))
@@ -46,13 +47,12 @@ export function reduceByAge(job: Job): FoldState {
   const earlierNotes = state.blocks.reduce((sum, { noteTokens }) => sum + noteTokens, 0);
   const ownTokens = state.tokens - earlierNotes;
   beginCut(job, state);
-  const moment = state.usage.momentOf(state, context);
   const protection = new Protection(state, Pressure.none, Number.POSITIVE_INFINITY, context);
   applyPlan(job, state, planByAge(state, protection, context), protection);
   const saved = ownTokens - (state.tokens - state.addedTokens);
   // If nothing new has aged, the note that came with the request still holds.
   if (saved <= 0) return arriveAll(job);
-  if (context.runs('ledger')) planLedger(state, Math.min(LEDGER_TOKENS, earlierNotes + saved / 8), moment);
+  if (context.runs('ledger')) planLedger(state, Math.min(LEDGER_TOKENS, earlierNotes + saved / 8));
   state.cuts.push(job.transcript.messages.length);
   return state;
 }

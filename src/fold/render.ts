@@ -5,7 +5,7 @@ import type { Block, Cause } from '../history/block.ts';
 import { blocksOf } from '../history/window.ts';
 import type { Job } from './job.ts';
 import { join } from './join.ts';
-import { tokensBefore, writeNote } from './note.ts';
+import { exchangeOf, tokensOfNote, writeNote } from './note.ts';
 import type { Appendix, FoldState } from './state.ts';
 
 /** Text of ours in a message, and what it adds to the count. */
@@ -42,6 +42,8 @@ export class Rendering {
   readonly #state: FoldState;
   /** The note, if it stands before a tool's output. */
   readonly #prefix: string = '';
+  /** The note, if it is an exchange of its own. */
+  readonly #exchange: readonly Json[] = [];
   /** The messages that have appendices, as they are sent. */
   readonly #appended = new Map<number, Json>();
 
@@ -51,16 +53,14 @@ export class Rendering {
     this.byMessage = blocksByMessage(state);
     const { note, appendices } = state;
     const text = note ? writeNote(job, state, note) : '';
-    if (note?.isOutput && text) {
-      this.#prefix = text;
+    if (note && text) {
       const { message, index } = note.carrier;
-      this.additions.push({
-        message,
-        index,
-        cause: note.ledger?.text ? LEDGER : NOTE,
-        tokens: tokensBefore(text, note.carrier, job),
-      });
-    } else if (note && text) this.#append({ message: note.carrier.message, text, cause: NOTE });
+      const cause = note.ledger?.written?.text ? LEDGER : NOTE;
+      if (note.kind === 'appendix') this.#append({ message, text, cause });
+      else this.additions.push({ message, index, cause, tokens: tokensOfNote(job, note, text) });
+      if (note.kind === 'output') this.#prefix = text;
+      if (note.kind === 'exchange') this.#exchange = exchangeOf(job, note, text);
+    }
     for (const appendix of appendices) this.#append(appendix);
     const added = this.additions.reduce((sum, { tokens }) => sum + tokens, 0);
     this.tokens = state.tokens - state.addedTokens + added - FRAME_TOKENS * state.joined.size;
@@ -109,6 +109,10 @@ export class Rendering {
     // The cache marker of a message that leaves moves back to the nearest user's message, which is never signed.
     let markable = -1;
     for (const [index, { raw, role }] of input.entries()) {
+      for (const message of index === this.#state.note?.carrier.message ? this.#exchange : []) {
+        messages.push(message);
+        sources.push(-1);
+      }
       if (this.#state.joined.has(index)) {
         messages.push(join(messages.pop() as Json, this.#message(index), format));
       } else if (this.byMessage.has(index) || index < start) {

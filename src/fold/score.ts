@@ -3,11 +3,11 @@ import { createContext, type Settings } from '../history/context.ts';
 import { recentFrom, turnsOf } from '../history/turns.ts';
 import { tokensOf, type Window } from '../history/window.ts';
 import type { MessageScore, Protection } from '../report.ts';
-import type { Salience } from '../salience/salience.ts';
+import { momentAfter } from '../salience/moment.ts';
+import { itemOf, type Salience, saliences } from '../salience/salience.ts';
 import { arriveAll } from './arrive.ts';
 import type { Job } from './job.ts';
 import { blocksByMessage } from './render.ts';
-import { updateRecord } from './state.ts';
 
 /** Strongest first. */
 const PROTECTIONS: readonly Protection[] = ['system-floor', 'retain', 'recent', 'pair', 'user'];
@@ -42,8 +42,8 @@ export function scoreMessages(asked: Job): MessageScore[] {
   const context = createContext(asked.context, settings, asked.transcript);
   const job = { ...asked, context };
   const window = arriveAll(job);
-  updateRecord(window, context);
-  const salience = window.usage.rank(window, window.usage.momentOf(window, context), context);
+  const ranked = saliences(window.blocks.map(itemOf), momentAfter(window.blocks, context), context);
+  const salience = new Map(window.blocks.map((block, at) => [block, ranked[at]]));
   const protectionOf = protections(job, window);
   return [...blocksByMessage(window)].map(([message, blocks]) => {
     const weight = blocks.reduce((sum, block) => sum + block.tokensIn + 1, 0);

@@ -1,13 +1,11 @@
-import type { Block, Cause, Form } from '../history/block.ts';
+import type { Block, Cause } from '../history/block.ts';
 import type { Context } from '../history/context.ts';
+import { Steps } from '../history/steps.ts';
 import { emptyWindow, type Window } from '../history/window.ts';
-import { WorkRecord } from '../ledger/record.ts';
 import { Repeats } from '../passes/exact-repeats.ts';
 import { HostStubs } from '../passes/host-stubs.ts';
 import type { ArrivalInput } from '../passes/pass.ts';
 import { ChatMemory } from '../recall/memory.ts';
-import type { Moment } from '../salience/salience.ts';
-import { Usage } from '../salience/usage.ts';
 
 /**
  * A cut only sets tokens aside for its ledger. The next cut would throw the text away, so it is written, within those
@@ -15,17 +13,19 @@ import { Usage } from '../salience/usage.ts';
  */
 export interface PlannedLedger {
   readonly tokens: number;
-  readonly moment: Moment;
-  /** The blocks that the cut left, as it left them. */
-  readonly visible: ReadonlyMap<Block, Form>;
-  text: string | undefined;
+  /** How many blocks and steps there were at the cut, and the blocks that it left whole. */
+  readonly blocks: number;
+  readonly steps: number;
+  readonly whole: ReadonlySet<Block>;
+  /** Its text, and the look-ups that it was written with, as JSON. */
+  written: { readonly text: string; readonly lookUps: string } | undefined;
 }
 
-/** What tells the model that something has left. It rides in a block that stays, so that it adds no message. */
+/** What tells the model that something has left. */
 export interface Note {
+  /** It is an exchange of its own before its carrier, or opens its carrier's output, or follows its carrier's message. */
+  readonly kind: 'exchange' | 'output' | 'appendix';
   readonly carrier: Block;
-  /** It stands before a tool's output. Otherwise it follows a user's message. */
-  readonly isOutput: boolean;
   /** The reference to the messages that it covers, if any has no marker of its own. */
   readonly reference: string | undefined;
   readonly ledger: PlannedLedger | undefined;
@@ -50,11 +50,9 @@ export interface SpokenTokens {
 
 /** All that the fold knows at one point of its walk. */
 export interface FoldState extends Window {
-  /** Every block so far, whether it has left or not. The first `recorded` of them are on record. */
+  /** Every block so far, whether it has left or not. */
   readonly blocks: Block[];
-  recorded: number;
-  readonly record: WorkRecord;
-  readonly usage: Usage;
+  readonly steps: Steps;
   readonly repeats: Repeats;
   readonly stubs: HostStubs;
   /** The message counts at which the history was cut. */
@@ -75,6 +73,8 @@ export interface FoldState extends Window {
   /** The reasoning that opened the model's current run of calls. */
   reasoning: Block | undefined;
   hasRequest: boolean;
+  /** Whether messages may have other numbers in the caller's own history, as they do in output that is fed back. */
+  isRenumbered: boolean;
   /** Of the system messages before the first request, which are part of the head. */
   leadingSystemTokens: number;
   /** Of the whole history, and of what has been sent. */
@@ -86,9 +86,7 @@ export function emptyState(): FoldState {
   return {
     blocks: [],
     ...emptyWindow(),
-    recorded: 0,
-    record: new WorkRecord(),
-    usage: new Usage(),
+    steps: new Steps(),
     repeats: new Repeats(),
     stubs: new HostStubs(),
     cuts: [],
@@ -103,16 +101,11 @@ export function emptyState(): FoldState {
     joined: new Set(),
     reasoning: undefined,
     hasRequest: false,
+    isRenumbered: false,
     leadingSystemTokens: 0,
     spoken: { all: 0, personal: 0 },
     spokenSent: { all: 0, personal: 0 },
   };
-}
-
-/** Puts on record the blocks that have arrived since that was last done. */
-export function updateRecord(state: FoldState, context: Context): void {
-  state.record.add(state.blocks.slice(state.recorded), state.usage, context);
-  state.recorded = state.blocks.length;
 }
 
 /** What the passes of a cut are given. */

@@ -166,6 +166,7 @@ function split(list: readonly Json[], body: Json, listKey: string): Split {
 
 export const aiSdkUi: Format = {
   ...aiSdk,
+  exchange: undefined,
   name: 'ai-sdk-ui',
   split,
   readMessage(raw, path) {

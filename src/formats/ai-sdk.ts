@@ -134,5 +134,9 @@ export const aiSdk: Format = {
   appendText: (raw, text) => (raw.role === 'tool' ? appendToResult(aiSdk, raw, text) : appendBlock(raw, text)),
   carryCacheMarker: carryProviderMarker,
   textMessage: (role, text) => ({ role: role === 'model' ? 'assistant' : role, content: [{ type: 'text', text }] }),
+  exchange: ({ id: toolCallId, name: toolName, input }, value) => [
+    { role: 'assistant', content: [{ type: 'tool-call', toolCallId, toolName, input }] },
+    { role: 'tool', content: [{ type: 'tool-result', toolCallId, toolName, output: { type: 'text', value } }] },
+  ],
   toolDefinition: (name, description, parameters) => ({ type: 'function', name, description, inputSchema: parameters }),
 };

@@ -122,5 +122,9 @@ export const anthropic: Format = {
   appendText: appendBlock,
   carryCacheMarker,
   textMessage: (role, text) => ({ role: role === 'model' ? 'assistant' : role, content: text }),
+  exchange: (call, content) => [
+    { role: 'assistant', content: [{ type: 'tool_use', ...call }] },
+    { role: 'user', content: [{ type: 'tool_result', tool_use_id: call.id, content }] },
+  ],
   toolDefinition: (name, description, parameters) => ({ name, description, input_schema: parameters }),
 };

@@ -158,5 +158,9 @@ export const bedrockConverse: Format = {
   },
   carryCacheMarker,
   textMessage: (role, text) => ({ role: role === 'model' ? 'assistant' : role, content: [{ text }] }),
+  exchange: ({ id: toolUseId, name, input }, text) => [
+    { role: 'assistant', content: [{ toolUse: { toolUseId, name, input } }] },
+    { role: 'user', content: [{ toolResult: { toolUseId, content: [{ text }] } }] },
+  ],
   toolDefinition: (name, description, json) => ({ toolSpec: { name, description, inputSchema: { json } } }),
 };

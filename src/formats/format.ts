@@ -102,6 +102,12 @@ export interface PartChange {
   readonly dropMedia?: boolean;
 }
 
+export interface NewCall {
+  readonly id: string;
+  readonly name: string;
+  readonly input: Json;
+}
+
 /** A request's messages, taken apart into those that the model is sent. */
 export interface Split {
   readonly messages: readonly Json[];
@@ -139,6 +145,8 @@ export interface Format {
   carryCacheMarker?(from: Json, to: Json): Json;
   /** A new message of plain text. */
   textMessage(role: 'user' | 'model', text: string): Json;
+  /** The messages of a new call and its result. `neighbour` is a message of the model's that will stand beside them. */
+  exchange?(call: NewCall, result: string, neighbour: Json): Json[];
   /** The definition of a function tool, as an entry of the request's `tools`. */
   toolDefinition(name: string, description: string, parameters: Json): Json;
 }

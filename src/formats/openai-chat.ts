@@ -135,6 +135,15 @@ export const openaiChat: Format = {
   },
   carryCacheMarker,
   textMessage: (role, text) => ({ role: role === 'model' ? 'assistant' : role, content: text }),
+  exchange: ({ id, name, input }, content, neighbour) => [
+    {
+      role: 'assistant',
+      content: null,
+      ...('reasoning_content' in neighbour && { reasoning_content: '' }),
+      tool_calls: [{ id, type: 'function', function: { name, arguments: JSON.stringify(input) } }],
+    },
+    { role: 'tool', tool_call_id: id, content },
+  ],
   toolDefinition: (name, description, parameters) => ({
     type: 'function',
     function: { name, description, parameters },

@@ -170,6 +170,10 @@ export const openaiResponses: Format = {
     'content' in raw ? appendBlock(without(raw, 'id'), text, 'input_text') : appendToResult(openaiResponses, raw, text),
   carryCacheMarker: (from, to) => carryCacheMarker(from, to, 'input_text'),
   textMessage: (role, text) => ({ role: role === 'model' ? 'assistant' : role, content: text }),
+  exchange: ({ id, name, input }, output) => [
+    { type: 'function_call', call_id: id, name, arguments: JSON.stringify(input) },
+    { type: 'function_call_output', call_id: id, output },
+  ],
   toolDefinition: (name, description, parameters) => ({
     type: 'function',
     name,

@@ -48,6 +48,8 @@ export interface Block {
   extra: number;
   /** The note that it came with, until a cut takes that away. */
   earlierNote: EarlierNote | undefined;
+  /** What an earlier compaction put after a user's text, whether or not a cut has taken it away since. */
+  readonly appended: string;
   /** What that note cost. */
   readonly noteTokens: number;
   /** What it cost in the input. */
@@ -127,3 +129,9 @@ export function sourceOf(block: Block): Form {
 
 /** The form to shorten from, and to measure. An excerpt of an excerpt would miscount its gaps. */
 export const unshortened = (block: Block): Form => block.full ?? block.own;
+
+/** A tool's own words in its output: cleaned, and without a marker that an earlier compaction closed them with. */
+export function ownTextOf(block: Block): string {
+  const { value } = unshortened(block).text;
+  return block.marker === undefined || block.restored ? value : value.slice(0, Math.max(0, value.lastIndexOf('\n')));
+}

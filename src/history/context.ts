@@ -97,7 +97,7 @@ export function settingsFor(
     disable: options.disable ?? [],
     keep: options.keep ?? (budget && isAutomatic ? automaticKeep(budget * counter.modelTokens) : defaultKeep(budget)),
     leastLedger: options.keep === undefined ? LEAST_LEDGER : 0,
-    ledgerShare: options.ledgerShare ?? 0.95,
+    ledgerShare: options.ledgerShare ?? 1,
     recent: options.recent ?? 2,
     halfLife: options.halfLife ?? 12,
     duplicateThreshold: options.duplicateThreshold ?? 0.8,

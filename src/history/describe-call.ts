@@ -2,7 +2,7 @@
 import type { Json, Part } from '../formats/format.ts';
 import { fieldsOf, objectsIn } from '../formats/shape.ts';
 import { scriptCalls } from './script-calls.ts';
-import { type Command, printedFile, readCommand, splitDirectory, writtenFile } from './shell.ts';
+import { printedFile, splitDirectory, writtenFile } from './shell.ts';
 import { textCallOf } from './text-calls.ts';
 
 /** Text that an edit puts in the place of other text. An insertion has no text `before`. */
@@ -29,7 +29,6 @@ export interface Action {
   /** Where a command ran, if arguments of its own name a directory or a machine. */
   readonly directory?: string;
   readonly access?: Access;
-  readonly command?: Command;
 }
 
 const PATH_KEY = /^(.*[_-]?path|file_?name|file|target_file)$/i;
@@ -187,7 +186,7 @@ function actionsOf(tool: string, input: unknown): Action[] {
   const printed = printedFile(rest);
   if (printed) return [file(within(directory, printed.path), { kind: 'read', firstLine: printed.firstLine })];
   const written = writtenFile(rest);
-  if (!written) return [{ kind: 'command', tool, subject, input, directory: named, command: readCommand(subject) }];
+  if (!written) return [{ kind: 'command', tool, subject, input, directory: named }];
   return [
     file(
       within(directory, written.path),

@@ -1,70 +1,85 @@
 // What a shell command does, as far as its words show it.
 
-/** A command either only looks at things, or runs a program, or changes something that running it again would not undo. */
-export type Effect = 'look' | 'run' | 'change';
-
-export interface Command {
-  readonly effect: Effect;
-  /** The first two words of its first program that does more than look, such as `npm test`. */
-  readonly program: string;
-  /** The directory that it enters, if it has a `cd`. */
-  readonly enters: string | undefined;
-  /** Whether it undoes the changes to all files. */
-  readonly revertsFiles: boolean;
-  /** Its words that may name files that it rewrites or removes. A file that it only copies is not one. */
-  readonly rewrittenFiles: readonly string[];
+/** One program with its arguments, without their quotes. */
+interface SimpleCommand {
+  readonly words: string[];
+  /** It sends its output to a file, or a quoted word of it runs a command of its own. */
+  hasSideEffect: boolean;
 }
 
-const LOOKS =
-  /^(cd|ls|ll|tree|cat|bat|nl|head|tail|less|sed|awk|grep|rg|ag|find|fd|wc|pwd|echo|printf|which|type|file|stat|du|df|diff|sort|uniq|cut|tr|jq|xargs|ps|env|date|sleep|true|test|git (-C \S+ )?(status|diff|log|show|blame|grep|ls-\w+|rev-\w+|remote -v|branch( -\w+| --\S+)*$)|gh \w+ (view|list|diff|checks))( |$)/;
-const CHANGES =
-  /^(sudo )?(rm|mv|ln|kill|pkill|chmod|chown|scp|rsync|(send)?mail|nohup|sbatch|git (-C \S+ |--\S+ )*(commit|push|pull|merge|rebase|reset|revert|restore|checkout|switch|branch|tag|stash|worktree|clone|cherry-pick|rm|mv)|gh \w+ (create|merge|close|comment|edit|review))( |$)|^(\S+ ){1,3}(install|uninstall|deploy|publish|apply|destroy|delete|migrate|restart)( |$)|^curl .*(-X ?(POST|PUT|PATCH|DELETE)|--data| -d )/;
-const EDITS_IN_PLACE = /^(sed|perl) (-\w+ )*-\w*i/;
+export interface Script {
+  /** Every word, those after a redirection included. */
+  readonly words: readonly string[];
+  /** Its simple commands that are not known to be harmless. */
+  readonly effects: readonly string[];
+  /** The first two words of the first of those, or else of its first program, such as `npm test`. */
+  readonly program: string;
+}
+
+/** A comment, an operator that ends a command, a redirection or a word. */
+const TOKEN =
+  /#.*|(\n|&&|\|\||&(?!>)|[|;()`])|([\d&]?>[>&|]?|<<[<-]?|<)|((?:[^\s|&;()<>`'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\[\s\S])*")+)/g;
+const QUOTING = /\\(.)|'([^']*)'|"((?:[^"\\]|\\[\s\S])*)"/g;
+/** Words that only lead up to the program: keywords, variables that are set for it, and programs that run it. */
+const LEADS_UP = /^(\w+=.*|if|then|elif|else|while|until|do|done|fi|[!{}]|time|env|xargs|timeout|-.*|\d+s?)$/s;
+/** Programs that change no file. Any other is taken to, so a program that is missing here costs only a line of notes. */
+const HARMLESS =
+  /^(for|cd|ls|tree|cat|nl|head|tail|sed|awk|grep|rg|find|wc|pwd|echo|printf|which|file|stat|du|diff|sort|uniq|cut|tr|jq|ps|date|sleep|true|test|\[\[?|git (-C \S+ |--no-pager )*(status|diff|log|show|blame|grep|ls-\w+|rev-\w+)|gh \w+ (view|list|diff|checks))( |$)/;
+/** The options with which one of those programs changes files after all. */
+const NOT_HARMLESS = /^(sed|awk) (.* )?(-\w*i|--in-place)|^find .* -(delete|exec)|^sort (.* )?-o/s;
+/** Of a longer script only the start is read, and the rest is taken to have effects. */
+const LONGEST_SCRIPT = 20_000;
+
+function simpleCommands(script: string): SimpleCommand[] {
+  const commands: SimpleCommand[] = [{ words: [], hasSideEffect: false }];
+  let redirection = '';
+  let documentEnd: string | undefined;
+  TOKEN.lastIndex = 0;
+  for (let token = TOKEN.exec(script); token; token = TOKEN.exec(script)) {
+    const [, operator, redirects, quoted] = token;
+    const command = commands[commands.length - 1];
+    if (operator) commands.push({ words: [], hasSideEffect: false });
+    if (operator === '\n' && documentEnd) {
+      // A here-document is data, and runs up to the line that holds its closing word.
+      const end = `${script}\n`.indexOf(`\n${documentEnd}\n`, token.index);
+      TOKEN.lastIndex = end < 0 ? script.length : end + documentEnd.length + 1;
+      documentEnd = undefined;
+    }
+    if (quoted) {
+      const word = quoted.replace(QUOTING, '$1$2$3');
+      const writes = redirection.includes('>') && !/^(\/dev\/\w+|\d)$/.test(word);
+      if (/^<<-?$/.test(redirection)) documentEnd = word;
+      else if (writes || !redirection.includes('>')) command.words.push(...(writes ? ['>', word] : [word]));
+      command.hasSideEffect ||= writes || (quoted.includes('"') && /\$\(|`/.test(quoted));
+    }
+    redirection = redirects ?? '';
+  }
+  return commands;
+}
+
+export function readScript(script: string): Script {
+  const words: string[] = [];
+  const effects: string[] = [];
+  let first = '';
+  for (const command of simpleCommands(script.slice(0, LONGEST_SCRIPT))) {
+    for (const word of command.words) words.push(word);
+    const start = command.words.findIndex((word) => !LEADS_UP.test(word));
+    if (start < 0) continue;
+    const line = command.words.slice(start).join(' ');
+    if (command.hasSideEffect || !HARMLESS.test(line) || NOT_HARMLESS.test(line)) effects.push(line);
+    if (!line.startsWith('cd ')) first ||= line;
+  }
+  if (script.length > LONGEST_SCRIPT && !effects.length) effects.push(script);
+  return { words, effects, program: (effects[0] ?? first).split(/\s+/, 2).join(' ') };
+}
+
+const CHANGES_DIRECTORY = /^cd +("[^"]+"|'[^']+'|[^\s;&]+) *(?:&&|[;\n])\s*/;
 const PRINTS_FILE =
   /^(?:cat(?: -n)?|nl(?: -\w+)*|head(?: -n)? -?\d+|sed -n ['"]?(\d+),[\d$]+p['"]?) +(?:'([^']+)'|"([^"]+)"|([^\s|;&<>*]+))(?: *\| *(?:sed -n ['"]?(\d+),[\d$]+p['"]?|head(?: -n)?(?: -?\d+)?))?$/;
 const WRITES_FILE =
   /^cat +(?:(>>?) *(\S+) +<<-? *['"]?(\w+)['"]?|<<-? *['"]?(\w+)['"]? *(>>?) *(\S+))\n([\s\S]*)\n(\w+)$/;
-const REWRITES_FILES = /^(rm|mv|tee|git (checkout|restore|rm|mv)) /;
-const REVERTS_FILES = /^git (reset --hard|(checkout|restore)( --)? \.$)/;
-const CHANGES_DIRECTORY = /^cd +("[^"]+"|'[^']+'|\S+) *&& */;
-/** Patterns see only this much of a command. */
+/** No command that only enters a directory or prints a file is longer. */
 const WIDTH = 600;
-
-/** A command's simple commands up to any here-document, without the variables that are set for them. */
-function programsOf(command: string): string[] {
-  const line = command.slice(0, WIDTH).replace(/(<<.*)\n[\s\S]*/, '$1');
-  return line
-    .replace(/"[^"]*"|'[^']*'/g, (quoted) => quoted.replace(/[|;&>\n]/g, ' '))
-    .split(/&&|\|\||[|;\n]/)
-    .map((program) => program.trim().replace(/^(env +)?(\w+=\S* +)+/, ''))
-    .filter(Boolean);
-}
-
-const redirects = (program: string): boolean => /[^\d&]>>? *(?!\/dev\/|&)\S/.test(program);
-
-function effectOf(programs: readonly string[]): Effect {
-  const others = programs.filter((program) => !LOOKS.test(program) || EDITS_IN_PLACE.test(program));
-  if (others.some((program) => CHANGES.test(program))) return 'change';
-  return others.length || programs.some(redirects) ? 'run' : 'look';
-}
-
-function rewrittenBy(program: string): string[] {
-  const rewritesAll = EDITS_IN_PLACE.test(program) || REWRITES_FILES.test(program);
-  if (!rewritesAll && !program.startsWith('cp ')) return /> *['"]?([^\s'">&]+)/.exec(program)?.slice(1) ?? [];
-  const words = program.split(/[\s'"<>]+/).filter(Boolean);
-  return rewritesAll ? words : words.slice(-1);
-}
-
-export function readCommand(command: string): Command {
-  const programs = programsOf(command);
-  return {
-    effect: effectOf(programs),
-    program: (programs.find((program) => !LOOKS.test(program)) ?? programs[0] ?? '').split(/\s+/, 2).join(' '),
-    enters: programs.findLast((program) => program.startsWith('cd '))?.slice(3),
-    revertsFiles: programs.some((program) => REVERTS_FILES.test(program)),
-    rewrittenFiles: programs.flatMap(rewrittenBy),
-  };
-}
 
 /** A leading `cd`, and the command after it. */
 export function splitDirectory(command: string): { directory?: string; rest: string } {

@@ -59,12 +59,17 @@ export function groupMessages(messages: readonly Message[], from = 0, notices: r
     const isTextOutput = previous?.role === 'model' && parts.some((part) => voiceOf(part) === 'tool' && !part.relayed);
     const isAside = role === 'user' && followsResult && parts.length > 0 && parts.every(voiceOf);
     const continues =
-      role === 'model' ? previous?.role === 'model' : openCalls > 0 ? hasResult : isTextOutput || isAside;
+      role === 'model' ? previous?.role === 'model' : isTextOutput || (openCalls > 0 ? hasResult : isAside);
     if (!unit || !continues) {
       unit = { kind: role === 'model' ? 'reply' : role, start: index, end: index, anchored: false, open: false };
       units.push(unit);
       openCalls = 0;
-    } else if (isTextOutput) unit.kind = 'exchange';
+    } else if (isTextOutput) {
+      unit.kind = 'exchange';
+      // The text answers any native calls of the unit too.
+      for (let at = calls.length - 1; calls[at]?.unit === unit; at--) calls[at].answered = true;
+      openCalls = 0;
+    }
     unit.end = index + 1;
     for (const part of parts) {
       if (part.anchors) unit.anchored = true;

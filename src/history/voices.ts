@@ -52,6 +52,12 @@ const lastLineOf = (text: string): string => {
   return end.slice(end.lastIndexOf('\n') + 1);
 };
 
+/** The call that a model's message ends in. Some hosts store even a native call's output as plain user text. */
+function callEnding({ kind, text, tool }: Part): TextCall | undefined {
+  if (kind === 'call' && tool) return { tool, input: {}, isTagged: true };
+  return kind === 'assistant' ? textCallOf(text) : undefined;
+}
+
 /** Reads the messages of one conversation in order. A voice depends only on the messages up to its own. */
 export class Voices {
   /** The voices that are not the person's, of the parts in the user role that are not results. */
@@ -104,7 +110,7 @@ export class Voices {
   read(message: Message, previous: Message | undefined, isMidTask: boolean): void {
     const texts = message.parts.filter(({ kind }) => kind === 'user');
     const said = texts.length && previous?.role === 'model' ? previous.parts.at(-1) : undefined;
-    const call = said?.kind === 'assistant' && !isMidTask ? textCallOf(said.text) : undefined;
+    const call = said && !isMidTask ? callEnding(said) : undefined;
     const isOutput = call !== undefined && this.#answers(call, texts);
     let hasPerson = false;
     // A marker of an earlier compaction stands for an attachment, or is a note. Neither is anyone's words.

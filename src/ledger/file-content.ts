@@ -1,7 +1,8 @@
-// What is known of a file's current text. Reads, writes and edits are replayed in order, so that the ledger can quote
-// the code as it now stands, in one piece, and never a line that has since been replaced.
+// What is known of a file's text. Reads, writes and edits are replayed in order, so that the ledger can quote
+// the code in one piece, and never a line that one of them has replaced.
 import type { Replacement } from '../history/describe-call.ts';
-import { Fragment } from './fragments.ts';
+import type { Visit } from '../history/files.ts';
+import { Fragment, fragmentsOf, MOST_OPENED } from './fragments.ts';
 
 /** Shorter lines, such as `return nil`, stand in many places and say nothing of where a fragment belongs. */
 const TELLING_LINE = 14;
@@ -123,4 +124,19 @@ export class FileContent {
     }
     if (countBreaks(before) !== countBreaks(after)) for (const fragment of this.fragments) fragment.first = Number.NaN;
   }
+}
+
+/** What is known of a file after some visits to it. */
+export function contentAfter(visits: readonly Visit[]): Fragment[] {
+  const content = new FileContent();
+  for (const { access, step } of visits) {
+    const { verdict, text } = step.ending;
+    if (verdict === 'refused') continue;
+    if (access.kind === 'edit') for (const replacement of access.replacements) content.replace(replacement);
+    else if (access.kind === 'write' && access.content && access.content.length <= MOST_OPENED)
+      content.observe(new Fragment(access.content.trimEnd(), 1));
+    else if (access.kind === 'read' && verdict === 'done')
+      for (const fragment of fragmentsOf(text, access.firstLine ?? 1)) content.observe(fragment);
+  }
+  return content.fragments;
 }

@@ -1,6 +1,8 @@
 // The stretches of a file that a read shows.
 import { GUTTER } from '../excerpts/shape.ts';
 
+/** Of a huge text only the start is opened. The rest is left to recall. */
+export const MOST_OPENED = 200_000;
 /** A line by which a tool says that it left something out. */
 const OMISSION =
   /^\s*(…$|[[(<….].{0,120}(truncated|omitted|elided|more lines|Showing lines|lines? (above|below|total)|End of file))|…\d+ \w+ truncated…/i;
@@ -53,7 +55,11 @@ function numbered(lines: readonly string[], text: string): Fragment[] {
 
 /** The fragments that a read shows, without line numbers and without the tool's own remarks. */
 export function fragmentsOf(shown: string, first: number): Fragment[] {
-  const whole = new Fragment(shown.endsWith('\n') ? shown.slice(0, -1) : shown, first);
+  const end =
+    shown.length > MOST_OPENED
+      ? Math.max(0, shown.lastIndexOf('\n', MOST_OPENED))
+      : shown.length - Number(shown.endsWith('\n'));
+  const whole = new Fragment(shown.slice(0, end), first);
   const { lines, text } = whole;
   const opening = lines.slice(0, 12);
   if (opening.filter((line) => GUTTER.test(line)).length >= 0.6 * opening.length) {

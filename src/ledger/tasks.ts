@@ -1,11 +1,14 @@
 // The agent's task list as it last stood. Some agents send the whole list each time, and others one item at a time.
 import type { Json } from '../formats/format.ts';
 import { isObject } from '../formats/shape.ts';
-import type { Block } from '../history/block.ts';
 import { type Action, fieldOf, parsed, textField } from '../history/describe-call.ts';
 import { flatten } from '../text/clip.ts';
+import { HEADINGS } from '../text/note-wording.ts';
+import { withoutSecrets } from '../text/secrets.ts';
+import type { Section } from './draft.ts';
+import { Piece } from './selection.ts';
 
-export interface Task {
+interface Task {
   readonly text: string;
   readonly status: string;
   /** What it involves, where the agent wrote that down apart from its title. */
@@ -21,7 +24,8 @@ const CHECKBOX = /^[ \t]*(?:[-*] |\d+\. )?(\[[ xX-]\]) (.+)$/gm;
 const NEW_ID = /(?:#|\bid\W{1,4})([\w-]+)/i;
 const TEXT_LENGTH = 200;
 const DETAILS_LENGTH = 400;
-export const FINISHED = /complet|done|cancel|\[x\]/i;
+const MOST_TASKS = 40;
+const FINISHED = /complet|done|cancel|\[x\]/i;
 
 const textOf = (item: Json): string | undefined => textField(item, TEXT_KEY) ?? textField(item, /^description$/i);
 
@@ -45,16 +49,14 @@ function listIn(tool: string, fields: Json): Json[] | undefined {
   return undefined;
 }
 
-export class TaskList {
+class TaskList {
   readonly #tasks = new Map<string, Task>();
-  /** The call that last gave the whole list. While that is in the request, the list needs no note. */
-  givenBy: Block | undefined;
 
   get tasks(): Task[] {
     return [...this.#tasks.values()];
   }
 
-  set(id: string, text: string | undefined, status: string | undefined, details?: string): void {
+  #set(id: string, text: string | undefined, status: string | undefined, details?: string): void {
     const known = this.#tasks.get(id);
     const wording = text === undefined ? known?.text : flatten(text, TEXT_LENGTH);
     if (status === 'deleted') this.#tasks.delete(id);
@@ -65,13 +67,12 @@ export class TaskList {
   }
 
   /** Takes a call that was not refused, with its answer. Returns whether it was about the list. */
-  update({ tool, input }: Action, answer: string, call: Block | undefined): boolean {
+  update({ tool, input }: Action, answer: string): boolean {
     if (!isObject(input)) return false;
     const list = listIn(tool, input);
     if (list) {
       if (input.merge !== true) this.#tasks.clear();
-      for (const [at, item] of list.entries()) this.set(String(item.id ?? `at ${at}`), textOf(item), statusOf(item));
-      this.givenBy = input.merge === true ? undefined : call;
+      for (const [at, item] of list.entries()) this.#set(String(item.id ?? `at ${at}`), textOf(item), statusOf(item));
       return true;
     }
     if (!/todo|task/i.test(tool) || fieldOf(input, /prompt|agent/i)) return false;
@@ -79,8 +80,33 @@ export class TaskList {
     const id = named === undefined ? /create|add/i.test(tool) && NEW_ID.exec(answer)?.[1] : String(named);
     if (!id || (named !== undefined && !(this.#tasks.has(id) && statusOf(input)))) return false;
     const text = named === undefined ? textOf(input) : textField(input, TEXT_KEY);
-    this.set(id, text && `#${id} ${text}`, statusOf(input), textField(input, /^description$/i));
-    this.givenBy = undefined;
+    this.#set(id, text && `#${id} ${text}`, statusOf(input), textField(input, /^description$/i));
     return true;
   }
 }
+
+function written(tasks: readonly Task[]): string {
+  // Of a long list, the oldest finished items make way.
+  const finished = tasks.filter(({ status }) => FINISHED.test(status));
+  const dropped = new Set(finished.slice(0, Math.max(0, tasks.length - MOST_TASKS)));
+  const shown = tasks.filter((task) => !dropped.has(task)).slice(0, 2 * MOST_TASKS);
+  const part = shown.length < tasks.length ? `${shown.length} of ${tasks.length} items, ` : '';
+  const lines = shown.map(
+    ({ status, text, details }) => `- ${status}: ${text}${details && !FINISHED.test(status) ? ` (${details})` : ''}`,
+  );
+  return withoutSecrets([`${HEADINGS.tasks}${part}as it stood after these steps`, ...lines].join('\n'));
+}
+
+export const taskList: Section = ({ steps, isGone, candidates }) => {
+  const list = new TaskList();
+  let isNeeded = false;
+  for (const step of steps) {
+    for (const action of step.actions) {
+      if (action.kind === 'call' && step.ending.verdict !== 'refused' && list.update(action, step.ending.text))
+        isNeeded ||= isGone(step);
+    }
+  }
+  const piece = new Piece(() => written(list.tasks));
+  if (isNeeded && list.tasks.length) candidates.reports.push({ piece, value: Number.MAX_VALUE });
+  return (selection) => (selection.has(piece) ? [piece.text] : []);
+};

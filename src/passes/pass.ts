@@ -16,6 +16,8 @@ export interface Decisions {
   readonly shortRequests: ReadonlyMap<Block, Form>;
   /** The spans in which the model's text stays whole. */
   readonly narrated: ReadonlySet<Span>;
+  /** The first message of the latest steps, which stay word for word. */
+  readonly wholeFrom: number;
   /** How many characters the model's other texts keep. */
   readonly opening: number;
   /** The results that step down first because their tool is called over and over. */

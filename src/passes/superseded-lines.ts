@@ -80,7 +80,9 @@ function leaveOut(block: Block, runs: readonly Run[], context: Context): Change[
 }
 
 /** Runs after all else in a cut, on what is left visible, so that the later copy is sure to be there. */
-export const supersededLines: Pass = (spans, { repeats, recentFrom, context }) => {
+export const supersededLines: Pass = (spans, { repeats, recentFrom, plan, context }) => {
+  const isOld = (block: Block): boolean =>
+    isEditableResult(block) && block.message < Math.min(recentFrom, plan.wholeFrom);
   const visible = blocksWhere(
     spans,
     (block) =>
@@ -89,14 +91,14 @@ export const supersededLines: Pass = (spans, { repeats, recentFrom, context }) =
       block.own.level === WHOLE &&
       block.own.text.value.length >= MIN_CHARACTERS,
   );
+  if (!visible.some(isOld)) return [];
   const runsOf = new Map<Block, Run[]>();
   for (const run of context.kernels.sharedRuns(
     visible.map(({ own }) => own.text.scan.lines),
     MIN_LINES,
   )) {
     const [block, later] = [visible[run.text], visible[run.laterText]];
-    if (!isEditableResult(block) || block.message >= recentFrom || repeats.isReferent(block) || later.part.failed)
-      continue;
+    if (!isOld(block) || repeats.isReferent(block) || later.part.failed) continue;
     const length = confirmed(block.own.text, later.own.text, run, run.laterLine);
     if (length < MIN_LINES) continue;
     if (!runsOf.has(block)) runsOf.set(block, []);

@@ -23,9 +23,9 @@ function tidyable(span: Span): Block[] {
   return [...said, ...span.blocks.filter(isEditableResult)];
 }
 
-export const tidyOldText: Pass = (spans, { recentFrom, context }) => {
+export const tidyOldText: Pass = (spans, { recentFrom, plan, context }) => {
   const isDue = ({ message, isTidy, own, restored }: Block): boolean =>
-    message < recentFrom && !isTidy && own.level === WHOLE && !restored;
+    message < Math.min(recentFrom, plan.wholeFrom) && !isTidy && own.level === WHOLE && !restored;
   return changesFor(spans, (span) =>
     span.blocks.some(isDue)
       ? tidyable(span)

@@ -5,7 +5,12 @@ import { letters } from './references.ts';
 
 export const RECALL_TOOL = 'recall_context';
 
+/** The id of the call whose result is the notes. It has nine letters and digits, as the strictest provider demands. */
+export const NOTES_CALL_ID = 'notes0001';
+
 export const MARKER_OPENING = '[contextfold: ';
+/** What text that follows a user's message is sealed for. A note in a result is sealed for that result's call. */
+export const APPENDIX_OWNER = 'note';
 const SEAL_LETTERS = 4;
 const SEAL_LENGTH = ' #]'.length + SEAL_LETTERS;
 
@@ -41,13 +46,6 @@ export function citation(reference: string, canRecall: boolean): string {
 /** Whether a request has the recall tool, given its tools as JSON. */
 export const offersRecall = (toolsText: string): boolean => toolsText.includes(`"${RECALL_TOOL}"`);
 
-/** A reference without the word before it and the seal after it, which a model may copy from the marker. */
-export const bareReference = (text: string): string =>
-  text
-    .trim()
-    .replace(/^ref /, '')
-    .replace(/ #[a-z]{4}\]?$/, '');
-
 /** A page of recalled text, ending in the reference to the rest. */
 export const continuedUnder = (page: string, next: string): string => `${page}\n[The rest is under ref ${next}]`;
 
@@ -67,3 +65,10 @@ export const isRunCount = (line = ''): boolean => line.startsWith('[previous lin
 export function containsMarker(text: string): boolean {
   return text.includes(MARKER_OPENING) || /\[… \d+ (of \d+ )?(line|character|item|field)s? [^\n\]]{0,80}…\]/.test(text);
 }
+
+/** A reference without the word before it and the seal after it, which a model may copy from the marker. */
+export const bareReference = (text: string): string =>
+  text
+    .trim()
+    .replace(/^ref /, '')
+    .replace(/ #[a-z]{4}\]?$/, '');

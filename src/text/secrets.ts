@@ -43,5 +43,5 @@ export const withoutSecrets = (text: string): string => (mayHoldSecret(text) ? m
 
 export const holdsSecret = (text: string): boolean => withoutSecrets(text) !== text;
 
-/** Whether a file is of a kind that holds credentials, under whatever names. */
-export const isSecretFile = (path: string): boolean => SECRET_FILE.test(path);
+/** Whether a path, or a pattern such as `.env*`, names a kind of file that holds credentials. */
+export const isSecretFile = (path: string): boolean => SECRET_FILE.test(path.replace(/^--?[\w-]+=|\*/g, ''));

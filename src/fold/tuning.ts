@@ -1,0 +1,28 @@
+// Every tuned number of what a cut keeps. docs/results.md has what they are worth.
+
+export const TUNING = {
+  /** The most that each of these takes of the tokens that a cut has to give. */
+  shares: {
+    /** The person's standing rules and latest turns, when old turns may leave. */
+    rules: 0.15,
+    turns: 0.3,
+    /** What could not be fetched again: for the task in progress, and from earlier ones. */
+    lasting: 0.6,
+    earlierLasting: 0.2,
+    /** Whole replies, where a ledger needs the rest. */
+    replies: 0.35,
+    /** The latest steps, word for word. */
+    stretch: 0.25,
+  },
+  /** Openings get shorter once requests and openings take these shares of the available tokens. */
+  briefOpeningsFrom: 0.25,
+  leastOpeningsFrom: 0.6,
+  /** However much a small ledger could use, a cut leaves no more than this share of the open tokens filled. */
+  mostKept: 0.75,
+  /** Noting all of the steps takes about this share of the tokens that they had. */
+  ledgerDemand: 0.6,
+  /** If protected turns took the tokens that were meant for the ledger, it still gets this share of them. */
+  leastOfLedger: 0.55,
+  /** The ledger takes no more than this share of the tokens that are left, or the next request would be cut again. */
+  mostOfTheRest: 0.65,
+} as const;

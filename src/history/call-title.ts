@@ -1,0 +1,47 @@
+// How a call is named on one line.
+import type { Part } from '../formats/format.ts';
+import { plainJson } from '../json/plain.ts';
+import { boundary, flatten } from '../text/clip.ts';
+import { withoutSecrets } from '../text/secrets.ts';
+import type { Action } from './describe-call.ts';
+
+/** What the title of a shell command begins with. */
+export const PROMPT = '$ ';
+const TITLE_LENGTH = 280;
+/** A long argument among several is clipped to this, so that the ones after it are still shown. */
+const ARGUMENT_LENGTH = 120;
+/** A number this long may have been rounded when the request was parsed. */
+const ROUNDED = /[:,[]-?(\d{16}|\d(\.\d+)?e\+)/;
+
+function argumentsOf({ text, tool = '', input }: Part, given: unknown): string {
+  const source = text.slice(tool.length + 1);
+  if (typeof input !== 'string' && ROUNDED.test(source)) return '…';
+  if (!source.startsWith('{')) return source;
+  const isAlone = Object.keys(given ?? {}).length === 1;
+  return plainJson(source, isAlone ? TITLE_LENGTH - 40 : ARGUMENT_LENGTH, 2 * TITLE_LENGTH);
+}
+
+/** A long text on one line. Its end stays too, since that is where a script runs or a message is signed. */
+function bothEnds(text: string): string {
+  const ends =
+    text.length > 8 * TITLE_LENGTH ? [text.slice(0, 4 * TITLE_LENGTH), text.slice(-4 * TITLE_LENGTH)] : [text];
+  const line = flatten(withoutSecrets(ends.join('\n')), Number.POSITIVE_INFINITY);
+  if (line.length <= TITLE_LENGTH) return line;
+  const [head, tail] = [0.7 * TITLE_LENGTH, line.length - 0.3 * TITLE_LENGTH].map((at) =>
+    boundary(line, Math.floor(at)),
+  );
+  return `${line.slice(0, head)} … ${line.slice(tail)}`;
+}
+
+export function callTitle(actions: readonly Action[], call: Part | undefined): string {
+  const titles = actions.slice(0, 6).map(({ kind, tool, subject, access, directory, input }) => {
+    if (access?.kind === 'read' && access.firstLine) return `read ${subject} from line ${access.firstLine}`;
+    if (access) return `${access.kind} ${subject}`;
+    if (kind === 'command') return PROMPT + bothEnds(subject) + (directory ? ` (in ${directory})` : '');
+    const isWholeCall = call?.kind === 'call' && call.tool === tool;
+    return bothEnds(
+      `${tool} ${isWholeCall ? argumentsOf(call, input) : plainJson(JSON.stringify(input) ?? '', ARGUMENT_LENGTH, TITLE_LENGTH)}`,
+    );
+  });
+  return flatten(titles.join('; '), 2 * TITLE_LENGTH) + (actions.length > titles.length ? '; …' : '');
+}

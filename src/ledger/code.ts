@@ -1,0 +1,145 @@
+// The files that are being worked on, each as it stood after a named step. Reads, writes and edits can be replayed, but
+// what a command does to a file cannot, so every later command that is not known to be harmless is listed after them.
+import { PROMPT } from '../history/call-title.ts';
+import { isFreshStart, type Visit, type VisitedFile } from '../history/files.ts';
+import { Text } from '../history/text.ts';
+import { type Item, recencyOf, saliences, worthOf } from '../salience/salience.ts';
+import { flatten } from '../text/clip.ts';
+import { GAP, HEADINGS, quotable } from '../text/note-wording.ts';
+import { isSecretFile, withoutSecrets } from '../text/secrets.ts';
+import { type Draft, type Section, shortlist } from './draft.ts';
+import { contentAfter } from './file-content.ts';
+import { passagesOf } from './passages.ts';
+import { Piece, type Selection } from './selection.ts';
+import { lastTouches } from './touches.ts';
+import { TUNING } from './tuning.ts';
+
+/** Each edit costs a search of its file, so only so many of the latest steps are replayed. */
+const MOST_VISITS = 300;
+/** A command is named by its opening. Its reference leads to the rest. */
+const COMMAND_LENGTH = 48;
+const SINCE = `${HEADINGS.since}these came after some of the text above was seen, and may have changed it.`;
+
+interface Command {
+  readonly order: number;
+  readonly piece: Piece;
+}
+
+/** A file with the visits from which its text is known. */
+interface KnownFile {
+  readonly path: string;
+  readonly visits: readonly Visit[];
+  /** How likely its text is to be needed, beside that of other files. */
+  readonly activity: number;
+}
+
+interface Passage extends Item {
+  readonly piece: Piece;
+  /** Whether it follows the passage before it in the file. */
+  readonly continues: boolean;
+  readonly weight: number;
+}
+
+/** The last run of each command that may have changed a file, from the step at `from` on. Each needs the later ones. */
+function commandsSince(from: number, { steps }: Draft, heading: Piece): Command[] {
+  const commands = new Map<string, Command>();
+  let next = heading;
+  for (let order = steps.length - 1; order >= from; order--) {
+    const step = steps[order];
+    for (const effect of step.intent.effects.toReversed()) {
+      const key = effect.slice(0, COMMAND_LENGTH);
+      if (commands.has(key)) continue;
+      const prompt = effect === step.actions[0].tool ? '' : PROMPT;
+      const write = () =>
+        `[${step.reference}] ${prompt}${flatten(withoutSecrets(effect.slice(0, 400)), COMMAND_LENGTH)}`;
+      next = new Piece(write, next);
+      commands.set(key, { order, piece: next });
+    }
+  }
+  return [...commands.values()].reverse();
+}
+
+function knownFile({ path, visits: all }: VisitedFile, { steps, isGone, moment }: Draft): KnownFile | [] {
+  // A file that a later step shows or writes whole has no visits left here.
+  const since = all.slice(Math.max(0, all.findLastIndex(isFreshStart)));
+  const visits = since.filter(({ order }) => order < steps.length).slice(-MOST_VISITS);
+  if (!visits.some(({ step }) => isGone(step)) || isSecretFile(path)) return [];
+  const isChanged = all.some(({ access }) => access.kind !== 'read');
+  const recency = recencyOf(all[all.length - 1].step.message, moment);
+  return { path, visits, activity: (isChanged ? TUNING.changedFileWeight : 1) * (0.5 + recency) };
+}
+
+function headingOf({ path, visits }: KnownFile): string {
+  const used = visits.filter(({ step }) => step.ending.verdict !== 'refused');
+  const [first, last] = [used[0], used[used.length - 1]].map(({ step }) => step.reference);
+  const sources = first === last ? '' : `, put together from [${first}] on`;
+  // An edit whose answer says nothing is shown as made, so that answer is quoted. So is a refusal that nothing followed.
+  const doubted = visits.findLast(
+    ({ access, step: { ending } }, at) =>
+      access.kind !== 'read' &&
+      (ending.verdict === 'unknown' || (ending.verdict === 'refused' && at === visits.length - 1)),
+  )?.step;
+  const doubt = doubted ? `. The change in [${doubted.reference}] was not confirmed: ${doubted.ending.outcome}` : '';
+  return `${HEADINGS.file}${flatten(path, 300)}, as it stood after [${last}]${sources}${doubt}`;
+}
+
+function passagesIn(file: KnownFile, heading: Piece, { context }: Draft): Passage[] {
+  const touchOf = lastTouches(file.visits, context);
+  return contentAfter(file.visits).flatMap((fragment) =>
+    passagesOf(fragment.text).map((passage, at) => {
+      const text = new Text(passage, context);
+      const { message, focus } = touchOf(text);
+      const piece = new Piece(() => quotable(withoutSecrets(passage)), heading);
+      return { text, message, piece, weight: file.activity * focus, continues: at > 0 || fragment.first === 1 };
+    }),
+  );
+}
+
+function addCandidates(passages: readonly Passage[], { moment, context, candidates, visibleLines }: Draft): void {
+  const values = saliences(passages, moment, context, false).map(
+    (salience, at) => worthOf(salience) * passages[at].weight,
+  );
+  for (const [at, { piece, text }] of passages.entries()) {
+    if (text.scan.lines.every((line) => line === 0 || visibleLines.has(line))) continue;
+    // An edit quotes the lines around it too, so a passage borrows from its neighbours, and code stays in one piece.
+    const near = (other: number): number => values[passages[other]?.piece.needs[0] === piece.needs[0] ? other : at];
+    candidates.code.push({ piece, value: 2 * values[at] + near(at - 1) + near(at + 1) });
+  }
+}
+
+/** The chosen passages of a file, with a gap wherever something is missing. */
+function chosenText(passages: readonly Passage[], selection: Selection): string[] {
+  const lines = passages.flatMap(({ piece, continues }) =>
+    !selection.has(piece) ? GAP : continues ? piece.text : [GAP, piece.text],
+  );
+  return lines.filter((line, at) => line !== GAP || lines[at - 1] !== GAP);
+}
+
+export const code: Section = (draft) => {
+  const lengthOf = ({ visits }: KnownFile): number =>
+    visits.reduce(
+      (sum, { step, access }) =>
+        sum + (access.kind === 'read' ? step.ending.text.length : (step.call?.part.text.length ?? 0) / 2),
+      0,
+    );
+  const known = draft.files.all.flatMap((file) => knownFile(file, draft));
+  const chosen = shortlist(known, ({ activity }) => activity, lengthOf, draft.tokens);
+  chosen.sort((a, b) => a.visits[0].order - b.visits[0].order);
+  const since = new Piece(() => SINCE);
+  const commands = commandsSince(chosen[0]?.visits[0].order ?? draft.steps.length, draft, since);
+  const files = chosen.map((file) => {
+    const firstCommand = commands.find(({ order }) => order >= file.visits[0].order);
+    const heading = new Piece(() => headingOf(file), firstCommand?.piece);
+    return { heading, passages: passagesIn(file, heading, draft) };
+  });
+  addCandidates(
+    files.flatMap(({ passages }) => passages),
+    draft,
+  );
+  return (selection) => [
+    ...files.flatMap(({ heading, passages }) =>
+      selection.has(heading) ? [heading.text, ...chosenText(passages, selection)] : [],
+    ),
+    ...[since, ...commands.map(({ piece }) => piece)].filter((piece) => selection.has(piece)).map(({ text }) => text),
+  ];
+};

@@ -1,0 +1,81 @@
+// The outline has a line for each step that has left, in order: its reference, what was called and how it ended.
+import type { Step } from '../history/step.ts';
+import { recencyOf } from '../salience/salience.ts';
+import { flatten, plural } from '../text/clip.ts';
+import { ARROW, HEADINGS } from '../text/note-wording.ts';
+import { withoutSecrets } from '../text/secrets.ts';
+import type { Draft, Section } from './draft.ts';
+import { addOutputs, addRemarks, type Entry } from './quotes.ts';
+import { Piece } from './selection.ts';
+import { TUNING } from './tuning.ts';
+
+/** A request is named by its opening. The conversation has the rest. */
+const REQUEST_LENGTH = 100;
+
+/** A call that had much more to tell than to hear, such as a message or a definition, was made for its effect. */
+const isTelling = ({ call, output, intent }: Step): boolean =>
+  intent.effects.length > 0 && (call?.part.text.length ?? 0) > 2 * (output?.part.text.length ?? 0);
+
+const mayHaveChanged = ({ intent, actions }: Step): boolean =>
+  intent.effects.length > 0 || actions.some(({ access }) => access && access.kind !== 'read');
+
+/** Steps with the same key did the same thing. */
+const keyOf = (step: Step): string =>
+  step.actions[0].kind === 'call' || !step.call
+    ? step.title
+    : step.actions.map(({ access, subject, directory }) => `${access?.kind} ${directory} ${subject}`).join();
+
+function entriesOf(steps: readonly Step[], { moment, candidates, context }: Draft): Entry[] {
+  const runs = new Map<string, number>();
+  for (const { intent } of steps) runs.set(intent.program, (runs.get(intent.program) ?? 0) + 1);
+  const directories = new Set(steps.flatMap(({ actions }) => actions[0].directory ?? []));
+  // Where all commands ran in one place, no line needs to say so.
+  const onlyPlace = directories.size === 1 ? ` (in ${[...directories][0]})` : '';
+  const hasOneRequest = steps.every(({ asked }) => asked === steps[0].asked);
+  const latest = new Map<string, Piece>();
+  const entries: Entry[] = [];
+  for (const step of steps.toReversed()) {
+    const next = entries.at(-1);
+    const asked = () => HEADINGS.asked + flatten(withoutSecrets(step.asked.slice(0, 1000)), REQUEST_LENGTH);
+    const request =
+      hasOneRequest || !step.asked ? undefined : next?.step.asked === step.asked ? next.request : new Piece(asked);
+    const key = keyOf(step);
+    // A failure must not be told without the later run that may have mended it.
+    const repeat = latest.get(key);
+    const told = () => [step.title.replace(onlyPlace, ''), step.ending.outcome].filter(Boolean).join(ARROW);
+    const line = new Piece(() => `[${step.reference}] ${told()}`, request, repeat);
+    if (!repeat) latest.set(key, line);
+    const rarity = context.runs('repetitive-tools') ? 1 / Math.sqrt(runs.get(step.intent.program) ?? 1) : 1;
+    const kind = isTelling(step)
+      ? TUNING.changeWeight ** 2
+      : (mayHaveChanged(step) ? TUNING.changeWeight : 1) * (repeat ? TUNING.repeatWeight : 1);
+    candidates.lines.push({ piece: line, value: kind * rarity * (1 + recencyOf(step.message, moment)) });
+    entries.push({ step, request, line, rarity: rarity * (repeat ? TUNING.repeatWeight : 1), quotes: [] });
+  }
+  return entries.reverse();
+}
+
+export const outline: Section = (draft) => {
+  const entries = entriesOf(
+    draft.steps.filter((step) => draft.isGone(step) && (step.call || step.title)),
+    draft,
+  );
+  addRemarks(entries, draft);
+  addOutputs(entries, draft);
+  return (selection) => {
+    const lines: string[] = [];
+    let unlisted = 0;
+    const add = (...texts: string[]): void => {
+      if (unlisted) lines.push(HEADINGS.unlisted + plural(unlisted, 'step'));
+      unlisted = 0;
+      lines.push(...texts);
+    };
+    for (const [at, { request, remark, line, quotes }] of entries.entries()) {
+      const opening = request === entries[at - 1]?.request ? undefined : request;
+      for (const piece of [opening, remark, line, ...quotes]) if (selection.has(piece)) add(piece.text);
+      if (!selection.has(line)) unlisted++;
+    }
+    if (lines.length) add();
+    return lines;
+  };
+};

@@ -1,0 +1,22 @@
+// Every tuned number of the ledger. docs/results.md has what they are worth.
+
+export const TUNING = {
+  /** The kinds of memory take their shares in this order. What one cannot use goes to the others, in the same order. */
+  shares: { reports: 0.25, lines: 0.25, code: 0.42, remarks: 0.11, outputs: 0.22 },
+  /** The ledger looks further back than the window does, so recency halves this many times more slowly in it. */
+  horizon: 4,
+  /** Only the most promising texts are opened: as many characters as this for each of the ledger's tokens. */
+  opened: 10,
+  /** What the line of a step is worth beside others: if it may have changed something, and if a later step repeats it. */
+  changeWeight: 3,
+  repeatWeight: 0.25,
+  /** An output or a remark of up to this many characters is quoted whole. A longer one gets an excerpt of half that. */
+  short: 1600,
+  /** What an excerpt is worth beside a whole output of the same size. */
+  excerptWeight: 0.5,
+  /** A passage of a file ends at a blank line once it has the least length, and at any line once it has the most. */
+  passage: { least: 280, most: 640 },
+  /** How much more likely to be edited next the text of a changed file is, and in it the lines that the model wrote. */
+  changedFileWeight: 3,
+  writtenLineWeight: 2,
+} as const;
