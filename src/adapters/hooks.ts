@@ -11,9 +11,9 @@ export type Purpose = 'reply' | 'recall' | 'summary';
 export interface Tally {
   /** The look-ups that the model made with the recall tool. */
   recalls: number;
-  /** The summaries that a model wrote for this request. */
+  /** 1 if this request is a cut that takes a summary written since the cut before. */
   summaries: number;
-  /** Why the summary that was due at this request was not written. It quotes nothing of the conversation. */
+  /** Why the summary that was begun for this cut is not there. It quotes nothing of the conversation. */
   summaryError?: string;
   /** The provider refused the first attempt for this reason, and the report describes the second. */
   recovered?: RefusalCause['kind'];
@@ -39,11 +39,22 @@ export interface AdapterReport extends CutReport, Readonly<Tally> {
   readonly usage?: Usage;
 }
 
+export interface SummaryReport {
+  readonly model?: string;
+  readonly endUser?: string;
+  /** What the provider stated for the request that asked the conversation's own model. */
+  readonly usage?: Usage;
+  /** Why there is no summary. It quotes nothing of the conversation. */
+  readonly error?: string;
+}
+
 export interface Hooks {
   /** Called once for each compacted request, when its reply has ended, broken off or been cancelled. */
   readonly onReport?: (report: AdapterReport) => void;
   /** Called when a request is about to be a cut, before it is sent. */
   readonly onCut?: (report: CutReport) => void;
+  /** Called when a summary has been written in the background, or has failed. */
+  readonly onSummary?: (report: SummaryReport) => void;
   /** Called for a request that could not be read, and so goes out as it came. By default a warning is printed. */
   readonly onSkip?: (error: ContextfoldError) => void;
 }

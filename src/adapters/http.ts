@@ -29,7 +29,6 @@ export interface HttpCall {
   readonly scope: string;
   /** Set where the transport knows who asks. The provider's key, which a sign-in renews, then plays no part. */
   readonly endUser?: string;
-  waitUntil?(work: Promise<unknown>): void;
   readonly signal?: AbortSignal;
   /** A request that goes on as it came is the one piece `body.bytes`. */
   send(pieces: readonly Piece[], headers: Headers, signal?: AbortSignal): Promise<Response>;
@@ -52,7 +51,7 @@ function headersFor(original: Headers, dropsBlocks = false): Headers {
 }
 
 export async function sendOverHttp(pipeline: Pipeline, http: HttpCall): Promise<HttpOutcome> {
-  const { endpoint, headers, body, settings, signal, endUser, waitUntil } = http;
+  const { endpoint, headers, body, settings, signal, endUser } = http;
   const credentials = endUser ? [] : [endpoint.key, CREDENTIALS.map((name) => headers.get(name))];
   const scope = `${http.scope} ${hash(JSON.stringify(credentials))}`;
   let request: Json;
@@ -69,7 +68,7 @@ export async function sendOverHttp(pipeline: Pipeline, http: HttpCall): Promise<
   const requestId = headers.get(REQUEST_ID) ?? undefined;
   const framing = await endpoint.framing?.();
   const reply = await pipeline(
-    { request, format, model, scope, endUser, requestId, waitUntil, signal, settings, isReplyOpaque: !framing },
+    { request, format, model, scope, endUser, requestId, signal, settings, isReplyOpaque: !framing },
     async (call) => {
       const sent = headersFor(headers, call.dropsBlocks);
       // A host that has seen the key would refuse another body, or answer it with the reply that it gave before.

@@ -6,7 +6,6 @@ import type { StateStore } from '../state/store.ts';
 import { milliseconds } from '../summaries/options.ts';
 import type { Summariser } from '../summaries/summariser.ts';
 import type { Hooks } from './hooks.ts';
-import type { SummaryStore } from './summaries/store.ts';
 
 /** The adapters' own options that are plain data, and so can be given to the proxy too. */
 export const adapterDataOptions = {
@@ -15,8 +14,8 @@ export const adapterDataOptions = {
     'Add cache markers of this lifetime to Claude requests that have none.',
   ),
   observe: described(v.boolean(), 'Send each request unchanged, and report what compaction would have saved.'),
-  summarise: described(v.boolean(), "At each cut, ask the conversation's own model for a summary."),
-  summaryTimeoutMs: described(milliseconds, 'How long a request waits for a summary before it goes without.'),
+  summarise: described(v.boolean(), "Ahead of each cut, ask the conversation's own model for a summary."),
+  summaryTimeoutMs: described(milliseconds, 'How long a summary may take. No request waits for it.'),
 };
 
 const isStore = (given: unknown): boolean =>
@@ -28,6 +27,8 @@ const ownSchema = v.object({
   state: v.optional(v.custom<StateStore>(isStore, 'expected a store with the methods get, set and delete')),
   onCut: v.optional(callback<NonNullable<Hooks['onCut']>>()),
   onReport: v.optional(callback<NonNullable<Hooks['onReport']>>()),
+  onSummary: v.optional(callback<NonNullable<Hooks['onSummary']>>()),
+  waitUntil: v.optional(callback<(work: Promise<unknown>) => void>()),
   onSkip: v.optional(callback<NonNullable<Hooks['onSkip']>>()),
 });
 type OwnOptions = v.InferInput<typeof ownSchema>;
@@ -37,8 +38,8 @@ export type AdapterOptions = CompactOptions & OwnOptions;
 /** An adapter's options, with those of `compact` set apart. */
 export type AdapterSettings = OwnOptions & {
   readonly options: CompactOptions;
-  /** Where summaries are remembered, if not in the pipeline's own memory. */
-  readonly summaryStore?: SummaryStore;
+  /** The process lives on between requests, so it can summarise an idle conversation before its cache expires. */
+  readonly summarisesIdle?: boolean;
 };
 
 export function checkCallback(name: string, value: unknown): void {
@@ -62,6 +63,6 @@ const warn = (error: ContextfoldError): void => console.warn(`contextfold: sent 
 
 /** Checks options when the adapter is made, so that a mistake shows at start-up and not in a request. */
 export function settingsOf(given: AdapterOptions): AdapterSettings {
-  const { onCut, onReport, onSkip = warn, ...settings } = splitOptions(given);
-  return { ...settings, onCut: contained(onCut), onReport: contained(onReport), onSkip: contained(onSkip) };
+  const { onCut, onReport, onSummary, onSkip = warn, ...settings } = splitOptions(given);
+  return { ...settings, onCut: contained(onCut), onReport: contained(onReport), onSummary: contained(onSummary), onSkip: contained(onSkip) };
 }

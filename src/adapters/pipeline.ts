@@ -30,8 +30,6 @@ export interface Incoming {
   readonly endUser?: string;
   /** The caller's own name for the request. */
   readonly requestId?: string;
-  /** For a runtime that would otherwise stop work which outlasts the reply. */
-  waitUntil?(work: Promise<unknown>): void;
   readonly signal?: AbortSignal;
   readonly isReplyOpaque?: boolean;
   readonly settings: AdapterSettings;
@@ -80,7 +78,8 @@ export function createPipeline(tokenizer: Tokenizer): Pipeline {
   const copies = new Copies();
 
   return async (incoming, send) => {
-    const { request, format, model, scope, signal, isReplyOpaque, settings, waitUntil = () => {} } = incoming;
+    const { request, format, model, scope, signal, isReplyOpaque, settings } = incoming;
+    const waitUntil = settings.waitUntil ?? (() => {});
     const named = model ?? (typeof request.model === 'string' ? request.model : undefined);
     const { transcript, fault } = tryToRead(request, format);
     const endUser = incoming.endUser ?? endUserOf(request);

@@ -1,10 +1,10 @@
 // After a refusal that a different request can mend, sends once more, and remembers the remedy for later requests.
-import type { Message } from '../formats/format.ts';
+import { LRUCache } from 'lru-cache';
 import { readTranscript } from '../formats/read.ts';
 import { causeOf, type RefusalCause } from '../formats/replies/refusals.ts';
 import type { Report } from '../report.ts';
 import { compacted } from './compacting.ts';
-import { LearnedLimits, type Limits } from './learned-limits.ts';
+import { keepLimits, type Limits, learnedLimits } from './learned-limits.ts';
 import type { Call, Middleware, Reply } from './send.ts';
 
 /** Allows for the error in scaling our count to the provider's. */
@@ -13,8 +13,7 @@ const OVERFLOW_MARGIN = 0.9;
 const RELAPSE_MESSAGES = 24;
 /** For how many messages thinking then stays out, before it is tried again. */
 const RESPITE_MESSAGES = 128;
-
-const messagesOf = ({ request, options }: Call): readonly Message[] => readTranscript(request, options.format).messages;
+const MOST_HOSTS = 4096;
 
 const hasThinking = ({ body, options }: Call): boolean =>
   readTranscript(body, options.format).messages.some(({ parts }) => parts.some(({ kind }) => kind === 'thinking'));
@@ -40,13 +39,14 @@ function tightened(limits: Limits, cause: RefusalCause, refused: Call, count: nu
 }
 
 export function retryRefusals(): Middleware {
-  const learned = new LearnedLimits();
+  // The scopes whose host refused `drop_block`. That is a fact about the host, and so is in no conversation's record.
+  const strictHosts = new LRUCache<string, true>({ max: MOST_HOSTS });
 
   function limited(call: Call, { budget, thinkingEnd }: Limits): Call {
     const given = call.options.budget;
     const isTighter = budget !== undefined && (typeof given !== 'number' || budget < given);
     const options = isTighter ? { ...call.options, budget } : call.options;
-    return { ...call, options, thinkingEnd, refusesDropBlock: learned.refusesDropBlock(call.scope) };
+    return { ...call, options, thinkingEnd, refusesDropBlock: strictHosts.has(call.scope) };
   }
 
   /** The limits that answer a refusal, if any do. They are remembered for later requests. */
@@ -55,8 +55,8 @@ export function retryRefusals(): Middleware {
     const refused = reply.call;
     if (!cause || (cause.kind === 'drop-block' && !refused.dropsBlocks)) return undefined;
     if (cause.kind === 'thinking' && !hasThinking(refused)) return undefined;
-    if (cause.kind === 'drop-block') learned.noteDropBlockRefused(call.scope);
-    const messages = messagesOf(call);
+    if (cause.kind === 'drop-block') strictHosts.set(call.scope, true);
+    const { messages } = call.transcript;
     const remedy = { limits: tightened(limits, cause, refused, messages.length), kind: cause.kind };
     if (cause.kind === 'overflow') {
       const { report } = compacted(limited(call, remedy.limits));
@@ -64,12 +64,12 @@ export function retryRefusals(): Middleware {
       // A budget that could not be met, as after one huge paste, must not hold the conversation down afterwards.
       if (!report.fits) return remedy;
     }
-    learned.keep(call.scope, messages, remedy.limits);
+    keepLimits(call, remedy.limits);
     return remedy;
   }
 
   return async (call, next) => {
-    const limits = learned.find(call.scope, () => messagesOf(call));
+    const limits = learnedLimits(call);
     const reply = await next(limited(call, limits));
     const remedy = learn(call, limits, reply);
     if (!remedy) return reply;

@@ -84,6 +84,17 @@ export class ConversationRecord {
     return new ConversationRecord(this.#keeping, { ...this.#history, hashes: [shortHash(`held as ${id}`)] }, []);
   }
 
+  /** Names the settled history, for `follows`. */
+  get mark(): string {
+    return `${this.#history.owner} ${this.#history.hashes[this.settled]}`;
+  }
+
+  /** Whether this history is the one that was marked, or goes on from it. */
+  follows(mark: string): boolean {
+    const [owner, hash] = mark.split(' ');
+    return owner === this.#history.owner && this.#counts.has(hash);
+  }
+
   /** Takes in what other instances have stored. It never rejects, and does not wait long. */
   async load(): Promise<void> {
     const { copies, store } = this.#keeping;

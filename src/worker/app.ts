@@ -16,9 +16,10 @@ import { proxyRoutes } from './proxy.ts';
 import type { StatsStore } from './stats/figures.ts';
 import { durableStats } from './stats/object.ts';
 import { type StatsOf, statsRoutes } from './stats/routes.ts';
+import type { Remembering } from './remembering.ts';
 import { PROXY_PATHS } from './upstreams.ts';
 
-export interface AppOptions {
+export interface AppOptions extends Remembering {
   /** Your own sign-in, in place of the keys in `CONTEXTFOLD_KEYS`. */
   readonly authenticate?: Authenticate;
   /** Takes each request's line of the log. `console.log` by default. */
@@ -42,7 +43,7 @@ export function noRoute(c: Context<AppEnv>): Response {
  * app.route('/contextfold', createApp());
  */
 export function createApp(options: AppOptions = {}): Hono<AppEnv> {
-  const { authenticate = authenticateByKey, log, stats, pipeline = createPipeline(o200k) } = options;
+  const { authenticate = authenticateByKey, log, stats, pipeline = createPipeline(o200k), ...remembering } = options;
   const statsOf: StatsOf = (c) => stats ?? (c.env?.STATS && durableStats(c.env.STATS));
   const app = new Hono<AppEnv>().onError(handleError).notFound(noRoute);
   app.get('/health', health, (c) => c.json({ ok: true }));
@@ -56,7 +57,7 @@ export function createApp(options: AppOptions = {}): Hono<AppEnv> {
   app.route('/v1', compactionRoutes);
   app.route('/v1/conversations', conversationRoutes);
   app.route('/v1/stats', statsRoutes(statsOf));
-  app.route('/', proxyRoutes({ pipeline, statsOf }));
+  app.route('/', proxyRoutes({ pipeline, statsOf, remembering }));
 
   const wrongMethod = errorBody(new ContextfoldError('invalid_request', 'this route takes a POST with a JSON body'));
   for (const path of stateless) app.all(path, (c) => c.json(wrongMethod, 405, { allow: 'POST' }));

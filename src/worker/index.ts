@@ -1,3 +1,4 @@
+export type { StateStore } from '../state/store.ts';
 export type { Authenticate } from './access.ts';
 export { type AppOptions, createApp } from './app.ts';
 export { ConversationObject } from './conversations/index.ts';

@@ -18,13 +18,14 @@ import { relayReply } from './proxy-reply.ts';
 import { outgoing, passesUnread, refuseAsTooLong } from './proxy-request.ts';
 import { RequestStats } from './stats/record.ts';
 import type { StatsOf } from './stats/routes.ts';
-import { boundSummaryStore } from './summaries.ts';
+import { hostSettings, type Remembering } from './remembering.ts';
 import { PROXY_PATHS, type Upstream, upstreamOf } from './upstreams.ts';
 
 /** What the proxy keeps from one request to the next. */
 interface ProxyState {
   readonly pipeline: Pipeline;
   readonly statsOf: StatsOf;
+  readonly remembering: Remembering;
 }
 
 async function forward(
@@ -55,7 +56,7 @@ async function compactAndForward(
   c: Context<AppEnv>,
   { base, target }: Upstream,
   endpoint: Endpoint,
-  { pipeline, statsOf }: ProxyState,
+  { pipeline, statsOf, remembering }: ProxyState,
 ): Promise<Response> {
   const options = takeOptions(c, target);
   if (passesUnread(c)) {
@@ -73,7 +74,6 @@ async function compactAndForward(
     endpoint,
     headers,
     settings: {
-      summaryStore: boundSummaryStore(c.env),
       ...splitOptions({
         ...options,
         onReport: stats.onReport,
@@ -82,7 +82,9 @@ async function compactAndForward(
           c.var.log.code = error.code;
         },
       }),
+      ...hostSettings(c, remembering, options.summaryTimeoutMs),
     },
+    endUser: remembering.endUser,
     body,
     scope: `${c.var.caller} ${base}`,
     signal,

@@ -1,11 +1,8 @@
-// The proxy's summaries, each in a Durable Object of its own, so that whichever isolate gets a request finds it.
-import type { SummaryStore } from '../adapters/summaries/store.ts';
+// The proxy's records of conversations, each in a Durable Object of its own, so that every isolate finds it. Besides
+// summaries, after which the class and its binding are named, a record holds cut points, look-ups and learned limits.
+import type { StateStore } from '../state/store.ts';
 
-/** A summary quotes its conversation, so it is deleted once no request has asked for it for this long. */
-const LIFETIME_MS = 24 * 3_600_000;
-/** Moving the expiry is a write, so reads do it at most this often. */
-const RENEWAL_MS = 3_600_000;
-const ENTRY = 'entry';
+const VALUE = 'entry';
 
 export interface SummaryBindings {
   readonly SUMMARIES?: { getByName(name: string): { fetch(url: string, init: RequestInit): Promise<Response> } };
@@ -15,18 +12,11 @@ export interface SummaryBindings {
 interface Storage {
   get(key: string): Promise<string | undefined>;
   put(key: string, value: string): Promise<void>;
-  getAlarm(): Promise<number | null>;
   setAlarm(time: number): Promise<void>;
   deleteAll(): Promise<void>;
 }
 
-/** Without a `value` it is a read. */
-interface Swap {
-  readonly expected?: string;
-  readonly value?: string;
-}
-
-/** One entry of a `SummaryStore`. Bind the class as `SUMMARIES`. */
+/** One value of a `StateStore`, which it deletes when that expires. Bind the class as `SUMMARIES`. */
 export class SummaryObject {
   readonly #storage: Storage;
 
@@ -34,17 +24,13 @@ export class SummaryObject {
     this.#storage = storage;
   }
 
-  /** Answers with the entry as it found it. No other request runs while this one waits on storage alone. */
   async fetch(request: Request): Promise<Response> {
-    const { expected, value }: Swap = await request.json();
-    const found = await this.#storage.get(ENTRY);
-    const isSet = value !== undefined && found === expected;
-    if (isSet) await this.#storage.put(ENTRY, value);
-    if (isSet || found !== undefined) {
-      const expiry = Date.now() + LIFETIME_MS;
-      if (((await this.#storage.getAlarm()) ?? 0) < expiry - RENEWAL_MS) await this.#storage.setAlarm(expiry);
-    }
-    return Response.json({ found });
+    if (request.method === 'GET') return new Response(await this.#storage.get(VALUE));
+    if (request.method === 'PUT') {
+      await this.#storage.put(VALUE, await request.text());
+      await this.#storage.setAlarm(Date.now() + Number(request.headers.get('ttl-ms')));
+    } else await this.#storage.deleteAll();
+    return new Response(null, { status: 204 });
   }
 
   async alarm(): Promise<void> {
@@ -53,15 +39,13 @@ export class SummaryObject {
 }
 
 /** The store behind the binding. Without the binding there is none, and each isolate remembers for itself. */
-export function boundSummaryStore({ SUMMARIES }: SummaryBindings = {}): SummaryStore | undefined {
+export function boundState({ SUMMARIES }: SummaryBindings = {}): StateStore | undefined {
   if (!SUMMARIES) return undefined;
-  const send = async (key: string, swap: Swap): Promise<string | undefined> => {
-    const init = { method: 'POST', body: JSON.stringify(swap) };
-    const reply = await SUMMARIES.getByName(key).fetch('https://summary/', init);
-    return ((await reply.json()) as { found?: string }).found;
-  };
+  const send = (key: string, init: RequestInit): Promise<Response> =>
+    SUMMARIES.getByName(key).fetch('https://record/', init);
   return {
-    get: (key) => send(key, {}),
-    swap: async (key, expected, value) => (await send(key, { expected, value })) === expected,
+    get: async (key) => (await (await send(key, { method: 'GET' })).text()) || undefined,
+    set: (key, body, ttlMs) => send(key, { method: 'PUT', body, headers: { 'ttl-ms': String(ttlMs) } }),
+    delete: (key) => send(key, { method: 'DELETE' }),
   };
 }

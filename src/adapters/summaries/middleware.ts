@@ -1,88 +1,58 @@
-// Gives each cut a summary, which then goes beside the cut's note in every request until the next cut.
-import { ContextfoldError } from '../../errors.ts';
-import type { Json } from '../../formats/format.ts';
-import { readTranscript } from '../../formats/read.ts';
+// Has a summary written in the background when a cut is near, and puts it beside that cut's note in every request
+// until the next cut.
+import { REPLY_FORMATS } from '../../formats/replies/replies.ts';
 import { summaryReserve } from '../../summaries/size.ts';
-import { compacted } from '../compacting.ts';
-import { type Call, type Middleware, reserving, type Send } from '../send.ts';
-import { cutAt } from './keys.ts';
-import { type CutSummary, findSettled, settleOnce } from './once.ts';
-import { memorySummaryStore, type SummaryStore } from './store.ts';
-import { writeSummary } from './writer.ts';
+import type { CompactedCall } from '../compacting.ts';
+import { type Middleware, type Reply, reserving, watched } from '../send.ts';
+import { attemptSummary, FRESH_SHARE } from './attempt.ts';
+import { withSummaryOfCut } from './for-cut.ts';
+import { IdleTimers } from './idle.ts';
+import { SIZES } from './sections.ts';
 
-const TIMEOUT_MS = 90_000;
-/** How many cuts back to look for a summary to take in. */
-const LOOK_BACK = 4;
+/** A cut is also near if this many more steps like the last would bring it. */
+const STEPS_AHEAD = 2;
 
-const withSummary = (call: Call, summary: string | undefined): Call => ({
-  ...call,
-  additions: { ...call.additions, summary },
-});
-
-/** The request as it was when it had `count` messages. A cache marker that has moved on since is put back. */
-function earlierRequest({ request, options }: Call, count: number): Json {
-  const { messages, format, withMessages } = readTranscript(request, options.format);
-  const kept = messages.slice(0, count).map(({ raw }) => raw);
-  const last = messages.slice(count).reduce((to, { raw }) => format.carryCacheMarker?.(raw, to) ?? to, kept[count - 1]);
-  return withMessages(kept.with(-1, last)) as Json;
+/**
+ * Notes the request's size, and gives the tokens by which it has grown. Gives nothing unless the request goes on from a
+ * recent one. Where the client drops or rewrites old messages as it goes, no later request could use a summary.
+ */
+function noteGrowth({ record, report }: CompactedCall): number | undefined {
+  const last = record.read(SIZES).findLast(({ count }) => count < record.settled);
+  record.write(SIZES, record.settled, report.tokensAfter);
+  return last && last.count >= record.settled / 2 ? report.tokensAfter - last.value : undefined;
 }
 
-/** Whether the cut left free the tokens that were reserved. What must stay may have taken them. */
-function hasPlace(call: Call): boolean {
-  const { tokensAfter, budget = 0 } = compacted(call).report;
-  return tokensAfter + (call.additions?.reserve?.(budget) ?? 0) <= budget;
+function isCutNear({ report }: CompactedCall, growth: number): boolean {
+  const { tokensAfter, budget: nextCut = Number.POSITIVE_INFINITY } = report;
+  return tokensAfter >= Math.min(FRESH_SHARE * nextCut, nextCut - STEPS_AHEAD * growth);
 }
 
-/** What the cuts before the latest left: the note that the request before it had, and the latest summary of any. */
-async function earlierSummary(call: Call, store: SummaryStore, cuts: readonly number[], reserve: number) {
-  for (const [back, count] of cuts.slice(0, -1).reverse().slice(0, LOOK_BACK).entries()) {
-    const found = await findSettled(store, (await cutAt(call, count, reserve)).lookUnder);
-    if (found) return back ? { latest: found.latest } : found;
-  }
-  return {};
-}
-
-async function summaryOfLatestCut(call: Call, store: SummaryStore, send: Send): Promise<CutSummary> {
-  const { summarise, summaryTimeoutMs: timeoutMs = TIMEOUT_MS } = call.settings;
-  const { cuts, budget } = compacted(call).report;
-  if (!summarise || !cuts.length || !budget) return {};
-  const reserve = summaryReserve(budget);
-  const { end, lookUnder, fileUnder } = await cutAt(call, cuts[cuts.length - 1], reserve);
-  if (!end) return {};
-
-  const write = async (mayAsk: boolean): Promise<CutSummary> => {
-    const earlier: CutSummary = await earlierSummary(call, store, cuts, reserve);
-    if (!mayAsk || !hasPlace(call)) return { latest: earlier.latest };
-    try {
-      const request = earlierRequest(call, end);
-      const transcript = readTranscript(request, call.options.format);
-      const before = compacted(withSummary({ ...call, request, transcript }, earlier.note));
-      const { text, note } = await writeSummary({ summarise, before, earlier, reserve, timeoutMs, send });
-      call.tally.summaries++;
-      return { note, latest: { text, end } };
-    } catch (error) {
-      call.signal?.throwIfAborted();
-      call.tally.summaryError = ContextfoldError.is(error) ? error.message : 'the summariser failed';
-      return { latest: earlier.latest };
-    }
-  };
-  try {
-    const found = await findSettled(store, lookUnder);
-    return found ?? (await settleOnce(store, { keys: fileUnder, timeoutMs, signal: call.signal, write }));
-  } catch {
-    // An aborted call goes on too, so that it fails in the way that its transport's callers expect.
-    if (!call.signal?.aborted) call.tally.summaryError = 'the store of summaries could not be reached';
-    return {};
-  }
+/** The same reply. `work` runs when it is over, by which time the provider has cached the request and stated its usage. */
+function whenOver(reply: Reply, work: () => void): Reply {
+  const { stream, call } = reply;
+  if (stream) return { ...reply, stream: watched(stream, REPLY_FORMATS[call.options.format]?.isLast, work) };
+  work();
+  return reply;
 }
 
 export function summarising(): Middleware {
-  const memory = memorySummaryStore();
+  const idle = new IdleTimers();
   return async (given, next) => {
+    const { settings, transcript, record } = given;
     // A server that holds the history would add our question to it, and a cut there leaves no note for a summary.
-    if (!given.settings.summarise || readTranscript(given.request, given.options.format).serverHeld) return next(given);
-    const call = reserving(given, summaryReserve);
-    const { note } = await summaryOfLatestCut(call, call.settings.summaryStore ?? memory, next);
-    return next(withSummary(call, note));
+    if (!settings.summarise || transcript.serverHeld) return next(given);
+    idle.cancel(record);
+    const summarised = withSummaryOfCut(reserving(given, summaryReserve));
+    const { call } = summarised;
+    const sentAt = Date.now();
+    const reply = await next(call);
+    if (reply.refusal || reply.thrown || !call.report.fits) return reply;
+
+    const growth = noteGrowth(call);
+    if (growth === undefined) return reply;
+    const summarise = (): void => call.waitUntil(attemptSummary(summarised, next));
+    if (isCutNear(call, growth)) return whenOver(reply, summarise);
+    const lifetimeMs = settings.summarisesIdle && (undefined as number | undefined);
+    return lifetimeMs ? whenOver(reply, () => idle.start(record, sentAt, lifetimeMs, summarise)) : reply;
   };
 }

@@ -24,7 +24,7 @@ function questionAfter(before: CompactedCall, { maxTokens, unseen, signal }: Que
   return { ...before, body, report: { ...before.report, sources }, purpose: 'summary', signal };
 }
 
-/** `before` is the request before the cut, as it was sent. */
+/** `before` is a request as it was sent. */
 export async function askOwnModel(before: CompactedCall, question: Question, send: Send): Promise<Summary> {
   const reply = await send(questionAfter(before, question));
   const whole = await readWhole(reply);

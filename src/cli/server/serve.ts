@@ -10,6 +10,7 @@ import { localApp } from './app.ts';
 import { conversationsIn } from './conversations.ts';
 import { asInUrl, listen } from './listen.ts';
 import { settingsFrom, stateDirectory } from './settings.ts';
+import { rememberingIn } from './state-files.ts';
 import { statsIn } from './stats-files.ts';
 
 function checkedHost(given: string | undefined, settings: Env): string | undefined {
@@ -26,7 +27,7 @@ export async function serve(port: number, values: Values): Promise<number> {
   const settings = settingsFrom(values);
   const host = checkedHost(values.host as string | undefined, settings);
   const state = stateDirectory(values);
-  const app = localApp({ stats: statsIn(join(state, 'stats')), log: print });
+  const app = localApp({ stats: statsIn(join(state, 'stats')), log: print, ...rememberingIn(state) });
   const env = { ...settings, CONVERSATIONS: conversationsIn(join(state, 'conversations'), settings) };
   const server = await listen((request) => app.fetch(request, env), port, host);
   const stopped = Promise.race(['SIGINT', 'SIGTERM'].map((signal) => once(process, signal)));

@@ -29,7 +29,7 @@ function logFieldsOf(report: AdapterReport, figures: Figures): LogFields {
 }
 
 /** A Worker is stopped when its reply ends, unless it asks to finish something. Node needs no asking, and Hono throws. */
-function finishAfterReply(c: Context<AppEnv>, work: Promise<unknown>): void {
+export function finishAfterReply(c: Context<AppEnv>, work: Promise<unknown>): void {
   try {
     c.executionCtx.waitUntil(work);
   } catch {}

@@ -1,0 +1,38 @@
+// A summary is asked for at the end of a request that the provider has cached, so that reading it costs little.
+import type { Json } from '../../formats/format.ts';
+import { readTranscript } from '../../formats/read.ts';
+import { inputTokensOf } from '../../models/prices.ts';
+import type { CompactedCall } from '../compacting.ts';
+
+export interface CachedPart {
+  /** The call, with `body` and `report.sources` ending where the part does. */
+  readonly call: CompactedCall;
+  /** How many of the caller's messages it stands for. */
+  readonly end: number;
+}
+
+/** Whether the request found the one before it in the cache. A provider that states no usage is taken to have. */
+function hitCache({ report, transcript, tally }: CompactedCall): boolean {
+  if (report.cuts.at(-1) === transcript.messages.length) return false;
+  const usage = tally.requests.findLast(({ purpose }) => purpose === 'reply')?.usage;
+  return !usage || usage.cacheRead >= inputTokensOf(usage) / 2;
+}
+
+/**
+ * The part of an answered request to summarise. The request before it is best: hosts put passing reminders and side
+ * questions after the model's last turn, and no later request could use a summary of those. After a cache miss, only
+ * this request as a whole is sure to be cached.
+ */
+export function cachedPartOf(call: CompactedCall): CachedPart {
+  const { transcript, record, report, options } = call;
+  const end = transcript.messages.slice(0, record.settled).findLastIndex(({ role }) => role !== 'model') + 1;
+  const length = report.sources.findIndex((source) => source >= end);
+  if (length < 1 || !hitCache(call)) return { call, end: transcript.messages.length };
+
+  const { messages, format, withMessages } = readTranscript(call.body, options.format);
+  const kept = messages.slice(0, length).map(({ raw }) => raw);
+  // A cache marker that has moved on since is put back.
+  const last = messages.slice(length).reduce((to, { raw }) => format.carryCacheMarker?.(raw, to) ?? to, kept[length - 1]);
+  const body = withMessages(kept.with(-1, last)) as Json;
+  return { call: { ...call, body, report: { ...report, sources: report.sources.slice(0, length) } }, end };
+}

@@ -1,0 +1,35 @@
+// What a conversation's record holds about summaries.
+import * as v from 'valibot';
+import type { Section } from '../../state/record.ts';
+
+/** A summary, filed under all the messages that its writer was shown. */
+export const SUMMARIES: Section<string> = { name: 'summaries', schema: v.string(), most: 2 };
+
+const choiceSchema = v.object({
+  cut: v.number(),
+  budget: v.number(),
+  /** The labelled and fenced summary, and how many messages it stands for. Absent if the cut went without. */
+  note: v.optional(v.string()),
+  end: v.optional(v.number()),
+});
+export type Choice = v.InferOutput<typeof choiceSchema>;
+/** The summary that a cut took. It holds until the next cut, since another would change how requests begin. */
+export const CHOICES: Section<Choice> = { name: 'summary-of-cut', schema: choiceSchema, most: 3 };
+
+const attemptSchema = v.object({
+  id: v.string(),
+  /** The latest cut and the size of the request, when it began. */
+  cut: v.number(),
+  tokens: v.number(),
+  /** How many attempts in a row this makes, if all before it failed. */
+  tries: v.number(),
+  /** Set while it runs. An attempt that has not ended by then has failed, perhaps with its process. */
+  until: v.optional(v.number()),
+  error: v.optional(v.string()),
+});
+export type Attempt = v.InferOutput<typeof attemptSchema>;
+/** The latest attempt to write a summary. */
+export const ATTEMPTS: Section<Attempt> = { name: 'summary-attempt', schema: attemptSchema, most: 1 };
+
+/** The sizes of the latest requests, after compaction. */
+export const SIZES: Section<number> = { name: 'request-size', schema: v.number(), most: 2 };
