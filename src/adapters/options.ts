@@ -64,5 +64,11 @@ const warn = (error: ContextfoldError): void => console.warn(`contextfold: sent 
 /** Checks options when the adapter is made, so that a mistake shows at start-up and not in a request. */
 export function settingsOf(given: AdapterOptions): AdapterSettings {
   const { onCut, onReport, onSummary, onSkip = warn, ...settings } = splitOptions(given);
-  return { ...settings, onCut: contained(onCut), onReport: contained(onReport), onSummary: contained(onSummary), onSkip: contained(onSkip) };
+  return {
+    ...settings,
+    onCut: contained(onCut),
+    onReport: contained(onReport),
+    onSummary: contained(onSummary),
+    onSkip: contained(onSkip),
+  };
 }

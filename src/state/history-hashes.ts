@@ -13,8 +13,10 @@ export interface Asker {
 export interface HistoryHashes {
   /** A hash of who asks. */
   readonly owner: string;
-  /** For each number of messages from the start, a hash of what they say. */
-  readonly hashes: readonly string[];
+  /** For each number of messages from the start, a hash of what they say, system text aside. */
+  readonly said: readonly string[];
+  /** For each number of messages, a hash of the system text so far. It is empty where an end user is named. */
+  readonly instructed: readonly string[];
 }
 
 /** A file is hashed a piece at a time, so that it is never decoded or copied whole. */
@@ -57,18 +59,20 @@ function digestOf(message: Message): string {
   return digest;
 }
 
+const chained = (before: string, digest: string): string => (digest ? shortHash(`${before} ${digest}`) : before);
+
 /**
  * Where the request names no end user, only the system text can tell two people apart who go on from one history, so it
  * counts, but for any clock in it. Where one is named, the system text may change freely.
  */
 export function hashHistory({ scope, endUser }: Asker, { system, messages }: Transcript): HistoryHashes {
   const owner = shortHash(JSON.stringify([scope, endUser]));
-  let last = shortHash(endUser ? '' : system.join('\n').replace(CLOCK, ''));
-  const hashes = [last];
-  for (const message of messages) {
-    const digest = endUser && message.role === 'system' ? '' : digestOf(message);
-    if (digest) last = shortHash(`${last} ${digest}`);
-    hashes.push(last);
+  const said = [''];
+  const instructed = [endUser ? '' : shortHash(system.join('\n').replace(CLOCK, ''))];
+  for (const [at, message] of messages.entries()) {
+    const isSystem = message.role === 'system';
+    said.push(chained(said[at], isSystem ? '' : digestOf(message)));
+    instructed.push(chained(instructed[at], isSystem && !endUser ? digestOf(message) : ''));
   }
-  return { owner, hashes };
+  return { owner, said, instructed };
 }

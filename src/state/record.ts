@@ -12,6 +12,8 @@ export interface Section<Value> {
   readonly schema: v.GenericSchema<unknown, Value>;
   /** How many entries a conversation keeps. Those that were written longest ago make way. */
   readonly most: number;
+  /** Its entries are read under any system text, and so perhaps for another person. They may quote nothing. */
+  readonly ignoresSystemText?: boolean;
 }
 
 export interface Filed<Value> {
@@ -64,11 +66,13 @@ export class ConversationRecord {
     this.#keeping = keeping;
     this.#history = history;
     // A message that is not hashed shares the hash before it. Thinking belongs to the next turn, and system text does not.
-    for (const [count, hash] of history.hashes.entries()) {
-      if (!this.#counts.has(hash) || messages[count - 1].role !== 'model') this.#counts.set(hash, count);
+    for (const count of history.said.keys()) {
+      for (const hash of [history.said[count], this.#hashAt(count)]) {
+        if (!this.#counts.has(hash) || messages[count - 1].role !== 'model') this.#counts.set(hash, count);
+      }
     }
     this.#places = keyCounts(messages).map((count) => ({
-      key: `contextfold-${history.owner}-${history.hashes[count]}`,
+      key: `contextfold-${history.owner}-${history.said[count]}`,
       store: keeping.store,
       isOwn: (entry) => this.#counts.has(entry.history),
     }));
@@ -81,12 +85,17 @@ export class ConversationRecord {
 
   /** The same owner's record for a history that the provider holds under `id`. Its entries are filed at the count 0. */
   heldAs(id: string): ConversationRecord {
-    return new ConversationRecord(this.#keeping, { ...this.#history, hashes: [shortHash(`held as ${id}`)] }, []);
+    return new ConversationRecord(this.#keeping, { owner: this.#history.owner, said: [shortHash(`held as ${id}`)], instructed: [''] }, []);
+  }
+
+  /** A hash of the system text that tells this request's user from others. It is empty where an end user is named. */
+  get systemText(): string {
+    return this.#history.instructed[this.settled];
   }
 
   /** Names the settled history, for `follows`. */
   get mark(): string {
-    return `${this.#history.owner} ${this.#history.hashes[this.settled]}`;
+    return `${this.#history.owner} ${this.#hashAt(this.settled)}`;
   }
 
   /** Whether this history is the one that was marked, or goes on from it. */
@@ -115,12 +124,13 @@ export class ConversationRecord {
   }
 
   /** Files a JSON value under the first `count` messages, in place of any with that name. It is saved in the background. */
-  write<Value>({ name: section, most }: Section<Value>, count: number, value: Value, name = ''): void {
+  write<Value>({ name: section, most, ignoresSystemText }: Section<Value>, count: number, value: Value, name = ''): void {
     const { copies, store } = this.#keeping;
     const [place] = this.#places;
+    const history = ignoresSystemText ? this.#history.said[count] : this.#hashAt(count);
     const version = Math.max(0, ...copies.entries(place.key).map((entry) => entry.version)) + 1;
     copies.add(place, [
-      { section, history: this.#history.hashes[count], name, version, most, json: JSON.stringify(value) },
+      { section, history, name, version, most, json: JSON.stringify(value) },
     ]);
     if (!store || this.#isSaveQueued) return;
     this.#isSaveQueued = true;
@@ -135,6 +145,10 @@ export class ConversationRecord {
   /** Settles when what has been written is in the store, or the store has proved too slow to wait for. */
   async saved(): Promise<void> {
     await this.#saving;
+  }
+
+  #hashAt(count: number): string {
+    return this.#history.said[count] + this.#history.instructed[count];
   }
 
   #watch(work: Promise<unknown>): Promise<void> | undefined {

@@ -7,7 +7,10 @@ import { shortenedTo } from './check.ts';
  */
 export function fenced(kind: string, text: string): string {
   let name = '';
-  do name = `${kind}-${hash(name + text).toString(16).slice(-8)}`;
+  do
+    name = `${kind}-${hash(name + text)
+      .toString(16)
+      .slice(-8)}`;
   while (text.includes(name));
   return `<${name}>\n${text}\n</${name}>`;
 }

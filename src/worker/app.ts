@@ -13,10 +13,10 @@ import { logRequests } from './log.ts';
 import { accountMemory } from './memory.ts';
 import { openApiDocument } from './openapi.ts';
 import { proxyRoutes } from './proxy.ts';
+import type { Remembering } from './remembering.ts';
 import type { StatsStore } from './stats/figures.ts';
 import { durableStats } from './stats/object.ts';
 import { type StatsOf, statsRoutes } from './stats/routes.ts';
-import type { Remembering } from './remembering.ts';
 import { PROXY_PATHS } from './upstreams.ts';
 
 export interface AppOptions extends Remembering {

@@ -16,9 +16,9 @@ import { headersForClient, headersForProvider, reportHeaders } from './proxy-hea
 import { proxyOptions, takeOptions } from './proxy-options.ts';
 import { relayReply } from './proxy-reply.ts';
 import { outgoing, passesUnread, refuseAsTooLong } from './proxy-request.ts';
+import { hostSettings, type Remembering } from './remembering.ts';
 import { RequestStats } from './stats/record.ts';
 import type { StatsOf } from './stats/routes.ts';
-import { hostSettings, type Remembering } from './remembering.ts';
 import { PROXY_PATHS, type Upstream, upstreamOf } from './upstreams.ts';
 
 /** What the proxy keeps from one request to the next. */

@@ -32,7 +32,9 @@ export function cachedPartOf(call: CompactedCall): CachedPart {
   const { messages, format, withMessages } = readTranscript(call.body, options.format);
   const kept = messages.slice(0, length).map(({ raw }) => raw);
   // A cache marker that has moved on since is put back.
-  const last = messages.slice(length).reduce((to, { raw }) => format.carryCacheMarker?.(raw, to) ?? to, kept[length - 1]);
+  const last = messages
+    .slice(length)
+    .reduce((to, { raw }) => format.carryCacheMarker?.(raw, to) ?? to, kept[length - 1]);
   const body = withMessages(kept.with(-1, last)) as Json;
   return { call: { ...call, body, report: { ...report, sources: report.sources.slice(0, length) } }, end };
 }

@@ -32,14 +32,19 @@ function rangeOf({ before, end, earlier }: Assignment): Pick<SummaryInput, 'mess
       .score(request, options)
       .map(({ message, score }) => [message, score]),
   );
-  const messages = transcript.messages.slice(0, end).flatMap(({ role, parts, raw }, index) =>
-    index >= (earlier?.count ?? 0) || shown.has(index)
-      ? { role, parts, raw, index, stays: role === 'system', score: scores.get(index) ?? 0 }
-      : [],
-  );
+  const messages = transcript.messages
+    .slice(0, end)
+    .flatMap(({ role, parts, raw }, index) =>
+      index >= (earlier?.count ?? 0) || shown.has(index)
+        ? { role, parts, raw, index, stays: role === 'system', score: scores.get(index) ?? 0 }
+        : [],
+    );
   const { format, model, modelInfo, counter, engine } = options;
   const raws: Json[] = messages.map(({ raw }) => raw);
-  return { messages, notes: (tokens) => notesFor(tokenizer, raws, tokens, { format, model, modelInfo, counter, engine }) };
+  return {
+    messages,
+    notes: (tokens) => notesFor(tokenizer, raws, tokens, { format, model, modelInfo, counter, engine }),
+  };
 }
 
 /** The summary's text, which fits the tokens that a cut leaves free. The client's own signal does not stop it. */
