@@ -1,6 +1,7 @@
 import { ChatAnthropic } from '@langchain/anthropic';
 import { createAgent, modelCallLimitMiddleware, tool } from 'langchain';
 import { expect, it } from 'vitest';
+import { background } from './summary-provider.ts';
 import { z } from 'zod';
 import { compactionMiddleware } from '../../src/adapters/langchain.ts';
 import { answerWith, BUDGET, expectFewCuts, fileText, STEPS, useProvider } from '../formats/packages/agent.ts';
@@ -133,7 +134,10 @@ it("has the model summarise a cut, out of the caller's sight", async () => {
       response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''));
     },
   });
-  const { agent, reports } = agentWith({ budget: BUDGET, summarise: true }, { steps: 14 });
+  const work = background();
+  const slowRead = tool((input) => work.done().then(() => readFile.invoke(input)), readFile);
+  const options = { budget: BUDGET, summarise: true, ...work.options };
+  const { agent, reports } = agentWith(options, { steps: 14, tools: [slowRead] });
   let shown = '';
   for await (const [message] of await agent.stream(TASK, { ...CONFIG, streamMode: 'messages' })) shown += message.text;
   expect(reports.flatMap(({ summaryError }) => summaryError ?? [])).toEqual([]);

@@ -237,7 +237,7 @@ test('a request that goes on from a stored response gets the last round, and the
   }
 });
 
-test('the request for a summary extends the last one, with its tool and its look-ups', async () => {
+test('the request for a summary extends an earlier one, with its tool and its look-ups', async () => {
   const summary =
     'The task is to find why invoices are rounded twice. Modules were read in order, and none was changed. '.repeat(2);
   const asksForSummary = ({ text }) => text.includes(closingInstruction(0).slice(0, 40));
@@ -247,8 +247,10 @@ test('the request for a summary extends the last one, with its tool and its look
   const { agent, route } = await start({ stream: true, thinking: NO_DROP_BLOCK }, { summarise: true, budget: 20_000 });
   provider.script.unshift({ calls: [lookUp('zzyzx')] });
   for (let step = 0; step < 30 && route.reports.at(-1).cuts.length < 2; step++) await agent(route);
-  const [last, question] = provider.seen.slice(-3);
-  expect([asksForSummary(question), question.text.includes('zzyzx')]).toEqual([true, true]);
+  const question = provider.seen.findLast(asksForSummary);
+  const end = question.body.messages.length - 2;
+  const last = provider.seen.findLast((seen) => !asksForSummary(seen) && seen.body.messages.length === end);
+  expect(question.text).toContain('zzyzx');
   expect(question.body.tools).toEqual(last.body.tools);
   expect(question.body.messages.slice(0, last.body.messages.length - 1)).toEqual(last.body.messages.slice(0, -1));
   expect(provider.refusals()).toEqual([]);

@@ -22,3 +22,15 @@ export async function startSummaryProvider() {
   provider.restart();
   return provider;
 }
+
+/** An adapter's options that collect its summaries' reports, and a way to wait for what it does after a reply. */
+export function background() {
+  const [summaries, pending] = [[], []];
+  return {
+    summaries,
+    options: { onSummary: (report) => summaries.push(report), waitUntil: (work) => pending.push(work) },
+    async done() {
+      while (pending.length) await pending.shift();
+    },
+  };
+}

@@ -1,7 +1,6 @@
 // A summary is asked for at the end of a request that the provider has cached, so that reading it costs little.
 import type { Json } from '../../formats/format.ts';
 import { readTranscript } from '../../formats/read.ts';
-import { inputTokensOf } from '../../models/prices.ts';
 import type { CompactedCall } from '../compacting.ts';
 
 export interface CachedPart {
@@ -11,11 +10,11 @@ export interface CachedPart {
   readonly end: number;
 }
 
-/** Whether the request found the one before it in the cache. A provider that states no usage is taken to have. */
-function hitCache({ report, transcript, tally }: CompactedCall): boolean {
-  if (report.cuts.at(-1) === transcript.messages.length) return false;
+/** Whether the request began a new entry in the cache, which is then found only by one that repeats all of it. */
+function rewroteCache({ report, transcript, tally }: CompactedCall): boolean {
+  if (report.cuts.at(-1) === transcript.messages.length) return true;
   const usage = tally.requests.findLast(({ purpose }) => purpose === 'reply')?.usage;
-  return !usage || usage.cacheRead >= inputTokensOf(usage) / 2;
+  return usage !== undefined && usage.cacheWrite + usage.longCacheWrite > usage.cacheRead;
 }
 
 /**
@@ -27,7 +26,7 @@ export function cachedPartOf(call: CompactedCall): CachedPart {
   const { transcript, record, report, options } = call;
   const end = transcript.messages.slice(0, record.settled).findLastIndex(({ role }) => role !== 'model') + 1;
   const length = report.sources.findIndex((source) => source >= end);
-  if (length < 1 || !hitCache(call)) return { call, end: transcript.messages.length };
+  if (length < 1 || rewroteCache(call)) return { call, end: transcript.messages.length };
 
   const { messages, format, withMessages } = readTranscript(call.body, options.format);
   const kept = messages.slice(0, length).map(({ raw }) => raw);

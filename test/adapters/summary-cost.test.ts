@@ -1,0 +1,126 @@
+// When a summary is paid for, and whose requests it reaches.
+import { describe, expect, test } from 'vitest';
+import { HISTORY, instance, localProvider, requestOf, untilCuts } from './remembering.ts';
+
+const CUTS = 3;
+const clockAt = (length) => `Be brief. It is ${new Date(1e12 + length * 5e7).toISOString()}.`;
+const withLast = (request, change) => {
+  const last = request.messages.at(-1);
+  const content = typeof last.content === 'string' ? [{ type: 'text', text: last.content }] : last.content;
+  return { ...request, messages: request.messages.with(-1, { ...last, content: change(content) }) };
+};
+
+describe('each cut has one summary', () => {
+  test.each([
+    ['a clock in the system text', (length) => requestOf(length, { system: clockAt(length) })],
+    [
+      'a named user whose system text changes',
+      (length) => requestOf(length, { system: `Found: item ${length}.`, metadata: { user_id: 'ada' } }),
+    ],
+    [
+      'a reminder that passes',
+      (length) => withLast(requestOf(length), (content) => [...content, { type: 'text', text: 'Hurry.' }]),
+    ],
+  ])('with a new instance for each request, one store, and %s', async (_, request) => {
+    const [provider, state] = [localProvider(), new Map()];
+    await untilCuts(CUTS, (length) => instance(provider, { state })(request(length)));
+    expect([provider.questions.length, provider.shown()]).toEqual([CUTS, CUTS]);
+  });
+
+  test.each([
+    ['one instance', (provider) => Array(4).fill(instance(provider))],
+    ['four instances', (provider, state) => [0, 1, 2, 3].map(() => instance(provider, { state }))],
+  ])('when each request is sent four times at once, to %s', async (_, instancesOf) => {
+    const provider = localProvider();
+    const all = instancesOf(provider, new Map());
+    await untilCuts(CUTS, async (length) => (await Promise.all(all.map((post) => post(requestOf(length)))))[0]);
+    expect([provider.questions.length, provider.shown()]).toEqual([CUTS, CUTS]);
+    expect(new Set(provider.replies.slice(-4).map(({ text }) => text)).size).toBe(1);
+  });
+
+  test('when the client asks a side question after each reply', async () => {
+    const provider = localProvider();
+    const post = instance(provider);
+    await untilCuts(CUTS, async (length) => {
+      await post(withLast(requestOf(length), (content) => [...content, { type: 'text', text: 'Suggest a title.' }]));
+      return post(requestOf(length));
+    });
+    expect(provider.shown()).toBe(provider.questions.length);
+    expect(provider.questions.length).toBeLessThanOrEqual(CUTS + 1);
+    expect(provider.questions.filter(({ text }) => text.includes('Suggest a title.'))).toEqual([]);
+  });
+});
+
+describe('no summary is paid for', () => {
+  test('to resume a long history', async () => {
+    const provider = localProvider();
+    const { cuts } = await instance(provider)(requestOf(HISTORY.length));
+    expect([cuts.length > 0, provider.questions.length]).toEqual([true, 0]);
+  });
+
+  test.each([1, 5])('for a client that keeps its first %i messages and a window of the latest', async (pinned) => {
+    const provider = localProvider();
+    const full = await untilCuts(1, (length) => instance(localProvider())(requestOf(length)));
+    const post = instance(provider);
+    for (let length = 1; length <= full - 2; length += 2) await post(requestOf(length));
+    const before = provider.questions.length;
+    for (let by = 2; by < 80; by += 2) {
+      await post(requestOf(0, { messages: [...HISTORY.slice(0, pinned), ...HISTORY.slice(pinned + by, full - 2 + by)] }));
+    }
+    expect([before, provider.questions.length]).toEqual([1, 1]);
+  });
+});
+
+describe('the question follows what is cached', () => {
+  const marked = (request) =>
+    withLast(request, (content) => content.with(-1, { ...content.at(-1), cache_control: { type: 'ephemeral' } }));
+
+  test.each([
+    ['after a hit, the request before', { cache_read_input_tokens: 9000, cache_creation_input_tokens: 400 }, -2],
+    ['after a miss, the request itself', { cache_read_input_tokens: 0, cache_creation_input_tokens: 9400 }, -1],
+  ])('%s, with its marker, and with nothing that would spoil the reply', async (_, usage, cached) => {
+    const provider = localProvider({ usage: { input_tokens: 3, output_tokens: 5, ...usage } });
+    const post = instance(provider);
+    const output_config = { effort: 'low', format: { type: 'json_schema', schema: {} } };
+    const shaping = { output_config, tool_choice: { type: 'any' }, stop_sequences: ['.'] };
+    for (let length = 1; !provider.questions.length; length += 2) await post(marked(requestOf(length, shaping)));
+    const { messages, max_tokens, ...rest } = provider.questions[0].body;
+    expect(messages.slice(0, -2)).toEqual(provider.replies.at(cached).body.messages);
+    expect(JSON.stringify(messages.at(-1))).toContain('in the language of the conversation');
+    expect(rest).toEqual({ model: requestOf(0).model, output_config: { effort: 'low' } });
+    expect(max_tokens).toBeGreaterThan(2000);
+  });
+});
+
+describe('a summary reaches nobody else', () => {
+  const withFile = (source) => ({
+    messages: (length) => [
+      { role: 'user', content: [{ type: 'document', source }, { type: 'text', text: 'Read this.' }] },
+      ...HISTORY.slice(1, length),
+    ],
+  });
+  const document = (data) => withFile({ type: 'text', media_type: 'text/plain', data });
+  const link = (name) => withFile({ type: 'url', url: `https://files.example/${name}.pdf` });
+
+  test.each([
+    ['key', { headers: { 'x-api-key': 'a' } }, { headers: { 'x-api-key': 'b' } }],
+    ['end user', { metadata: { user_id: 'a' } }, { metadata: { user_id: 'b' } }],
+    ['or no end user', { metadata: { user_id: 'a' } }, {}],
+    ['account in the system text', { system: 'Account 3704-0044.' }, { system: 'Account 3704-0045.' }],
+    ['birthday in the system text', { system: 'Born 1980-01-02.' }, { system: 'Born 1975-11-30.' }],
+    ['attached text', document('The will of Ada.'), document('The will of Bob.')],
+    ['attached link', link('ada'), link('bob')],
+  ])('with the same words and another %s', async (_, first, second) => {
+    const provider = localProvider();
+    const post = instance(provider, { budget: 20_000 });
+    const as = ({ headers, messages, ...fields }, length) =>
+      post(requestOf(length, { ...fields, ...(messages && { messages: messages(length) }) }), headers);
+    const cut = await untilCuts(1, (length) => as(first, length));
+    const shown = [];
+    for (const [who, length] of [[second, cut], [second, cut + 2], [first, cut + 2]]) {
+      await as(who, length);
+      shown.push(provider.shown());
+    }
+    expect(shown).toEqual([0, 0, 1]);
+  });
+});
