@@ -44,5 +44,10 @@ export function keepLimits(call: Call, limits: Limits): void {
   // If the newest messages are most of the request, the refusal says nothing about others who began the same way.
   const settled = messages.slice(0, record.settled).filter(({ role }) => role !== 'system');
   const isDueToNewest = limits.budget && lengthOf(messages.slice(record.settled)) >= lengthOf(settled);
-  record.write(LIMITS, isDueToNewest ? messages.length : record.settled, { ...limits, systemText }, String(options.model));
+  record.write(
+    LIMITS,
+    isDueToNewest ? messages.length : record.settled,
+    { ...limits, systemText },
+    String(options.model),
+  );
 }

@@ -85,7 +85,11 @@ export class ConversationRecord {
 
   /** The same owner's record for a history that the provider holds under `id`. Its entries are filed at the count 0. */
   heldAs(id: string): ConversationRecord {
-    return new ConversationRecord(this.#keeping, { owner: this.#history.owner, said: [shortHash(`held as ${id}`)], instructed: [''] }, []);
+    return new ConversationRecord(
+      this.#keeping,
+      { owner: this.#history.owner, said: [shortHash(`held as ${id}`)], instructed: [''] },
+      [],
+    );
   }
 
   /** A hash of the system text that tells this request's user from others. It is empty where an end user is named. */
@@ -124,14 +128,17 @@ export class ConversationRecord {
   }
 
   /** Files a JSON value under the first `count` messages, in place of any with that name. It is saved in the background. */
-  write<Value>({ name: section, most, ignoresSystemText }: Section<Value>, count: number, value: Value, name = ''): void {
+  write<Value>(
+    { name: section, most, ignoresSystemText }: Section<Value>,
+    count: number,
+    value: Value,
+    name = '',
+  ): void {
     const { copies, store } = this.#keeping;
     const [place] = this.#places;
     const history = ignoresSystemText ? this.#history.said[count] : this.#hashAt(count);
     const version = Math.max(0, ...copies.entries(place.key).map((entry) => entry.version)) + 1;
-    copies.add(place, [
-      { section, history, name, version, most, json: JSON.stringify(value) },
-    ]);
+    copies.add(place, [{ section, history, name, version, most, json: JSON.stringify(value) }]);
     if (!store || this.#isSaveQueued) return;
     this.#isSaveQueued = true;
     // One save follows another, and takes all that has been written until it starts.

@@ -1,11 +1,11 @@
 import { ChatAnthropic } from '@langchain/anthropic';
 import { createAgent, modelCallLimitMiddleware, tool } from 'langchain';
 import { expect, it } from 'vitest';
-import { background } from './summary-provider.ts';
 import { z } from 'zod';
 import { compactionMiddleware } from '../../src/adapters/langchain.ts';
 import { answerWith, BUDGET, expectFewCuts, fileText, STEPS, useProvider } from '../formats/packages/agent.ts';
 import { png } from '../support/conversation.ts';
+import { background } from './summary-provider.ts';
 
 const held = useProvider();
 const readFile = tool(({ path }) => fileText(path), {

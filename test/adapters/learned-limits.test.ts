@@ -9,18 +9,23 @@ const strictProvider = () => localProvider({ refuse: ({ text }) => text.length >
 test('a limit that one instance has learned spares the next a refusal', async () => {
   const [provider, state] = [strictProvider(), new Map()];
   const recoveries = [];
-  for (const length of [61, 63]) recoveries.push((await instance(provider, { ...options, state })(requestOf(length))).recovered);
+  for (const length of [61, 63])
+    recoveries.push((await instance(provider, { ...options, state })(requestOf(length))).recovered);
   expect(recoveries).toEqual(['overflow', undefined]);
 });
 
 test('where the system text keeps changing, a limit holds from the second refusal on', async () => {
   const post = instance(strictProvider(), options);
   const recoveries = [];
-  for (const length of [61, 63, 65]) recoveries.push((await post(requestOf(length, { system: `Item ${length}.` }))).recovered);
+  for (const length of [61, 63, 65])
+    recoveries.push((await post(requestOf(length, { system: `Item ${length}.` }))).recovered);
   expect(recoveries).toEqual(['overflow', 'overflow', undefined]);
 });
 
-const greeting = [{ role: 'user', content: 'Hi' }, { role: 'assistant', content: 'How can I help?' }];
+const greeting = [
+  { role: 'user', content: 'Hi' },
+  { role: 'assistant', content: 'How can I help?' },
+];
 const paste = { role: 'user', content: JSON.stringify(HISTORY.slice(0, 21)) };
 
 test.each([

@@ -36,7 +36,11 @@ export function instance(provider, options) {
   const all = { budget: 12_000, summarise: true, fetch: provider.fetch, onReport, ...work.options, ...options };
   const fetch = compactingFetch(all);
   return async function post(body, headers) {
-    const response = await fetch('http://127.0.0.1/v1/messages', { method: 'POST', body: JSON.stringify(body), headers });
+    const response = await fetch('http://127.0.0.1/v1/messages', {
+      method: 'POST',
+      body: JSON.stringify(body),
+      headers,
+    });
     await response.text();
     await work.done();
     return report;

@@ -65,7 +65,9 @@ describe('no summary is paid for', () => {
     for (let length = 1; length <= full - 2; length += 2) await post(requestOf(length));
     const before = provider.questions.length;
     for (let by = 2; by < 80; by += 2) {
-      await post(requestOf(0, { messages: [...HISTORY.slice(0, pinned), ...HISTORY.slice(pinned + by, full - 2 + by)] }));
+      await post(
+        requestOf(0, { messages: [...HISTORY.slice(0, pinned), ...HISTORY.slice(pinned + by, full - 2 + by)] }),
+      );
     }
     expect([before, provider.questions.length]).toEqual([1, 1]);
   });
@@ -95,7 +97,13 @@ describe('the question follows what is cached', () => {
 describe('a summary reaches nobody else', () => {
   const withFile = (source) => ({
     messages: (length) => [
-      { role: 'user', content: [{ type: 'document', source }, { type: 'text', text: 'Read this.' }] },
+      {
+        role: 'user',
+        content: [
+          { type: 'document', source },
+          { type: 'text', text: 'Read this.' },
+        ],
+      },
       ...HISTORY.slice(1, length),
     ],
   });
@@ -117,7 +125,11 @@ describe('a summary reaches nobody else', () => {
       post(requestOf(length, { ...fields, ...(messages && { messages: messages(length) }) }), headers);
     const cut = await untilCuts(1, (length) => as(first, length));
     const shown = [];
-    for (const [who, length] of [[second, cut], [second, cut + 2], [first, cut + 2]]) {
+    for (const [who, length] of [
+      [second, cut],
+      [second, cut + 2],
+      [first, cut + 2],
+    ]) {
       await as(who, length);
       shown.push(provider.shown());
     }

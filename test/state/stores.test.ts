@@ -67,7 +67,9 @@ test('on disk, records are private, and those that have expired are deleted at t
   writeFileSync(join(directory, 'notes.txt'), 'mine');
   for (const file of [...files.slice(1), join(directory, 'notes.txt')]) utimesSync(file, past, past);
   stateIn(directory);
-  await expect.poll(() => readdirSync(directory).map((name) => join(directory, name))).toEqual([files[0], join(directory, 'notes.txt')]);
+  await expect
+    .poll(() => readdirSync(directory).map((name) => join(directory, name)))
+    .toEqual([files[0], join(directory, 'notes.txt')]);
 });
 
 test('a record that has expired is not used, in a store that keeps it for ever', async () => {
