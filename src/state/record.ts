@@ -68,7 +68,7 @@ export class ConversationRecord {
     // A message that is not hashed shares the hash before it. Thinking belongs to the next turn, and system text does not.
     for (const count of history.said.keys()) {
       for (const hash of [history.said[count], this.#hashAt(count)]) {
-        if (!this.#counts.has(hash) || messages[count - 1].role !== 'model') this.#counts.set(hash, count);
+        if (!this.#counts.has(hash) || messages[count - 1]?.role !== 'model') this.#counts.set(hash, count);
       }
     }
     this.#places = keyCounts(messages).map((count) => ({
@@ -90,6 +90,15 @@ export class ConversationRecord {
       { owner: this.#history.owner, said: [shortHash(`held as ${id}`)], instructed: [''] },
       [],
     );
+  }
+
+  /** A hash of who asks. */
+  get owner(): string {
+    return this.#history.owner;
+  }
+
+  get key(): string {
+    return this.#places[0].key;
   }
 
   /** A hash of the system text that tells this request's user from others. It is empty where an end user is named. */

@@ -1,6 +1,6 @@
 import { excerpt } from '../excerpts/excerpt.ts';
 import type { Part } from '../formats/format.ts';
-import { boundary } from '../text/clip.ts';
+import { boundary, flatten } from '../text/clip.ts';
 import { fenced } from './note.ts';
 import type { RangeMessage } from './summariser.ts';
 
@@ -9,6 +9,11 @@ const TOOL_TEXT_LENGTH = 6000;
 
 /** A line within a text that opens like one of our labels, and so could give a tool's words the user's name. */
 const POSING_LABEL = /(?<=[\r\n][^\S\r\n]{0,8})\[(?=m\d+ )/g;
+
+/** A message is shortened no further than this many characters, which is a sentence or so. */
+const LEAST_SPEECH_LENGTH = 100;
+
+type Said = Pick<RangeMessage, 'parts' | 'index'>;
 
 function task(tokens: number): string {
   return [
@@ -51,12 +56,33 @@ function linesOf({ kind, text, failed, media = [] }: Part, index: number): strin
 }
 
 /** The range as text. Media is named and not sent, and thinking is left out. */
-export function transcriptOf(messages: readonly RangeMessage[]): string {
+export function transcriptOf(messages: readonly Said[]): string {
   return messages
     .flatMap(({ parts, index }) => parts.flatMap((part) => linesOf(part, index)))
     .map((text) => text.replace(POSING_LABEL, '\\['))
     .join('\n')
     .toWellFormed();
+}
+
+/** Some messages within `tokens`. The longest are shortened first, and then the latest are left out. */
+export function speechOf(messages: readonly Said[], tokens: number, count: (text: string) => number): string | undefined {
+  const textOf = (kept: readonly Said[], length: number): string => {
+    const shortened = kept.map(({ index, parts }) => ({
+      index,
+      parts: parts.map((part) => ({ ...part, text: flatten(part.text, length) })),
+    }));
+    return `Earlier turns of a conversation, some of them shortened:\n${fenced('transcript', transcriptOf(shortened))}`;
+  };
+  let [kept, length] = [messages, TOOL_TEXT_LENGTH];
+  while (kept.length) {
+    const text = textOf(kept, length);
+    const share = tokens / count(text);
+    if (share >= 1) return text;
+    const factor = Math.max(0, Math.min(0.8, share));
+    if (length > LEAST_SPEECH_LENGTH) length = Math.max(LEAST_SPEECH_LENGTH, Math.floor(length * factor));
+    else kept = kept.slice(0, Math.floor(kept.length * factor));
+  }
+  return undefined;
 }
 
 /** Where the next stretch of at most `tokens` ends: at a message if one is near, or else wherever it must. */

@@ -31,7 +31,7 @@ export function localProvider({ usage, refuse } = {}) {
 /** One instance of an app. Its `post` returns the report, once any summary has been written. */
 export function instance(provider, options) {
   const work = background();
-  let report;
+  let report = null;
   const onReport = (each) => (report = each);
   const all = { budget: 12_000, summarise: true, fetch: provider.fetch, onReport, ...work.options, ...options };
   const fetch = compactingFetch(all);

@@ -138,7 +138,7 @@ test.each([
 });
 
 test('no request waits for a summary, and one that comes late changes nothing until the next cut', async () => {
-  let finish;
+  let finish = null;
   provider.onSummary = (n) => (n === 1 ? new Promise((resolve) => (finish = resolve)) : {});
   const reports = [];
   const work = background();
@@ -148,7 +148,7 @@ test('no request waits for a summary, and one that comes late changes nothing un
   while (!reports.at(-1)?.cut) await agent(through);
   expect(reports.at(-1).summaryError).toMatch(/not ready/);
 
-  await expect.poll(() => finish).toBeDefined();
+  await expect.poll(() => finish).not.toBeNull();
   finish({});
   do await work.done().then(() => agent(through));
   while (!reports.at(-1).cut);

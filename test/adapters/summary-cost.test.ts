@@ -1,5 +1,7 @@
 // When a summary is paid for, and whose requests it reaches.
 import { describe, expect, test } from 'vitest';
+import { countRequest } from '../../src/index.ts';
+import { chatTurns } from '../conversation/histories.ts';
 import { HISTORY, instance, localProvider, requestOf, untilCuts } from './remembering.ts';
 
 const CUTS = 3;
@@ -52,7 +54,7 @@ describe('each cut has one summary', () => {
 });
 
 describe('no summary is paid for', () => {
-  test('to resume a long history', async () => {
+  test("to resume an agent's long history, of which only tool output has left", async () => {
     const provider = localProvider();
     const { cuts } = await instance(provider)(requestOf(HISTORY.length));
     expect([cuts.length > 0, provider.questions.length]).toEqual([true, 0]);
@@ -70,6 +72,32 @@ describe('no summary is paid for', () => {
       );
     }
     expect([before, provider.questions.length]).toEqual([1, 1]);
+  });
+});
+
+describe('a chat that is first met after a cut', () => {
+  const turns = chatTurns(120);
+  const chatOf = (user_id, from, to) => requestOf(0, { messages: turns.slice(from, to), metadata: { user_id } });
+
+  test('has the turns that have left summarised from a short reading, which the next summary takes in', async () => {
+    const provider = localProvider();
+    const post = instance(provider);
+    const { tokensAfter } = await post(chatOf('resumes', 0, 121));
+    const [{ body, text }] = provider.questions;
+    expect(countRequest({ ...body, messages: body.messages.slice(0, 1) }).total).toBeLessThanOrEqual(tokensAfter / 4);
+    expect([text.includes('topic 3?'), provider.shown()]).toEqual([true, 0]);
+    for (let length = 123; !provider.shown(); length += 2) await post(chatOf('resumes', 0, length));
+    expect([provider.questions[1].text.includes('Summary number 1'), provider.shown()]).toEqual([true, 2]);
+  });
+
+  test.each([
+    ['its window slides', (post) => post(), (at) => chatOf('slides', at, 121 + at)],
+    ['each request has a new adapter and no store', (post) => (...all) => post()(...all), (at) => chatOf('forgets', 0, 129 + at)],
+  ])('pays for that once if %s', async (_, choose, request) => {
+    const provider = localProvider();
+    const post = choose(() => instance(provider));
+    for (let at = 0; at < 40; at += 2) await post(request(at));
+    expect(provider.questions).toHaveLength(1);
   });
 });
 

@@ -6,7 +6,7 @@ import type { Send } from '../send.ts';
 import { cachedPartOf } from './cached-part.ts';
 import type { WithSummary } from './for-cut.ts';
 import { ATTEMPTS, type Attempt, SUMMARIES } from './sections.ts';
-import { writeSummary } from './writer.ts';
+import { type Assignment, writeSummary } from './writer.ts';
 
 const TIMEOUT_MS = 90_000;
 /** How long after its time limit an attempt may still be storing its result. */
@@ -17,9 +17,16 @@ const MOST_TRIES = 2;
 export const FRESH_SHARE = 0.8;
 
 const latestAttempt = ({ record }: CompactedCall): Attempt | undefined => record.read(ATTEMPTS).at(-1)?.value;
+const timeoutOf = ({ settings }: CompactedCall): number => settings.summaryTimeoutMs ?? TIMEOUT_MS;
 
-/** The attempt to make now. There is none while another runs, or if one has left a fresh summary or used up the tries. */
-function nextAttempt(call: CompactedCall, timeoutMs: number): Attempt | undefined {
+function begin(call: CompactedCall, fields: Pick<Attempt, 'cut' | 'tokens' | 'tries'>): Attempt {
+  const attempt = { ...fields, id: crypto.randomUUID(), until: Date.now() + timeoutOf(call) + SLACK_MS };
+  call.record.write(ATTEMPTS, call.record.settled, attempt);
+  return attempt;
+}
+
+/** Begins an attempt, unless another runs, or one has left a fresh summary or used up the tries. */
+function beginIfDue(call: CompactedCall): Attempt | undefined {
   const { cuts, tokensAfter: tokens } = call.report;
   const cut = cuts.at(-1) ?? 0;
   const last = latestAttempt(call);
@@ -27,42 +34,46 @@ function nextAttempt(call: CompactedCall, timeoutMs: number): Attempt | undefine
   const recent = last?.cut === cut && last.tokens >= FRESH_SHARE * tokens ? last : undefined;
   const hasFailed = recent?.error || recent?.until;
   if (recent && (!hasFailed || recent.tries >= MOST_TRIES)) return undefined;
-  const tries = (recent?.tries ?? 0) + 1;
-  return { id: crypto.randomUUID(), cut, tokens, tries, until: Date.now() + timeoutMs + SLACK_MS };
+  return begin(call, { cut, tokens, tries: (recent?.tries ?? 0) + 1 });
 }
 
-/** Of several instances that file an attempt at once, the one whose attempt the store ends up with goes ahead. */
-async function claim(call: CompactedCall, timeoutMs: number): Promise<Attempt | undefined> {
-  const { record } = call;
-  await record.load();
-  const attempt = nextAttempt(call, timeoutMs);
-  if (!attempt) return undefined;
-  record.write(ATTEMPTS, record.settled, attempt);
-  await record.saved();
-  await record.load();
-  return latestAttempt(call)?.id === attempt.id ? attempt : undefined;
-}
+type Task = Omit<Assignment, 'timeoutMs'>;
 
-/** Has a summary of an answered request written and filed, unless there is a fresh one. It never rejects. */
-export async function attemptSummary({ call, choice }: WithSummary, send: Send): Promise<void> {
+/** Has the summary written, files it, and tells the user. It never rejects. */
+async function carryOut(call: CompactedCall, attempt: Attempt, taskOf: () => Task): Promise<void> {
   const { record, settings, options, endUser } = call;
-  const timeoutMs = settings.summaryTimeoutMs ?? TIMEOUT_MS;
-  const attempt = await claim(call, timeoutMs);
-  if (!attempt) return;
-
   const tally: Tally = { recalls: 0, summaries: 0, requests: [] };
   let error: string | undefined;
   try {
-    const part = cachedPartOf(call);
-    const earlier = record.read(SUMMARIES).findLast(({ count }) => count <= part.end);
-    const isEarlierShown = earlier?.count === choice?.end;
-    const before = { ...part.call, tally };
-    const text = await writeSummary({ before, end: part.end, earlier, isEarlierShown, timeoutMs, send });
-    record.write(SUMMARIES, part.end, text);
+    const task = taskOf();
+    const text = await writeSummary({ ...task, before: { ...task.before, tally }, timeoutMs: timeoutOf(call) });
+    record.write(SUMMARIES, task.end, text);
   } catch (cause) {
     error = ContextfoldError.is(cause) ? cause.message : 'the summariser failed';
   }
   record.write(ATTEMPTS, record.settled, { ...attempt, until: undefined, error });
   await record.saved();
   settings.onSummary?.({ model: options.model, endUser, usage: tally.requests[0]?.usage, error });
+}
+
+/** Summarises a request that has been answered, unless there is a fresh summary. */
+export async function attemptSummary({ call, choice }: WithSummary, send: Send): Promise<void> {
+  const { record } = call;
+  await record.load();
+  const attempt = beginIfDue(call);
+  if (!attempt) return;
+  // Of several instances that begin at once, the one whose attempt the store ends up with goes ahead.
+  await record.saved();
+  await record.load();
+  if (latestAttempt(call)?.id !== attempt.id) return;
+  await carryOut(call, attempt, () => {
+    const { call: before, end } = cachedPartOf(call);
+    const earlier = record.read(SUMMARIES).findLast(({ count }) => count <= end);
+    return { before, end, earlier, isEarlierShown: earlier?.count === choice?.end, send };
+  });
+}
+
+/** Summarises a reading of turns that have left. It knows nothing of the rest, so it never counts as fresh. */
+export function attemptCatchUp(before: CompactedCall, end: number, send: Send): Promise<void> {
+  return carryOut(before, begin(before, { cut: 0, tokens: 0, tries: 0 }), () => ({ before, end, send }));
 }

@@ -5,6 +5,7 @@ import { summaryReserve } from '../../summaries/size.ts';
 import type { CompactedCall } from '../compacting.ts';
 import { type Middleware, type Reply, reserving, watched } from '../send.ts';
 import { attemptSummary, FRESH_SHARE } from './attempt.ts';
+import { catchingUp } from './catch-up.ts';
 import { withSummaryOfCut } from './for-cut.ts';
 import { IdleTimers } from './idle.ts';
 import { SIZES } from './sections.ts';
@@ -37,6 +38,7 @@ function whenOver(reply: Reply, work: () => void): Reply {
 
 export function summarising(): Middleware {
   const idle = new IdleTimers();
+  const catchUp = catchingUp();
   return async (given, next) => {
     const { settings, transcript, record } = given;
     // A server that holds the history would add our question to it, and a cut there leaves no note for a summary.
@@ -44,6 +46,7 @@ export function summarising(): Middleware {
     idle.cancel(record);
     const summarised = withSummaryOfCut(reserving(given, summaryReserve));
     const { call } = summarised;
+    catchUp(call, next);
     const sentAt = Date.now();
     const reply = await next(call);
     if (reply.refusal || reply.thrown || !call.report.fits) return reply;

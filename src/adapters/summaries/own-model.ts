@@ -24,7 +24,6 @@ function questionAfter(before: CompactedCall, { maxTokens, unseen, signal }: Que
   return { ...before, body, report: { ...before.report, sources }, purpose: 'summary', signal };
 }
 
-/** `before` is a request as it was sent. */
 export async function askOwnModel(before: CompactedCall, question: Question, send: Send): Promise<Summary> {
   const reply = await send(questionAfter(before, question));
   const whole = await readWhole(reply);

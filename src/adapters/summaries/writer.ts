@@ -13,12 +13,12 @@ import type { Send } from '../send.ts';
 import { askOwnModel } from './own-model.ts';
 
 export interface Assignment {
-  /** The request to summarise, as it was sent, and how many of the caller's messages it stands for. */
+  /** The request to summarise, and how many of the caller's messages it stands for. */
   readonly before: CompactedCall;
   readonly end: number;
   /** The summary that the new one takes in, and whether `before` shows it. */
-  readonly earlier: Filed<string> | undefined;
-  readonly isEarlierShown: boolean;
+  readonly earlier?: Filed<string>;
+  readonly isEarlierShown?: boolean;
   readonly timeoutMs: number;
   readonly send: Send;
 }
