@@ -11,7 +11,7 @@ export type Purpose = 'reply' | 'recall' | 'summary';
 export interface Tally {
   /** The look-ups that the model made with the recall tool. */
   recalls: number;
-  /** 1 if this request is a cut that takes a summary written since the cut before. */
+  /** 1 if this request is a cut that takes a new summary. */
   summaries: number;
   /** Why the summary that was begun for this cut is not there. It quotes nothing of the conversation. */
   summaryError?: string;

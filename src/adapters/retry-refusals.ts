@@ -1,8 +1,9 @@
 // After a refusal that a different request can mend, sends once more, and remembers the remedy for later requests.
-import { LRUCache } from 'lru-cache';
 import { readTranscript } from '../formats/read.ts';
 import { causeOf, type RefusalCause } from '../formats/replies/refusals.ts';
 import type { Report } from '../report.ts';
+import { Recent } from '../state/recent.ts';
+import { RECORD_LIFETIME_MS } from '../state/store.ts';
 import { compacted } from './compacting.ts';
 import { keepLimits, type Limits, learnedLimits } from './learned-limits.ts';
 import type { Call, Middleware, Reply } from './send.ts';
@@ -40,13 +41,13 @@ function tightened(limits: Limits, cause: RefusalCause, refused: Call, count: nu
 
 export function retryRefusals(): Middleware {
   // The scopes whose host refused `drop_block`. That is a fact about the host, and so is in no conversation's record.
-  const strictHosts = new LRUCache<string, true>({ max: MOST_HOSTS });
+  const strictHosts = new Recent<true>(MOST_HOSTS, RECORD_LIFETIME_MS);
 
   function limited(call: Call, { budget, thinkingEnd }: Limits): Call {
     const given = call.options.budget;
     const isTighter = budget !== undefined && (typeof given !== 'number' || budget < given);
     const options = isTighter ? { ...call.options, budget } : call.options;
-    return { ...call, options, thinkingEnd, refusesDropBlock: strictHosts.has(call.scope) };
+    return { ...call, options, thinkingEnd, refusesDropBlock: strictHosts.get(call.scope) };
   }
 
   /** The limits that answer a refusal, if any do. They are remembered for later requests. */

@@ -1,7 +1,7 @@
 // This process's copies of records, in front of the user's store. Requests read and write the copy, so a store that
 // fails or hangs loses only what other instances have written.
-import { LRUCache } from 'lru-cache';
 import { decodeEntries, type Entry, encodeEntries, mergeEntries, sizeOf } from './entries.ts';
+import { Recent } from './recent.ts';
 import { RECORD_LIFETIME_MS, type StateStore } from './store.ts';
 
 const MAX_CHARACTERS = 8_000_000;
@@ -16,13 +16,7 @@ export interface Place {
 }
 
 export class Copies {
-  readonly #records = new LRUCache<string, readonly Entry[]>({
-    maxSize: MAX_CHARACTERS,
-    sizeCalculation: (entries) => entries.reduce((sum, entry) => sum + sizeOf(entry), 1),
-    ttl: RECORD_LIFETIME_MS,
-    // By default the cache keeps the time for a millisecond with a timer, which a Worker drops when its request ends.
-    ttlResolution: 0,
-  });
+  readonly #records = new Recent<readonly Entry[]>(MAX_CHARACTERS, RECORD_LIFETIME_MS);
   /** The store's last answer came late, so requests do not wait for it until one comes in time. */
   #isSlow = false;
   #hasWarned = false;
@@ -32,7 +26,10 @@ export class Copies {
   }
 
   add({ key, isOwn }: Place, entries: readonly Entry[]): void {
-    if (entries.length) this.#records.set(key, mergeEntries([...entries, ...this.entries(key)], isOwn));
+    if (!entries.length) return;
+    const merged = mergeEntries([...entries, ...this.entries(key)], isOwn);
+    const size = merged.reduce((sum, entry) => sum + sizeOf(entry), 0);
+    this.#records.set(key, merged, size);
   }
 
   /** Adds what the store has to the copy. */

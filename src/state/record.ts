@@ -122,7 +122,9 @@ export class ConversationRecord {
     const { copies, store } = this.#keeping;
     if (store) await this.#watch(Promise.all(this.#places.map((place) => copies.load(place))));
     const [place, former] = this.#places;
-    if (former) copies.add(place, copies.entries(former.key).filter(place.isOwn));
+    const inherited = former ? copies.entries(former.key).filter(place.isOwn) : [];
+    // Adding the copy to itself keeps one that is in use from making way.
+    copies.add(place, [...copies.entries(place.key), ...inherited]);
   }
 
   /** The section's entries for this history, by rising count, and at one count in the order of writing. */

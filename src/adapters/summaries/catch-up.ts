@@ -1,9 +1,9 @@
 // A conversation that is first met after a cut has lost turns that no summary stands for, and later summaries see only
 // what is left. So what was said in those turns is summarised once, from a reading that is far shorter than the request.
-import { LRUCache } from 'lru-cache';
 import { createApi } from '../../api.ts';
 import { createCounter, modelOf } from '../../counting/counter.ts';
 import type { Json, Part } from '../../formats/format.ts';
+import { Recent } from '../../state/recent.ts';
 import { speechOf } from '../../summaries/prompt.ts';
 import type { CompactedCall } from '../compacting.ts';
 import type { Send } from '../send.ts';
@@ -13,11 +13,10 @@ import { ATTEMPTS, SIZES } from './sections.ts';
 /** Nothing of the reading is cached, so it may be only this share of the request, system text and tools included. */
 const READ_SHARE = 1 / 4;
 const PAUSE_MS = 3_600_000;
-
-const recently = (): LRUCache<string, true> => new LRUCache({ max: 4096, ttl: PAUSE_MS, ttlResolution: 0 });
+const MOST_NOTED = 4096;
 
 /** The records that have had their catch-up in this process. An adapter that is made anew each time finds none of them. */
-const caughtUp = recently();
+const caughtUp = /* @__PURE__ */ new Recent<true>(MOST_NOTED, PAUSE_MS);
 
 const isSpeech = ({ kind }: Part): boolean => kind === 'user' || kind === 'assistant';
 
@@ -25,9 +24,10 @@ const isSpeech = ({ kind }: Part): boolean => kind === 'user' || kind === 'assis
 function readingOf(call: CompactedCall): { before: CompactedCall; end: number } | undefined {
   const { transcript, report, tokenizer, options } = call;
   const { messages, format, withMessages } = transcript;
-  const shown = new Set(report.sources);
+  const whole = new Set(report.sources);
+  for (const { message, action, lossless } of report.edits) if (action === 'shortened' && !lossless) whole.delete(message);
   const left = messages.flatMap(({ parts }, index) =>
-    shown.has(index) || !parts.some(isSpeech) ? [] : { index, parts: parts.filter(isSpeech) },
+    whole.has(index) || !parts.some(isSpeech) ? [] : { index, parts: parts.filter(isSpeech) },
   );
   if (!left.length) return undefined;
   const firstSaid = messages.findIndex(({ role }) => role !== 'system');
@@ -44,12 +44,12 @@ function readingOf(call: CompactedCall): { before: CompactedCall; end: number } 
 /** Starts a catch-up beside the request, if one is called for. */
 export function catchingUp(): (call: CompactedCall, send: Send) => void {
   // Each request of a client with a sliding window looks like a conversation that is met for the first time.
-  const served = recently();
+  const served = new Recent<true>(MOST_NOTED, PAUSE_MS);
   return (call, send) => {
     const { record, report, settings, transcript, options } = call;
     // A summariser of the user's own reads from the beginning anyway.
     if (settings.summarise !== true || !report.cuts.length) return;
-    if (served.has(record.owner) || caughtUp.has(record.key)) return;
+    if (served.get(record.owner) || caughtUp.get(record.key)) return;
     if (record.read(SIZES).length || record.read(ATTEMPTS).length) return;
     // A model that we do not know may run on one machine, where the request would queue behind the summary.
     const reading = modelOf(transcript, options).family === 'other' ? undefined : readingOf(call);

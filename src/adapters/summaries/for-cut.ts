@@ -21,13 +21,12 @@ function hasPlace({ report: { tokensAfter, budget = 0 }, additions }: CompactedC
 }
 
 /** Settles what the cut takes, and notes that in the tally. `plain` shows no summary. */
-function choose(plain: CompactedCall, cut: number, budget: number): Choice {
-  const { record, tally, tokenizer, transcript, options, report } = plain;
-  const previousCut = report.cuts.at(-2) ?? 0;
+function choose(plain: CompactedCall, cut: number, budget: number, previous: Choice | undefined): Choice {
+  const { record, tally, tokenizer, transcript, options } = plain;
   const latest = hasPlace(plain) ? record.read(SUMMARIES).findLast(({ count }) => count < cut) : undefined;
   const attempt = record.read(ATTEMPTS).at(-1)?.value;
-  if (latest && latest.count >= previousCut) tally.summaries = 1;
-  else if (attempt?.cut === previousCut) {
+  if (latest && latest.count !== previous?.end) tally.summaries = 1;
+  else if (attempt && attempt.cut === (previous?.cut ?? 0)) {
     tally.summaryError = attempt.until ? 'the summary was not ready when the cut came' : attempt.error;
   }
   if (!latest) return { cut, budget };
@@ -49,7 +48,7 @@ export function withSummaryOfCut(given: Call): WithSummary {
 
   let choice = choices.findLast((each) => each.cut === cut && each.budget === budget);
   if (!choice) {
-    choice = choose(likely?.note ? showing(given) : tried, cut, budget);
+    choice = choose(likely?.note ? showing(given) : tried, cut, budget, likely);
     record.write(CHOICES, Math.max(record.settled, choice.end ?? 0), choice, `${cut} ${budget}`);
   }
   return { call: choice.note === likely?.note ? tried : showing(given, choice), choice };

@@ -1,6 +1,5 @@
 // A conversation that comes back after its cache has expired is cut at once, with whatever summary there is. So a
 // server has one written shortly before the expiry, which is the last moment at which the history is cheap to read.
-import { LRUCache } from 'lru-cache';
 import type { ConversationRecord } from '../../state/record.ts';
 
 /** Each timer holds on to a whole request. */
@@ -9,19 +8,20 @@ const MOST_WAITING = 32;
 const WAIT_SHARE = 0.9;
 
 export class IdleTimers {
-  readonly #timers = new LRUCache<string, ReturnType<typeof setTimeout>>({
-    max: MOST_WAITING,
-    dispose: (timer) => clearTimeout(timer),
-  });
+  /** By the mark of each conversation, oldest first. */
+  readonly #timers = new Map<string, ReturnType<typeof setTimeout>>();
 
   /** The conversation has gone on, so it is not idle. */
   cancel(record: ConversationRecord): void {
-    for (const mark of [...this.#timers.keys()]) if (record.follows(mark)) this.#timers.delete(mark);
+    for (const mark of this.#timers.keys()) if (record.follows(mark)) this.#stop(mark);
   }
 
   /** Runs `work` shortly before a cache that was written at `sentAt` expires, unless the conversation goes on. */
   start(record: ConversationRecord, sentAt: number, lifetimeMs: number, work: () => void): void {
     const { mark } = record;
+    this.cancel(record);
+    const [oldest] = this.#timers.keys();
+    if (this.#timers.size >= MOST_WAITING) this.#stop(oldest);
     const fire = (): void => {
       this.#timers.delete(mark);
       // On a computer that has slept, the timer comes too late.
@@ -31,5 +31,10 @@ export class IdleTimers {
     // It must not keep the process from ending.
     timer.unref?.();
     this.#timers.set(mark, timer);
+  }
+
+  #stop(mark: string): void {
+    clearTimeout(this.#timers.get(mark));
+    this.#timers.delete(mark);
   }
 }

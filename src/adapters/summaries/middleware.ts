@@ -2,6 +2,7 @@
 // until the next cut.
 import { REPLY_FORMATS } from '../../formats/replies/replies.ts';
 import { summaryReserve } from '../../summaries/size.ts';
+import { coldCutAfterMs } from '../cold-cuts.ts';
 import type { CompactedCall } from '../compacting.ts';
 import { type Middleware, type Reply, reserving, watched } from '../send.ts';
 import { attemptSummary, FRESH_SHARE } from './attempt.ts';
@@ -24,7 +25,7 @@ function noteGrowth({ record, report }: CompactedCall): number | undefined {
 }
 
 function isCutNear({ report }: CompactedCall, growth: number): boolean {
-  const { tokensAfter, budget: nextCut = Number.POSITIVE_INFINITY } = report;
+  const { tokensAfter, nextCut = Number.POSITIVE_INFINITY } = report;
   return tokensAfter >= Math.min(FRESH_SHARE * nextCut, nextCut - STEPS_AHEAD * growth);
 }
 
@@ -55,7 +56,7 @@ export function summarising(): Middleware {
     if (growth === undefined) return reply;
     const summarise = (): void => call.waitUntil(attemptSummary(summarised, next));
     if (isCutNear(call, growth)) return whenOver(reply, summarise);
-    const lifetimeMs = settings.summarisesIdle && (undefined as number | undefined);
+    const lifetimeMs = settings.summarisesIdle && coldCutAfterMs(call);
     return lifetimeMs ? whenOver(reply, () => idle.start(record, sentAt, lifetimeMs, summarise)) : reply;
   };
 }
