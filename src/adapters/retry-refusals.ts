@@ -1,4 +1,6 @@
 // After a refusal that a different request can mend, sends once more, and remembers the remedy for later requests.
+import { CLIENT_MARGIN } from '../counting/budget.ts';
+import { createCounter } from '../counting/counter.ts';
 import { readTranscript } from '../formats/read.ts';
 import { causeOf, type RefusalCause } from '../formats/replies/refusals.ts';
 import type { Report } from '../report.ts';
@@ -39,14 +41,20 @@ function tightened(limits: Limits, cause: RefusalCause, refused: Call, count: nu
   }
 }
 
+/** The call's options, with requests held to `budget`. An automatic budget goes on cutting earlier where that pays. */
+function heldTo(budget: number, { options, tokenizer, transcript }: Call): Call['options'] {
+  const { budget: given, clientLimit = Number.POSITIVE_INFINITY } = options;
+  if (given !== 'auto') return typeof given === 'number' && given <= budget ? options : { ...options, budget };
+  const { modelTokens } = createCounter(tokenizer, transcript, options);
+  return { ...options, clientLimit: Math.min(clientLimit, Math.ceil((budget * modelTokens) / CLIENT_MARGIN)) };
+}
+
 export function retryRefusals(): Middleware {
   // The scopes whose host refused `drop_block`. That is a fact about the host, and so is in no conversation's record.
   const strictHosts = new Recent<true>(MOST_HOSTS, RECORD_LIFETIME_MS);
 
   function limited(call: Call, { budget, thinkingEnd }: Limits): Call {
-    const given = call.options.budget;
-    const isTighter = budget !== undefined && (typeof given !== 'number' || budget < given);
-    const options = isTighter ? { ...call.options, budget } : call.options;
+    const options = budget === undefined ? call.options : heldTo(budget, call);
     return { ...call, options, thinkingEnd, refusesDropBlock: strictHosts.get(call.scope) };
   }
 

@@ -18,7 +18,7 @@ const MAX_REPLY_FIELDS = [
 ];
 
 /** A client adds the reply and its tools' results to the usage that it was told of, so its limit needs more room. */
-const CLIENT_MARGIN = 0.8;
+export const CLIENT_MARGIN = 0.8;
 
 /** The most that a request may hold under the `budget` option, in the tokens that `counter` counts. */
 export function resolveLimit(

@@ -65,7 +65,11 @@ export function transcriptOf(messages: readonly Said[]): string {
 }
 
 /** Some messages within `tokens`. The longest are shortened first, and then the latest are left out. */
-export function speechOf(messages: readonly Said[], tokens: number, count: (text: string) => number): string | undefined {
+export function speechOf(
+  messages: readonly Said[],
+  tokens: number,
+  count: (text: string) => number,
+): string | undefined {
   const textOf = (kept: readonly Said[], length: number): string => {
     const shortened = kept.map(({ index, parts }) => ({
       index,

@@ -12,7 +12,10 @@ import { localProvider } from './remembering.ts';
 const MINUTE = 60_000;
 const history = agentTurns('anthropic', 1, 400).slice(0, -1);
 const LONG = history.length - 6;
-const env = { CONTEXTFOLD_ANTHROPIC_URL: 'http://127.0.0.1:1', CONTEXTFOLD_PROXY_OPTIONS: 'budget=auto&summarise=true' };
+const env = {
+  CONTEXTFOLD_ANTHROPIC_URL: 'http://127.0.0.1:1',
+  CONTEXTFOLD_PROXY_OPTIONS: 'budget=auto&summarise=true',
+};
 const held = {};
 
 beforeEach(() => {
@@ -31,7 +34,13 @@ function startServer(options) {
   const app = createApp({ authenticate: () => 'me', log() {}, ...rememberingIn(held.directory), ...options });
   return async (length, { key = 'token', ttl = '1h', ...fields } = {}) => {
     const cache_control = { type: 'ephemeral', ttl };
-    const request = { model: 'claude-opus-5-5', max_tokens: 50, cache_control, messages: history.slice(0, length), ...fields };
+    const request = {
+      model: 'claude-opus-5-5',
+      max_tokens: 50,
+      cache_control,
+      messages: history.slice(0, length),
+      ...fields,
+    };
     const init = { method: 'POST', body: JSON.stringify(request), headers: { 'x-api-key': key } };
     expect(await (await app.request('/anthropic/v1/messages', init, env)).text()).toContain('Done.');
   };
@@ -48,16 +57,19 @@ async function wait(minutes, questions) {
 test.each([
   ['1h', 60],
   ['5m', 5],
-])('a long idle history is summarised once before its %s cache expires, and the cut after a restart takes that', async (ttl, minutes) => {
-  const post = startServer({ endUser: 'me' });
-  for (const length of [LONG - 2, LONG]) await post(length, { ttl, system: 'On branch main.' });
-  await wait(0.8 * minutes, 0);
-  await wait(0.15 * minutes, 1);
-  await wait(24 * 60, 1);
-  await startServer({ endUser: 'me' })(LONG + 2, { ttl, key: 'renewed', system: 'On branch fix.' });
-  const [before, after] = held.provider.replies.slice(-2);
-  expect([after.text.length < before.text.length / 2, held.provider.shown()]).toEqual([true, 1]);
-});
+])(
+  'a long idle history is summarised once before its %s cache expires, and the cut after a restart takes that',
+  async (ttl, minutes) => {
+    const post = startServer({ endUser: 'me' });
+    for (const length of [LONG - 2, LONG]) await post(length, { ttl, system: 'On branch main.' });
+    await wait(0.8 * minutes, 0);
+    await wait(0.15 * minutes, 1);
+    await wait(24 * 60, 1);
+    await startServer({ endUser: 'me' })(LONG + 2, { ttl, key: 'renewed', system: 'On branch fix.' });
+    const [before, after] = held.provider.replies.slice(-2);
+    expect([after.text.length < before.text.length / 2, held.provider.shown()]).toEqual([true, 1]);
+  },
+);
 
 test('a conversation that goes on is not idle', async () => {
   const post = startServer();

@@ -49,8 +49,8 @@ export function instance(provider, options) {
 
 /** Sends one request after another until so many cuts have come, and gives the length of the last. */
 export async function untilCuts(count, post) {
-  for (let length = 1; length <= HISTORY.length; length += 2) {
-    if ((await post(length)).cuts.length >= count) return length;
+  for (let length = 1, cuts = 0; length <= HISTORY.length; length += 2) {
+    if ((await post(length)).cut && ++cuts === count) return length;
   }
   throw new Error('the history is too short');
 }

@@ -19,7 +19,7 @@ import {
 import { readsModule, upstreamsAt } from './provider/server.ts';
 import { asksForSummary, background, startSummaryProvider, summaryNumber } from './summary-provider.ts';
 
-const budget = 9000;
+const budget = 14_000;
 const provider = await startSummaryProvider();
 beforeEach(() => provider.restart());
 afterAll(() => provider.close());
@@ -40,9 +40,12 @@ function route(adapter, options) {
   return { baseUrl: () => provider.url, reports, ...work, ...through };
 }
 
-/** An agent whose tools take longer than a summary does. */
-async function run(agent, through, steps) {
-  for (let step = 0; step < steps; step++) await agent(through).then(through.done);
+const cutsOf = ({ reports }) => reports.filter(({ cut }) => cut);
+
+/** Runs an agent whose tools take longer than a summary does, until one step after so many cuts. */
+async function run(agent, through, cuts) {
+  while (cutsOf(through).length < cuts) await agent(through).then(through.done);
+  await agent(through).then(through.done);
 }
 
 const listOf = ({ body }) => body.messages ?? body.input ?? body.contents;
@@ -70,7 +73,7 @@ function expectSummarised({ reports }) {
   const replies = [];
   for (const request of provider.seen) {
     const isQuestion = asksForSummary(request);
-    if (!isQuestion && reports[replies.push(request) - 1].cut) shown = [written];
+    if (!isQuestion && reports[replies.push(request) - 1].cut) shown = written ? [written] : [];
     expect(summariesIn(request)).toEqual(shown);
     if (!isQuestion) continue;
     written++;
@@ -83,7 +86,7 @@ function expectSummarised({ reports }) {
     expect([settingsOf(request), request.thinkingDropped]).toEqual([settingsOf(cached), 0]);
   }
   expect(written).toBeGreaterThanOrEqual(2);
-  expect(written).toBeLessThanOrEqual(reports.at(-1).cuts.length + 1);
+  expect(written).toBeLessThanOrEqual(cutsOf({ reports }).length + 1);
 }
 
 describe.each([
@@ -98,7 +101,7 @@ describe.each([
 ])('through the %s, for %s', (adapter, _, agent) => {
   test.each([false, true])('each cut gets one summary, which takes in the last (stream: %s)', async (stream) => {
     const through = route(adapter);
-    await run(agent({ stream }), through, 26);
+    await run(agent({ stream }), through, 2);
     expectSound(through);
     expectSummarised(through);
     expect(through.reports.map(({ summaries }) => summaries)).toEqual(through.reports.map(({ cut }) => Number(cut)));
@@ -111,7 +114,7 @@ describe.each([
     async (answer) => {
       provider.onSummary = () => answer;
       const through = route(adapter);
-      await run(agent({ stream: true }), through, 17);
+      await run(agent({ stream: true }), through, 1);
       expectSound(through);
       expect(provider.replies().flatMap(summariesIn)).toEqual([]);
       expect(through.reports.find(({ cut }) => cut)).toMatchObject({ summaries: 0, summaryError: expect.any(String) });
@@ -127,9 +130,9 @@ test.each([
   provider.onSummary = (n) => (n === 2 || n === 3 ? fail() : {});
   const through = route('fetch', { budget: 30_000, summaryTimeoutMs: fail === never ? 2000 : undefined });
   const agent = anthropicAgent();
-  while ((through.reports.at(-1)?.cuts.length ?? 0) < 3) await agent(through);
+  while (cutsOf(through).length < 3) await agent(through);
   expectSound(through);
-  const cuts = through.reports.filter(({ cut }) => cut);
+  const cuts = cutsOf(through);
   expect(cuts.map(({ summaries, summaryError }) => summaryError ?? summaries)).toEqual([1, expect.any(String), 1]);
   const shown = provider.replies().map((seen) => String(summariesIn(seen)));
   expect(shown.filter((each, i) => each !== shown[i - 1])).toEqual(['', '1', '4']);
@@ -160,7 +163,7 @@ test('no request waits for a summary, and one that comes late changes nothing un
 test('a summary that is far too long is cut to its place, and says so', async () => {
   provider.onSummary = (n) => ({ text: `${summaryNumber(n)}\n${'And there is more to say.\n'.repeat(2000)}` });
   const through = route('fetch');
-  await run(anthropicAgent(), through, 14);
+  await run(anthropicAgent(), through, 1);
   expectSound(through);
   expect(provider.replies().at(-1).text).toMatch(/Summary number.*the rest of the summary did not fit/);
 });
@@ -168,7 +171,7 @@ test('a summary that is far too long is cut to its place, and says so', async ()
 test('a summariser of your own reads every message, and no model is asked', async () => {
   const summarise = vi.fn(() => summaryNumber(summarise.mock.calls.length));
   const through = route('middleware', { summarise });
-  await run(aiSdkAnthropicAgent(), through, 20);
+  await run(aiSdkAnthropicAgent(), through, 2);
   expectSound(through);
   const inputs = summarise.mock.calls.map(([input]) => input);
   expect([provider.asked, ...inputs.slice(0, 2).map(({ previous }) => previous)]).toEqual([
@@ -195,7 +198,7 @@ test('a chat gets summaries too, beside the turns that chat memory quotes, and i
 });
 
 test('no summary is asked for where the server holds the history, which would keep the question', async () => {
-  const { fetch, reports } = route('fetch');
+  const { fetch, reports } = route('fetch', { budget: 7000 });
   const input = Array.from({ length: 14 }, (_, i) => [
     { type: 'function_call', call_id: `c${i}`, name: 'read_file', arguments: '{}' },
     { type: 'function_call_output', call_id: `c${i}`, output: i < 13 ? 'ok' : readFile('1').repeat(20) },
@@ -208,7 +211,7 @@ test('no summary is asked for where the server holds the history, which would ke
 
 test('the extractive summariser will do', async () => {
   const through = route('fetch', { summarise: extractiveSummariser });
-  await run(chatAgent(), through, 17);
+  await run(chatAgent(), through, 1);
   expectSound(through);
   expect(provider.replies().at(-1).text).toMatch(/<summary-\w+>.*module-\d+\.ts/);
 });
@@ -219,7 +222,7 @@ test("Gemini's stream without events, which is one long array, gives a summary t
   });
   const array = JSON.stringify([piece(summaryNumber(1)), piece(' That is all.', 'STOP')]);
   provider.answer = (response) => response.writeHead(200, { 'content-type': 'application/json' }).end(array);
-  const { fetch } = route('fetch');
+  const { fetch } = route('fetch', { budget: 7000 });
   const contents = agentTurns('gemini', 1, 40);
   for (let length = 1; length < contents.length; length += 2) {
     const body = JSON.stringify({ contents: contents.slice(0, length) });
@@ -229,7 +232,7 @@ test("Gemini's stream without events, which is one long array, gives a summary t
 });
 
 test('it is off by default, and takes only a flag or a function', async () => {
-  await run(chatAgent(), route('fetch', { summarise: undefined }), 17);
+  await run(chatAgent(), route('fetch', { summarise: undefined }), 1);
   expect(provider.asked).toBe(0);
   expect(() => compactingFetch({ summarise: 'haiku' })).toThrow(/summarise.*true, false or a summariser/);
 });

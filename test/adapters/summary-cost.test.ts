@@ -85,14 +85,20 @@ describe('a chat that is first met after a cut', () => {
     const { tokensAfter } = await post(chatOf('resumes', 0, 121));
     const [{ body, text }] = provider.questions;
     expect(countRequest({ ...body, messages: body.messages.slice(0, 1) }).total).toBeLessThanOrEqual(tokensAfter / 4);
-    expect([text.includes('topic 3?'), provider.shown()]).toEqual([true, 0]);
+    expect([/\[m\d assistant\]/.test(text), provider.shown()]).toEqual([true, 0]);
     for (let length = 123; !provider.shown(); length += 2) await post(chatOf('resumes', 0, length));
     expect([provider.questions[1].text.includes('Summary number 1'), provider.shown()]).toEqual([true, 2]);
   });
 
   test.each([
     ['its window slides', (post) => post(), (at) => chatOf('slides', at, 121 + at)],
-    ['each request has a new adapter and no store', (post) => (...all) => post()(...all), (at) => chatOf('forgets', 0, 129 + at)],
+    [
+      'each request has a new adapter and no store',
+      (post) =>
+        (...all) =>
+          post()(...all),
+      (at) => chatOf('forgets', 0, 129 + at),
+    ],
   ])('pays for that once if %s', async (_, choose, request) => {
     const provider = localProvider();
     const post = choose(() => instance(provider));
@@ -148,7 +154,7 @@ describe('a summary reaches nobody else', () => {
     ['attached link', link('ada'), link('bob')],
   ])('with the same words and another %s', async (_, first, second) => {
     const provider = localProvider();
-    const post = instance(provider, { budget: 20_000 });
+    const post = instance(provider, { budget: 30_000 });
     const as = ({ headers, messages, ...fields }, length) =>
       post(requestOf(length, { ...fields, ...(messages && { messages: messages(length) }) }), headers);
     const cut = await untilCuts(1, (length) => as(first, length));

@@ -50,7 +50,7 @@ test.each([
     const response = await appOf({ log() {} }).request(path, init, settings, context);
     expect([response.status, await response.text()]).toEqual([200, expect.stringContaining(SUMMARY)]);
     await waitOnExecutionContext(context);
-    isCut = sent.at(-1).length < body.length;
+    isCut = sent.at(-1).length < 0.8 * body.length;
   }
   expect(sent.at(-1)).toContain(SUMMARY);
   expect(sent.filter((text) => text.includes('Write a summary'))).toHaveLength(1);

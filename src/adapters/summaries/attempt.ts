@@ -13,13 +13,13 @@ const TIMEOUT_MS = 90_000;
 const SLACK_MS = 5000;
 /** A model that fails twice would most likely fail again, and each try is paid for. */
 const MOST_TRIES = 2;
-/** A summary is fresh while the request that it was written beside is at least this share of the present one. */
-export const FRESH_SHARE = 0.8;
+/** A summary is fresh until what has been added since comes to this share of the request. */
+const STALE_SHARE = 1 / 3;
 
 const latestAttempt = ({ record }: CompactedCall): Attempt | undefined => record.read(ATTEMPTS).at(-1)?.value;
 const timeoutOf = ({ settings }: CompactedCall): number => settings.summaryTimeoutMs ?? TIMEOUT_MS;
 
-function begin(call: CompactedCall, fields: Pick<Attempt, 'cut' | 'tokens' | 'tries'>): Attempt {
+function begin(call: CompactedCall, fields: Pick<Attempt, 'tokens' | 'tries'>): Attempt {
   const attempt = { ...fields, id: crypto.randomUUID(), until: Date.now() + timeoutOf(call) + SLACK_MS };
   call.record.write(ATTEMPTS, call.record.settled, attempt);
   return attempt;
@@ -27,14 +27,13 @@ function begin(call: CompactedCall, fields: Pick<Attempt, 'cut' | 'tokens' | 'tr
 
 /** Begins an attempt, unless another runs, or one has left a fresh summary or used up the tries. */
 function beginIfDue(call: CompactedCall): Attempt | undefined {
-  const { cuts, tokensAfter: tokens } = call.report;
-  const cut = cuts.at(-1) ?? 0;
+  const { tokensBefore: tokens, tokensAfter } = call.report;
   const last = latestAttempt(call);
   if (last?.until && last.until > Date.now()) return undefined;
-  const recent = last?.cut === cut && last.tokens >= FRESH_SHARE * tokens ? last : undefined;
+  const recent = last && tokens - last.tokens < STALE_SHARE * tokensAfter ? last : undefined;
   const hasFailed = recent?.error || recent?.until;
   if (recent && (!hasFailed || recent.tries >= MOST_TRIES)) return undefined;
-  return begin(call, { cut, tokens, tries: (recent?.tries ?? 0) + 1 });
+  return begin(call, { tokens, tries: (recent?.tries ?? 0) + 1 });
 }
 
 type Task = Omit<Assignment, 'timeoutMs'>;
@@ -75,5 +74,5 @@ export async function attemptSummary({ call, choice }: WithSummary, send: Send):
 
 /** Summarises a reading of turns that have left. It knows nothing of the rest, so it never counts as fresh. */
 export function attemptCatchUp(before: CompactedCall, end: number, send: Send): Promise<void> {
-  return carryOut(before, begin(before, { cut: 0, tokens: 0, tries: 0 }), () => ({ before, end, send }));
+  return carryOut(before, begin(before, { tokens: 0, tries: 0 }), () => ({ before, end, send }));
 }

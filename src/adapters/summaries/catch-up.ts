@@ -25,7 +25,8 @@ function readingOf(call: CompactedCall): { before: CompactedCall; end: number } 
   const { transcript, report, tokenizer, options } = call;
   const { messages, format, withMessages } = transcript;
   const whole = new Set(report.sources);
-  for (const { message, action, lossless } of report.edits) if (action === 'shortened' && !lossless) whole.delete(message);
+  for (const { message, action, lossless } of report.edits)
+    if (action === 'shortened' && !lossless) whole.delete(message);
   const left = messages.flatMap(({ parts }, index) =>
     whole.has(index) || !parts.some(isSpeech) ? [] : { index, parts: parts.filter(isSpeech) },
   );

@@ -26,7 +26,7 @@ function choose(plain: CompactedCall, cut: number, budget: number, previous: Cho
   const latest = hasPlace(plain) ? record.read(SUMMARIES).findLast(({ count }) => count < cut) : undefined;
   const attempt = record.read(ATTEMPTS).at(-1)?.value;
   if (latest && latest.count !== previous?.end) tally.summaries = 1;
-  else if (attempt && attempt.cut === (previous?.cut ?? 0)) {
+  else if (attempt) {
     tally.summaryError = attempt.until ? 'the summary was not ready when the cut came' : attempt.error;
   }
   if (!latest) return { cut, budget };

@@ -5,13 +5,14 @@ import { summaryReserve } from '../../summaries/size.ts';
 import { coldCutAfterMs } from '../cold-cuts.ts';
 import type { CompactedCall } from '../compacting.ts';
 import { type Middleware, type Reply, reserving, watched } from '../send.ts';
-import { attemptSummary, FRESH_SHARE } from './attempt.ts';
+import { attemptSummary } from './attempt.ts';
 import { catchingUp } from './catch-up.ts';
 import { withSummaryOfCut } from './for-cut.ts';
 import { IdleTimers } from './idle.ts';
 import { SIZES } from './sections.ts';
 
-/** A cut is also near if this many more steps like the last would bring it. */
+/** A cut is near from this share of the size at which it comes, or if so many more steps like the last would bring it. */
+const NEAR_SHARE = 0.8;
 const STEPS_AHEAD = 2;
 
 /**
@@ -26,7 +27,7 @@ function noteGrowth({ record, report }: CompactedCall): number | undefined {
 
 function isCutNear({ report }: CompactedCall, growth: number): boolean {
   const { tokensAfter, nextCut = Number.POSITIVE_INFINITY } = report;
-  return tokensAfter >= Math.min(FRESH_SHARE * nextCut, nextCut - STEPS_AHEAD * growth);
+  return tokensAfter >= Math.min(NEAR_SHARE * nextCut, nextCut - STEPS_AHEAD * growth);
 }
 
 /** The same reply. `work` runs when it is over, by which time the provider has cached the request and stated its usage. */

@@ -18,8 +18,7 @@ export const CHOICES: Section<Choice> = { name: 'summary-of-cut', schema: choice
 
 const attemptSchema = v.object({
   id: v.string(),
-  /** The latest cut and the size of the request, when it began. */
-  cut: v.number(),
+  /** The size of the caller's request when it began. */
   tokens: v.number(),
   /** How many attempts in a row this makes, if all before it failed. */
   tries: v.number(),
