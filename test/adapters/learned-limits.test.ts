@@ -6,13 +6,16 @@ const options = { budget: 100_000, summarise: false };
 const LIMIT = JSON.stringify(requestOf(61)).length - 100;
 const strictProvider = () => localProvider({ refuse: ({ text }) => text.length > LIMIT && tooLarge() });
 
-test.each([100_000, 'auto'])('at a budget of %s, a limit that one instance learns spares the next a refusal', async (budget) => {
-  const [provider, state] = [strictProvider(), new Map()];
-  const recoveries = [];
-  for (const length of [61, 63])
-    recoveries.push((await instance(provider, { ...options, budget, state })(requestOf(length))).recovered);
-  expect(recoveries).toEqual(['overflow', undefined]);
-});
+test.each([100_000, 'auto'])(
+  'at a budget of %s, a limit that one instance learns spares the next a refusal',
+  async (budget) => {
+    const [provider, state] = [strictProvider(), new Map()];
+    const recoveries = [];
+    for (const length of [61, 63])
+      recoveries.push((await instance(provider, { ...options, budget, state })(requestOf(length))).recovered);
+    expect(recoveries).toEqual(['overflow', undefined]);
+  },
+);
 
 test('where the system text keeps changing, a limit holds from the second refusal on', async () => {
   const post = instance(strictProvider(), options);
