@@ -39,6 +39,7 @@ interface Found extends Recording {
 interface Reading {
   readonly kind: string;
   readonly found: readonly Found[];
+  /** Only a log or an export has them. */
   readonly counts?: readonly Log['counts'][];
 }
 
@@ -98,15 +99,32 @@ function interpret(records: Records): Reading {
   return { kind: isLines ? 'JSON Lines' : 'Array of messages', found: [{ request: rows, origin }] };
 }
 
-function checked({ origin, ...recording }: Found, records: Records, format?: FormatName): Recording {
+/** Why a request fails the checks of its format, if it does. */
+function faultIn(request: unknown, format?: FormatName): ContextfoldError | undefined {
   try {
-    readTranscript(recording.request, format);
-    return recording;
-  } catch (cause) {
-    if (!ContextfoldError.is(cause)) throw cause;
-    const line = records.lineOf(origin(stepsOf(cause.path)));
-    throw new ContextfoldError(cause.code, `line ${line}: ${cause.message}`, { cause });
+    readTranscript(request, format);
+    return undefined;
+  } catch (error) {
+    if (ContextfoldError.is(error)) return error;
+    throw error;
   }
+}
+
+function readFile(bytes: Uint8Array, format?: FormatName): Input & Pick<Reading, 'counts'> {
+  const records = readRecords(decodeBody(bytes, true));
+  const { kind, found, counts } = interpret(records);
+  const notes = records.unfinished.map(({ message }) => `An unfinished record was left out (${message}).`);
+  const faults = found.map(({ request }) => faultIn(request, format));
+  const recordings = found.filter((_, index) => !faults[index]).map(({ origin, ...recording }) => recording);
+  const cause = faults.find(Boolean);
+  if (cause) {
+    const line = records.lineOf(found[faults.indexOf(cause)].origin(stepsOf(cause.path)));
+    const message = `line ${line}: ${cause.message}`;
+    // Nobody can mend an export, so one odd conversation must not cost its owner all the others.
+    if (!counts || recordings.length === 0) throw new ContextfoldError(cause.code, message, { cause });
+    notes.push(`Unreadable conversations left out: ${found.length - recordings.length} (the first at ${message}).`);
+  }
+  return { kind, recordings, notes, counts };
 }
 
 /** A sentence for each thing that was counted, with its total over all the conversations. */
@@ -118,20 +136,10 @@ function describeCounts(counts: readonly Log['counts'][]): string[] {
 
 /** Reads a file in any of the forms that people have. An error names the cause and the line, and quotes no text. */
 export async function readInput(stream: ReadableStream<Uint8Array<ArrayBuffer>>, format?: FormatName): Promise<Input> {
-  const files = (await readFiles(stream)).map((bytes) => {
-    const records = readRecords(decodeBody(bytes, true));
-    const { kind, found, counts = [] } = interpret(records);
-    const recordings = found.map((each) => checked(each, records, format));
-    return { kind, recordings, counts, unfinished: records.unfinished };
-  });
+  const files = (await readFiles(stream)).map((bytes) => readFile(bytes, format));
   return {
     kind: files[0].kind,
     recordings: files.flatMap(({ recordings }) => recordings),
-    notes: [
-      ...describeCounts(files.flatMap(({ counts }) => counts)),
-      ...files
-        .flatMap(({ unfinished }) => unfinished)
-        .map(({ message }) => `An unfinished record was left out (${message}).`),
-    ],
+    notes: [...describeCounts(files.flatMap(({ counts = [] }) => counts)), ...files.flatMap(({ notes }) => notes)],
   };
 }

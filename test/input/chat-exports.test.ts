@@ -156,6 +156,16 @@ describe("Claude's export", () => {
     ]);
   });
 
+  it('loses only the conversation that cannot be read, and says so', async () => {
+    const [odd, plain] = [{ type: 'tool_use' }, text('Hello')].map((block) => ({
+      chat_messages: [said('a', ROOT, 'assistant', [block])],
+    }));
+    const { recordings, notes } = await read(jsonLines([plain, odd, plain]));
+    expect(recordings).toHaveLength(2);
+    expect(notes).toEqual([expect.stringMatching(/^Unreadable conversations left out: 1 .*line 2: .*name: expected/)]);
+    await expect(read(jsonLines([odd]))).rejects.toMatchObject({ code: 'invalid_request' });
+  });
+
   it('reads the early form, which has only text', async () => {
     const { request } = await read(exported(['human', 'assistant'].map((sender) => ({ sender, text: sender }))));
     expect(request.messages).toEqual([user([text('human')]), assistant([text('assistant')])]);
