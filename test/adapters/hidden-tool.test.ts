@@ -1,5 +1,5 @@
 // The recall tool must not harm a request or a reply. Each test sends a history that has been cut, in each format.
-import { afterAll, beforeEach, describe, expect, test } from 'vitest';
+import { afterAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { compactionMiddleware } from '../../src/adapters/ai-sdk.ts';
 import { compactingFetch } from '../../src/adapters/fetch.ts';
 import { readTranscript } from '../../src/formats/read.ts';
@@ -276,6 +276,18 @@ describe('a look-up of an image', () => {
     await poster('anthropic')(requestIn('anthropic', opening));
     expect(provider.seen[1].text).toContain('it came with an attachment, under ref m2.1');
   });
+});
+
+test('a look-up is answered and kept where the system text alone is over the budget', async () => {
+  const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
+  onTestFinished(() => warn.mockRestore());
+  const system = times(6, (i) => readFile(`${900 + i}`)).join('\n');
+  const [post, request] = [poster('openai-chat', { budget: 2000 }), requestIn('openai-chat', undefined, { system })];
+  provider.script.push({ calls: [lookUp('m3')] }, { text: 'Yes.' });
+  await post(request);
+  await post({ ...request, messages: [...request.messages, { role: 'assistant', content: 'Yes.' }, { role: 'user', content: 'Thanks.' }] });
+  expect(provider.seen[1].body.messages.at(-1).content).toBe(readFile('0'));
+  expect(extendsLast(provider.seen, 2)).toBe(true);
 });
 
 test.each([

@@ -4,6 +4,7 @@
 import * as v from 'valibot';
 import type { Json, Message, Part } from '../../formats/format.ts';
 import { isObject } from '../../formats/shape.ts';
+import type { LookUp } from '../../history/look-up.ts';
 import { shortHash } from '../../state/history-hashes.ts';
 import type { Filed, Section } from '../../state/record.ts';
 import { clipLine } from '../../text/clip.ts';
@@ -88,5 +89,5 @@ export function knownTurns({ record, transcript: { messages } }: Call): KnownTur
   });
 }
 
-export const lookUpsIn = (turns: readonly KnownTurn[]): { at: number; query: string; found: number[] }[] =>
+export const lookUpsIn = (turns: readonly KnownTurn[]): LookUp[] =>
   turns.flatMap(({ count: at, value }) => value.lookUps.map((lookUp) => ({ at, ...lookUp })));

@@ -1,11 +1,13 @@
 // The look-ups that the model makes in answering one request of the caller's. A round is one reply that calls the
 // recall tool and no other, with its answers.
 import { ContextfoldError } from '../../errors.ts';
+import { NEVER_CUT } from '../../fold/result.ts';
 import type { Json } from '../../formats/format.ts';
 import { blamesRequest, causeOf, type Refusal } from '../../formats/replies/refusals.ts';
 import { callsOf } from '../../formats/replies/replies.ts';
 import type { ReplyFormat, ToolCall } from '../../formats/replies/reply-format.ts';
-import { lookUpLimit } from '../../recall/reserve.ts';
+import { lookUpLimit, recallReserve } from '../../recall/reserve.ts';
+import type { Report } from '../../report.ts';
 import { RECALL_TOOL } from '../../text/markers.ts';
 import type { CompactedCall } from '../compacting.ts';
 import type { Reply, Send } from '../send.ts';
@@ -27,6 +29,11 @@ const USEFUL_TOKENS = 1000;
 const isLookUp = ({ name }: ToolCall): boolean => name === RECALL_TOOL;
 const hasAttachments = ({ attachments }: Answer): boolean => attachments.length > 0;
 
+/** Where the budget can never be met, the fold works beyond it, and the look-ups keep their room beside that. */
+function limitFor({ budget = Number.POSITIVE_INFINITY, floor, nextCut = 0 }: Report): number {
+  return floor && NEVER_CUT.includes(floor.cause) ? Math.max(budget, nextCut + recallReserve(nextCut)) : budget;
+}
+
 export class LookUps {
   readonly replies: ReplyFormat;
   /** The provider's replies so far, as they came. */
@@ -34,6 +41,8 @@ export class LookUps {
   readonly #call: CompactedCall;
   /** How many messages the caller sent. */
   readonly #count: number;
+  /** The most tokens that a request may have with its look-ups. */
+  readonly #limit: number;
   readonly #rounds: Round[] = [];
   #restored: readonly Restored[];
   #thinkingEnd: number;
@@ -44,6 +53,7 @@ export class LookUps {
     this.replies = replies;
     this.#call = call;
     this.#count = call.transcript.messages.length;
+    this.#limit = limitFor(call.report);
     this.#restored = restored;
     this.#thinkingEnd = thinkingEnd;
     // No request will hold these again, and the record has little room.
@@ -58,7 +68,7 @@ export class LookUps {
   first(): CompactedCall {
     let call = this.#request();
     // A request for a summary repeats one that was sent, so it must not change.
-    while (!call.report.fits && call.purpose === 'reply' && this.#makeWay(this.#count)) call = this.#request();
+    while (call.report.tokensAfter > this.#limit && call.purpose === 'reply' && this.#makeWay(this.#count)) call = this.#request();
     return call;
   }
 
@@ -161,7 +171,7 @@ export class LookUps {
     const refusals = calls.map(unanswered);
     const round = this.#rounds.length + 1;
     if (round > MAX_ROUNDS) return refusals;
-    const budget = this.#call.report.budget ?? Number.POSITIVE_INFINITY;
+    const budget = this.#limit;
     const leftAfter = (answers: Answer[]): number =>
       budget - this.#request([...this.#rounds, { reply, answers }]).report.tokensAfter;
     const answersWithin = (tokens: number): Answer[] =>
