@@ -2,13 +2,8 @@
 import type { Passage } from '../report.ts';
 import { placeName } from '../text/references.ts';
 import type { Hit } from './search.ts';
+import { SEARCH } from './search-tuning.ts';
 import { type Source, shareFile } from './sources.ts';
-
-const MOST_HITS = 8;
-/** This many of the best hits come with what stands before and after them. */
-const WIDENED_HITS = 3;
-/** The reply to a person's message, or the message before a reply, comes along if it is no longer than this. */
-const SHORT_TURN = 600;
 
 /** A range of a source's text. */
 interface Extract {
@@ -71,7 +66,9 @@ function surroundings(hit: Hit, sources: readonly Source[]): Extract[] {
   const other = sources[sources.indexOf(hit.source) + (kind === 'assistant' ? -1 : 1)];
   const belongs = other?.kind === { user: 'assistant', assistant: 'user', call: 'result' }[kind as string];
   const turn =
-    other && belongs && other.text.length <= SHORT_TURN ? [{ source: other, start: 0, end: other.text.length }] : [];
+    other && belongs && other.text.length <= SEARCH.shortTurn
+      ? [{ source: other, start: 0, end: other.text.length }]
+      : [];
   return [...chunkOf(hit, hit.chunk + 1), ...chunkOf(hit, hit.chunk - 1), ...turn];
 }
 
@@ -81,8 +78,8 @@ export function passagesFor(
   sources: readonly Source[],
   fits: (text: string) => boolean,
 ): LabelledPassage[] {
-  const own = hits.slice(0, MOST_HITS).flatMap((hit) => chunkOf(hit, hit.chunk));
-  const around = hits.slice(0, WIDENED_HITS).flatMap((hit) => surroundings(hit, sources));
+  const own = hits.slice(0, SEARCH.mostHits).flatMap((hit) => chunkOf(hit, hit.chunk));
+  const around = hits.slice(0, SEARCH.widenedHits).flatMap((hit) => surroundings(hit, sources));
   const label = (list: readonly Extract[]): LabelledPassage[] => list.map((extract) => labelled(extract, sources));
   let extracts = own.slice(0, 1);
   for (const extract of [...own.slice(1), ...around]) {

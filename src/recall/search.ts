@@ -3,6 +3,7 @@
 import { isSameFile } from '../history/pins.ts';
 import { presence, rarity } from '../text/bm25.ts';
 import { chunkEnds } from './chunks.ts';
+import { SEARCH } from './search-tuning.ts';
 import { type Source, shareFile } from './sources.ts';
 import { termsOf } from './terms.ts';
 
@@ -15,39 +16,13 @@ export interface Hit {
   score: number;
 }
 
-const CHUNK_LENGTH = 600;
-const SHORT_CALL = 160;
-const MOST_QUERY_TERMS = 64;
-/** How many of the best chunks are compared with each other for versions and copies. */
-const SHORTLIST = 80;
-/** What a term of the call counts for in a chunk of its result that lacks it. */
-const CALL_CREDIT = 0.8;
-/** The weight of two terms that follow each other as they do in the query, beside the weight of each. */
-const PAIR_WEIGHT = 0.4;
-/** Holding the query word for word adds this share of what all its terms are worth. */
-const PHRASE_WEIGHT = 0.5;
-/** What was said cannot be fetched again, and says in few words what tool output says in many. */
-const SAID_WEIGHT = 1.2;
-/** The result of a change that worked mostly repeats the path. The call has the substance. */
-const RECEIPT_WEIGHT = 0.6;
-/** A later chunk of a file that scores this share of an earlier one is taken for a newer version of it. */
-const VERSION_SHARE = 0.7;
-/** A chunk is left out if it scores less than this share of the best, or if better ones hold this share of its lines. */
-const LEAST_SHARE = 0.3;
-const COPIED_SHARE = 0.9;
-
 /** In a call's arguments and in JSON results, line breaks are escaped and would stick to the next word. */
 const unescaped = (text: string): string => text.replace(/\\[nrt]/g, '\n');
-const pairsOf = (terms: readonly string[]): string[] => terms.slice(1).map((term, at) => `${terms[at]} ${term}`);
 
-/** How often a text has each of the wanted terms and pairs. */
+/** How often a text has each of the wanted terms. */
 function countsOf(terms: readonly string[], wanted: ReadonlySet<string>): Map<string, number> {
   const counts = new Map<string, number>();
-  for (const [at, term] of terms.entries()) {
-    if (!wanted.has(term)) continue;
-    for (const key of [term, `${terms[at - 1]} ${term}`])
-      if (wanted.has(key)) counts.set(key, (counts.get(key) ?? 0) + 1);
-  }
+  for (const term of terms) if (wanted.has(term)) counts.set(term, (counts.get(term) ?? 0) + 1);
   return counts;
 }
 
@@ -61,15 +36,11 @@ function askedFor({ kind, call, files, changes, answers, failed }: Source, query
   return isOutput && call?.toLowerCase().includes(query.toLowerCase()) && /\W/.test(query) ? 2 : 0;
 }
 
-function weightOf({ kind, answers }: Source): number {
-  if (answers?.changes) return RECEIPT_WEIGHT;
-  return kind === 'user' || kind === 'assistant' ? SAID_WEIGHT : 1;
-}
+const weightOf = ({ kind }: Source): number => (kind === 'user' || kind === 'assistant' ? SEARCH.saidWeight : 1);
 
 function scoreChunks(sources: readonly Source[], query: string): Hit[] {
   const stems = new Map<string, string[]>();
-  const queryTerms = termsOf(query, stems).slice(0, MOST_QUERY_TERMS);
-  const wanted = new Set([...queryTerms, ...pairsOf(queryTerms)]);
+  const wanted = new Set(termsOf(query, stems).slice(0, SEARCH.mostQueryTerms));
   const phrase = query.toLowerCase();
   const holders = new Map<string, number>();
   const found = [];
@@ -78,7 +49,7 @@ function scoreChunks(sources: readonly Source[], query: string): Hit[] {
   for (const source of sources) {
     const inCall = countsOf(termsOf(source.call ?? '', stems), wanted);
     const asked = askedFor(source, query);
-    const ends = chunkEnds(source.text, CHUNK_LENGTH);
+    const ends = chunkEnds(source.text, SEARCH.chunkLength);
     for (const [chunk, end] of ends.entries()) {
       const text = source.text.slice(ends[chunk - 1] ?? 0, end);
       const terms = termsOf(unescaped(text), stems);
@@ -100,18 +71,14 @@ function scoreChunks(sources: readonly Source[], query: string): Hit[] {
     }
   }
 
-  const weights = [...wanted].map((term) => {
-    const weight = rarity(holders.get(term) ?? 0, chunks) * (term.includes(' ') ? PAIR_WEIGHT : 1);
-    return { term, weight };
-  });
-  const phraseScore = PHRASE_WEIGHT * weights.reduce((sum, { weight }) => sum + weight, 1);
+  const weights = [...wanted].map((term) => ({ term, weight: rarity(holders.get(term) ?? 0, chunks) }));
+  const phraseScore = SEARCH.phraseWeight * weights.reduce((sum, { weight }) => sum + weight, 1);
   return found.map(({ hit, counts, inCall, phrases, length }) => {
     const relativeLength = Math.max(0.5, (length * chunks) / (totalLength || 1));
     let score = phrases * phraseScore;
     for (const { term, weight } of weights) {
-      // The root keeps one word, many times over, from outscoring several words of the query.
-      const own = Math.sqrt(presence(counts.get(term) ?? 0, relativeLength));
-      score += weight * Math.max(own, inCall.has(term) ? CALL_CREDIT : 0);
+      const own = presence(counts.get(term) ?? 0, relativeLength);
+      score += weight * Math.max(own, inCall.has(term) ? SEARCH.callCredit : 0);
     }
     return { ...hit, score: score * weightOf(hit.source) };
   });
@@ -138,7 +105,7 @@ function putCurrentFirst(hits: readonly Hit[]): void {
       const isNewer = older.hit.source.message < hit.source.message && shareFile(older.hit.source, hit.source);
       if (
         isNewer &&
-        own >= VERSION_SHARE * older.own &&
+        own >= SEARCH.versionShare * older.own &&
         lines.some((line) => line.length > 12 && older.lines.includes(line))
       ) {
         hit.score = Math.max(hit.score, older.hit.score);
@@ -149,16 +116,14 @@ function putCurrentFirst(hits: readonly Hit[]): void {
 
 /** The chunks that match a query, best first and without copies. Of equal ones, the latest comes first. */
 export function search(sources: readonly Source[], query: string): Hit[] {
-  const hits = scoreChunks(sources, query).sort(byScore).slice(0, SHORTLIST);
+  const hits = scoreChunks(sources, query).sort(byScore).slice(0, SEARCH.shortlist);
   putCurrentFirst(hits);
   const seen = new Set<string>();
-  // A short call is all in the label of its result.
-  const labelled = new Set(hits.map(({ source }) => source.answers));
-  return hits.sort(byScore).filter(({ source, text, score }) => {
-    if (labelled.has(source) && !source.changes && source.text.length < SHORT_CALL) return false;
+  return hits.sort(byScore).filter(({ text, score }) => {
     const lines = linesOf(text);
-    const isCopy = lines.length > 0 && lines.filter((line) => seen.has(line)).length > COPIED_SHARE * lines.length;
-    if (isCopy || score < LEAST_SHARE * hits[0].score) return false;
+    const isCopy =
+      lines.length > 0 && lines.filter((line) => seen.has(line)).length > SEARCH.copiedShare * lines.length;
+    if (isCopy || score < SEARCH.leastShare * hits[0].score) return false;
     for (const line of lines) seen.add(line);
     return true;
   });

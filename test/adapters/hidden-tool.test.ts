@@ -285,7 +285,10 @@ test('a look-up is answered and kept where the system text alone is over the bud
   const [post, request] = [poster('openai-chat', { budget: 2000 }), requestIn('openai-chat', undefined, { system })];
   provider.script.push({ calls: [lookUp('m3')] }, { text: 'Yes.' });
   await post(request);
-  await post({ ...request, messages: [...request.messages, { role: 'assistant', content: 'Yes.' }, { role: 'user', content: 'Thanks.' }] });
+  await post({
+    ...request,
+    messages: [...request.messages, { role: 'assistant', content: 'Yes.' }, { role: 'user', content: 'Thanks.' }],
+  });
   expect(provider.seen[1].body.messages.at(-1).content).toBe(readFile('0'));
   expect(extendsLast(provider.seen, 2)).toBe(true);
 });

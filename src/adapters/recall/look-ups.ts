@@ -68,7 +68,8 @@ export class LookUps {
   first(): CompactedCall {
     let call = this.#request();
     // A request for a summary repeats one that was sent, so it must not change.
-    while (call.report.tokensAfter > this.#limit && call.purpose === 'reply' && this.#makeWay(this.#count)) call = this.#request();
+    while (call.report.tokensAfter > this.#limit && call.purpose === 'reply' && this.#makeWay(this.#count))
+      call = this.#request();
     return call;
   }
 
