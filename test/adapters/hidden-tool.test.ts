@@ -282,7 +282,10 @@ test('a look-up is answered and kept where the system text alone is over the bud
   const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
   onTestFinished(() => warn.mockRestore());
   const system = times(6, (i) => readFile(`${900 + i}`)).join('\n');
-  const [post, request] = [poster('openai-chat', { budget: 2000 }), requestIn('openai-chat', undefined, { system })];
+  const [post, request] = [
+    poster('openai-chat', { budget: 2000 }),
+    requestIn('openai-chat', [user('Go.'), work, work], { system }),
+  ];
   provider.script.push({ calls: [lookUp('m3')] }, { text: 'Yes.' });
   await post(request);
   await post({
