@@ -112,6 +112,27 @@ it('shows the request as the model reads it, with what Contextfold put in marked
   expect(marked).not.toContain(sample.messages[0].content);
 });
 
+it('shows the notes with the message that they stand before, and recalls by a marker pasted from them', async () => {
+  const page = await playground();
+  const { body, report } = lastOf(sample, { budget: await budgetOf(page) });
+  const result = report.sources.lastIndexOf(-1);
+  const notes = body.messages[result].content[0].content;
+  const carrier = row(page, report.sources[result + 1]);
+  await carrier.locator('summary').click();
+  await expect.poll(() => carrier.locator('h3').first().textContent()).toBe('Added before it');
+  expect(await carrier.locator('pre').first().textContent()).toContain(notes);
+
+  await page.check('#recall-tab');
+  const [reference, message] = /(?<=\[)m(\d+)-[a-z]+(?=\])/.exec(notes);
+  for (const query of [`[${reference}]`, 'M6', `[contextfold: 20 lines removed, ref ${reference}]`]) {
+    await page.fill('#query', query);
+    await page.keyboard.press('Enter');
+    await shown(page, '#recalled').toBe(
+      recall(sample, query === 'M6' ? 'm6' : `m${message}`).text.replaceAll('\u001b', '^['),
+    );
+  }
+});
+
 it('recalls by words or by reference, and leads to the message', async () => {
   const page = await playground();
   await page.check('#recall-tab');

@@ -45,11 +45,14 @@ export class Comparison {
   }
 
   detail(index: number): Detail {
-    const latest = this.#latest;
     const original = this.texts[index];
-    const message = latest && wholeMessages(latest.sent)[latest.held.findIndex((held) => held.includes(index))];
-    const sent = message && messageText(message);
-    return sent === original ? { original } : { original, sent };
+    const place = this.#latest?.held.findIndex((sources) => sources.includes(index)) ?? -1;
+    if (!this.#latest || place < 0) return { original };
+    const messages = wholeMessages(this.#latest.sent);
+    const sent = messageText(messages[place]);
+    const firstAdded = this.#latest.held.slice(0, place).findLastIndex((sources) => sources.length > 0) + 1;
+    const addedBefore = messages.slice(firstAdded, place).map(messageText).join('\n\n');
+    return { original, ...(sent !== original && { sent }), ...(addedBefore && { addedBefore }) };
   }
 
   sections(): Section[] {

@@ -63,10 +63,11 @@ export function messageRow(message: number, { speaker, preview }: MessageView, t
 
   async function fillDetail(): Promise<void> {
     if (!details.open) return;
-    const { original, sent } = await remote('detail', message);
+    const { original, sent, addedBefore } = await remote('detail', message);
     detail.replaceChildren(
       element('p', 'muted', `${fate.textContent}: ${reason.textContent}`),
       signals,
+      ...(addedBefore === undefined ? [] : textBlock('Added before it', addedBefore)),
       ...(sent === undefined ? [] : textBlock('Sent', sent)),
       ...textBlock('Original', original),
     );

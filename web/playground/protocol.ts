@@ -30,7 +30,7 @@ export interface Outcome {
   readonly score: MessageScore;
   /** What is left of the message itself. */
   readonly tokensAfter: number;
-  /** The tokens that Contextfold added to the message, such as the notes. */
+  /** The tokens that Contextfold added to the message or just before it, such as the notes. */
   readonly added: number;
 }
 
@@ -52,6 +52,8 @@ export interface Detail {
   readonly original: string;
   /** Present when the message is sent with other text. */
   readonly sent?: string;
+  /** The text of the messages that Contextfold put in just before this one, such as the notes. */
+  readonly addedBefore?: string;
 }
 
 /** A run of lines that all come from the original message, or that Contextfold all put there. */
