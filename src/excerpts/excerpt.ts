@@ -1,11 +1,15 @@
 import { tellingTerms } from './asked-for.ts';
 import { excerptJson, isJson } from './json.ts';
 import { excerptLines } from './lines.ts';
+import { personsMessageIn } from './persons-message.ts';
 import { isFailure, isGrave, isVerdict, statesFailure } from './rank-lines.ts';
 import { shapeOf } from './shape.ts';
 
 /** The part of a result that says most, within about `room` characters. What `question` names comes first. */
 export function excerpt(text: string, room: number, failed = false, question = ''): string {
+  const message = personsMessageIn(text);
+  if (message && message.length < room)
+    return `${excerpt(text.slice(0, -message.length - 1), room - message.length, failed, question)}\n${message}`;
   const terms = tellingTerms(question, text);
   if (isJson(text)) return excerptJson(text, room, terms);
   const lines = text.split('\n');

@@ -3,6 +3,9 @@ import { GUTTER, HEADING, HIT, type Shape } from './shape.ts';
 
 /** Patterns see only a line's start, so that a huge line costs no more than a short one. */
 const WIDTH = 240;
+/** So many rows of one pattern come before any further ones. No excerpt has room for more patterns than this. */
+const EXAMPLE_ROWS = 3;
+const MOST_PATTERNS = 5000;
 
 const FAILURE =
   /(?<![\w./-])(error|fatal|fail(ed|ure|ing)?|panic|exception|traceback|denied|cannot|not found|not ok)(?![\w/-]|\.\w)|\w(Error|Exception)\b|ERR!|[✗✖×]|错误|失败|失敗|エラー/i;
@@ -57,7 +60,11 @@ function* diffOrder(lines: readonly string[]): Generator<number> {
 function* hitOrder(lines: readonly string[]): Generator<number> {
   const files = new Set<string | undefined>();
   yield* [0, lines.length - 1];
-  yield* indicesOf(lines, (line) => files.size < files.add(HIT.exec(line)?.[1]).size);
+  for (const [i, line] of lines.entries()) {
+    const file = HIT.exec(line.slice(0, WIDTH))?.[1];
+    if (!files.has(file)) yield i;
+    files.add(file);
+  }
 }
 
 function* sourceOrder(lines: readonly string[]): Generator<number> {
@@ -76,9 +83,31 @@ function* pageOrder(lines: readonly string[]): Generator<number> {
 
 const ORDERS = { log: logOrder, diff: diffOrder, hits: hitOrder, source: sourceOrder, page: pageOrder };
 
+/** What a row has in common with its like: its indentation, its first word and its punctuation. */
+function patternOf(line: string): string {
+  const [start] = /^\P{L}*\p{L}*/u.exec(line.slice(0, WIDTH)) ?? [''];
+  return (start + line.slice(start.length, WIDTH).replace(/[\p{L}\d][\p{L}\d ]*/gu, 'a')).replace(/\d+/g, '0');
+}
+
+/** The rows that are among the first few of their pattern. In a page of lists, those include its controls. */
+function unusualRows(lines: readonly string[]): number[] {
+  const counts = new Map<string, number>();
+  const found: number[] = [];
+  for (let i = 0; i < lines.length && counts.size < MOST_PATTERNS; i++) {
+    const pattern = patternOf(lines[i]);
+    const count = counts.get(pattern) ?? 0;
+    if (count < EXAMPLE_ROWS) found.push(i);
+    counts.set(pattern, count + 1);
+  }
+  // Where most rows are unusual, as in prose or code, scattered ones would say less than a stretch of them.
+  return found.length <= lines.length / 4 ? found : [];
+}
+
 export function* rankLines(lines: readonly string[], shape: Shape, askedFor: readonly number[]): Generator<number> {
   yield* askedFor;
   for (const i of askedFor) yield* [i - 1, i + 1].filter((near) => near >= 0 && near < lines.length);
   yield* ORDERS[shape](lines);
-  yield* shape === 'log' ? ends([...lines.keys()]) : lines.keys();
+  yield* unusualRows(lines);
+  if (shape !== 'log') yield* lines.keys();
+  else for (let low = 0, high = lines.length - 1; low <= high; low++, high--) yield* [low, high];
 }

@@ -20,16 +20,6 @@ function sample(lines: readonly string[]): string[] {
   return picked;
 }
 
-/** The files that a search's output names, without immediate repeats. */
-export function pathsOfHits(text: string): string[] {
-  const paths: string[] = [];
-  for (const line of /[:-]\d+[:-]/.test(text) ? text.split('\n') : []) {
-    const path = HIT.exec(line)?.[1];
-    if (path && path !== paths.at(-1)) paths.push(path);
-  }
-  return paths;
-}
-
 export function shapeOf(lines: readonly string[]): Shape {
   if (lines.some((line) => line.startsWith('@@ -'))) return 'diff';
   const picked = sample(lines);

@@ -31,10 +31,10 @@ export const keepProposals: Keep = (planning) => {
 
 /** The replies of the turns that stay, newest first, and those with a list before the others. */
 export const keepReplies: Keep = (planning) => {
-  const { plan, state, target, demand } = planning;
-  const most = Math.min(target, Math.max(target - demand, sizeAfter(planning, TUNING.shares.replies)));
+  const { plan, state, target, leastLedger } = planning;
+  const most = leastLedger ? Math.min(target - leastLedger, sizeAfter(planning, TUNING.shares.replies)) : target;
   if (plan.tokens >= most) return;
   const replies = state.spans.filter((span) => isReply(span) && plan.spans.has(span)).reverse();
-  for (const reply of [...(demand ? replies.filter(isList) : []), ...replies])
+  for (const reply of [...(leastLedger ? replies.filter(isList) : []), ...replies])
     if (plan.tokens + plan.narrationPrice(reply) <= most) plan.keepNarration(reply);
 };

@@ -57,8 +57,8 @@ const keepLatestTurns: Keep = (planning) => planning.old.takeLatest(sizeAfter(pl
 
 /** The latest steps, word for word and without a gap. One that showed a credential ends the stretch. */
 const keepStretch: Keep = (planning) => {
-  const { state, plan, old, target } = planning;
-  const most = Math.min(target, sizeAfter(planning, shares.stretch));
+  const { state, plan, old, target, leastLedger } = planning;
+  const most = Math.min(target - leastLedger, sizeAfter(planning, shares.stretch));
   for (const span of state.spans.toReversed()) {
     if (!isModelTurn(span)) continue;
     const isSecret = span.blocks.some((block) => state.steps.of(block)?.intent.isSecret);
@@ -110,6 +110,7 @@ export function planCut(job: Job, state: FoldState, protection: Protection, avai
   const demand = context.runs('ledger') ? ledgerDemand(job, state, plan.trustsGuesses) : 0;
   const free = Math.max(open * context.keep, Math.min(demand, context.leastLedger, TUNING.mostKept * open));
   const target = plan.tokens + free;
+  const leastLedger = Math.min(demand, TUNING.leastOfLedger * free * context.ledgerShare);
   const old = new OldTurns(protection, plan);
   const planning = {
     job,
@@ -121,13 +122,12 @@ export function planCut(job: Job, state: FoldState, protection: Protection, avai
     limit: available * SOFT_LIMIT,
     free,
     target,
-    demand,
+    leastLedger,
   };
 
   for (const keep of BEFORE_LEDGER) keep(planning);
-  const rest = Math.max(target - plan.tokens, TUNING.leastOfLedger * free);
-  const ledgerTokens = Math.min(demand, rest * context.ledgerShare);
-  for (const keep of AFTER_LEDGER) keep({ ...planning, target: target - ledgerTokens, demand: 0 });
+  const ledgerTokens = Math.max(leastLedger, Math.min(demand, (target - plan.tokens) * context.ledgerShare));
+  for (const keep of AFTER_LEDGER) keep({ ...planning, target: target - ledgerTokens, leastLedger: 0 });
   if (ledgerTokens) keepCarrier(planning);
   return { plan, ledgerTokens };
 }

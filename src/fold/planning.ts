@@ -18,8 +18,8 @@ export interface Planning {
   /** What the cut has to give beyond the protected text, and the size that it aims at with that, ledger included. */
   readonly free: number;
   readonly target: number;
-  /** The most that a ledger could use. */
-  readonly demand: number;
+  /** The least that the ledger will get. It is 0 once the ledger has its tokens. */
+  readonly leastLedger: number;
 }
 
 /** A step of planning adds to the plan what it can afford. */

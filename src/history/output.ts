@@ -79,15 +79,18 @@ export function verdictOnChange(output: Output): Verdict {
 export const isRefusal = (output: Output): boolean =>
   hasFailed(output) || (output.text.length <= 600 && isFailure(firstWords(output.text)) && !/[;{]$/m.test(output.text));
 
-function statedOutcome(output: Output, isProgram: boolean): string | undefined {
+/** The start of a text, on one line. */
+export const quotedOpening = (text: string): string =>
+  flatten(withoutSecrets(text.slice(0, 2000)), OUTCOME_LENGTH + 40);
+
+/** How a program ended, in its own words. */
+export function programOutcome(output: Output): string {
   const { text } = output;
-  if (text.length <= OUTCOME_LENGTH) return text;
-  if (!isProgram) return isRefusal(output) ? text : undefined;
   const stated = outcomeLine(text, hasFailed(output));
   // An exit code does not say why, and a failure in the middle of a log must not hide behind a last line that is fine.
   const onlyCode = stated !== undefined && /(code|status)\W{1,4}[1-9]/.test(stated) && stated.length < 40;
   const reason = !stated || onlyCode ? text.split('\n', 2000).find(onlyCode ? isFailure : isGrave) : undefined;
-  return [...new Set([stated, reason])].filter(Boolean).join('\n') || `… ${lastLine(text)}`;
+  return quotedOpening([...new Set([stated, reason])].filter(Boolean).join('\n') || `… ${lastLine(text).trim()}`);
 }
 
 /** How much a text holds, for an output that has no outcome to quote. */
@@ -95,12 +98,4 @@ export function sizeOf(text: string): string {
   let lines = 1;
   for (let at = text.indexOf('\n'); at >= 0 && at < text.length - 1; at = text.indexOf('\n', at + 1)) lines++;
   return `(${lines > 1 ? plural(lines, 'line') : plural(text.length, 'character')})`;
-}
-
-/** How a call ended, on one line. Only a program's output is searched for that: a file or a page has no outcome. */
-export function outcomeOf(output: Output, isProgram: boolean): string {
-  const stated = statedOutcome(output, isProgram);
-  const quote =
-    stated === undefined ? sizeOf(output.text) : flatten(withoutSecrets(stated.slice(0, 2000)), OUTCOME_LENGTH + 40);
-  return [output.status, quote].filter(Boolean).join(': ');
 }

@@ -6,7 +6,17 @@ import { isSecretFile } from '../text/secrets.ts';
 import { type Block, ownTextOf, referenceTo } from './block.ts';
 import { callTitle } from './call-title.ts';
 import { type Action, describeCall, parsed, stringsIn, wordsOf } from './describe-call.ts';
-import { isRefusal, type Output, outcomeOf, readOutput, sizeOf, type Verdict, verdictOnChange } from './output.ts';
+import {
+  isRefusal,
+  OUTCOME_LENGTH,
+  type Output,
+  programOutcome,
+  quotedOpening,
+  readOutput,
+  sizeOf,
+  type Verdict,
+  verdictOnChange,
+} from './output.ts';
 import { readScript } from './shell.ts';
 import { roleOf, type ToolRole } from './tool-roles.ts';
 
@@ -14,7 +24,7 @@ import { roleOf, type ToolRole } from './tool-roles.ts';
 export interface Intent {
   /** The words of its commands, or the short texts among its arguments. Any of them may name a file. */
   readonly words: readonly string[];
-  /** What its like have in common: the tool, or a command's first two words. */
+  /** What its like have in common: the tool, a command's first two words, or the file that it changes. */
   readonly program: string;
   /** The commands and tools in it that may have changed a file without naming the change. */
   readonly effects: readonly string[];
@@ -73,7 +83,7 @@ function intentOf(actions: readonly Action[]): Intent {
     const name = subject.slice(subject.lastIndexOf('__') + 1);
     if (script) effects.push(...script.effects.slice(0, 20));
     else if (kind === 'call' && !LOOKS.test(wordsOf(name).trim())) effects.push(subject);
-    program ||= script?.program ?? access?.kind ?? subject;
+    program ||= script?.program ?? (access?.kind === 'read' ? 'read' : subject);
     for (const word of script?.words ?? (access ? [subject] : stringsIn(input)))
       if (word.length <= LONGEST_PATH) words.push(word);
     isSecret ||= !access && FETCHES_SECRET.test(subject.slice(0, 80));
@@ -88,6 +98,18 @@ function verdictOn(actions: readonly Action[], output: Output): Verdict {
   return actions.length > 1 || !output.text || UNCHANGED.test(output.text) ? 'unknown' : 'done';
 }
 
+/** Only a program's output is searched for how it ended. A file or a page has no outcome but its size. */
+function outcomeOf(output: Output, verdict: Verdict, actions: readonly Action[], hasEffects: boolean): string {
+  const changesFiles = actions.every(({ access }) => access && access.kind !== 'read');
+  if (changesFiles && verdict === 'done') return 'done';
+  const isShort = output.text.length <= OUTCOME_LENGTH;
+  const isProgram = (hasEffects || output.status !== '') && actions.some(({ kind }) => kind === 'command');
+  const isTold = changesFiles || verdict === 'refused' || isShort;
+  const told =
+    isProgram && !isShort ? programOutcome(output) : isTold ? quotedOpening(output.text) : sizeOf(output.text);
+  return [output.status, told].filter(Boolean).join(': ');
+}
+
 function endingOf(block: Block | undefined, actions: readonly Action[], { effects, isSecret }: Intent): Ending {
   // A result that may not be rewritten may hold rounded numbers, so it is not quoted either.
   if (!block || block.part.fixed) return { text: '', status: '', verdict: 'unknown', outcome: '' };
@@ -97,10 +119,7 @@ function endingOf(block: Block | undefined, actions: readonly Action[], { effect
   const verdict = verdictOn(actions, output);
   const { status, text } = output;
   if (isSecret) return { text: '', status, verdict, outcome: status || sizeOf(text) };
-  const isChangeDone = verdict === 'done' && actions.every(({ access }) => access && access.kind !== 'read');
-  const isProgram = effects.length > 0 && actions.some(({ kind }) => kind === 'command');
-  const isFileText = verdict === 'done' && actions[0].access?.kind === 'read';
-  const outcome = isChangeDone ? 'done' : isFileText ? sizeOf(text) : outcomeOf(output, isProgram);
+  const outcome = outcomeOf(output, verdict, actions, effects.length > 0);
   return {
     text,
     status,

@@ -11,6 +11,8 @@ export interface Draft {
   readonly steps: readonly Step[];
   /** Whether the request has lost a step, or some of its output. */
   isGone(step: Step): boolean;
+  /** The steps that a section has told of, so that the outline can do without them. */
+  readonly told: Set<Step>;
   /** The files of those steps, and of the later ones. */
   readonly files: Files;
   /** The messages that the model has looked up. */

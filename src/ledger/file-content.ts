@@ -122,7 +122,9 @@ export class FileContent {
       this.observe(new Fragment(before));
       this.#substitute(replacement);
     }
-    if (countBreaks(before) !== countBreaks(after)) for (const fragment of this.fragments) fragment.first = Number.NaN;
+    if (countBreaks(before) === countBreaks(after)) return;
+    // Lines have moved, and only the start of the file is still sure of its number.
+    for (const fragment of this.fragments) if (fragment.first !== 1) fragment.first = Number.NaN;
   }
 }
 

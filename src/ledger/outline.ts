@@ -14,7 +14,7 @@ const REQUEST_LENGTH = 100;
 
 /** A call that had much more to tell than to hear, such as a message or a definition, was made for its effect. */
 const isTelling = ({ call, output, intent }: Step): boolean =>
-  intent.effects.length > 0 && (call?.part.text.length ?? 0) > 2 * (output?.part.text.length ?? 0);
+  intent.effects.length > 0 && (call?.part.text.length ?? 0) > 2 * (output?.part.text.length ?? 0) + 100;
 
 const mayHaveChanged = ({ intent, actions }: Step): boolean =>
   intent.effects.length > 0 || actions.some(({ access }) => access && access.kind !== 'read');
@@ -25,7 +25,7 @@ const keyOf = (step: Step): string =>
     ? step.title
     : step.actions.map(({ access, subject, directory }) => `${access?.kind} ${directory} ${subject}`).join();
 
-function entriesOf(steps: readonly Step[], { moment, candidates, context }: Draft): Entry[] {
+function entriesOf(steps: readonly Step[], { moment, candidates, context, told }: Draft): Entry[] {
   const runs = new Map<string, number>();
   for (const { intent } of steps) runs.set(intent.program, (runs.get(intent.program) ?? 0) + 1);
   const directories = new Set(steps.flatMap(({ actions }) => actions[0].directory ?? []));
@@ -42,14 +42,17 @@ function entriesOf(steps: readonly Step[], { moment, candidates, context }: Draf
     const key = keyOf(step);
     // A failure must not be told without the later run that may have mended it.
     const repeat = latest.get(key);
-    const told = () => [step.title.replace(onlyPlace, ''), step.ending.outcome].filter(Boolean).join(ARROW);
-    const line = new Piece(() => `[${step.reference}] ${told()}`, request, repeat);
+    const telling = () => [step.title.replace(onlyPlace, ''), step.ending.outcome].filter(Boolean).join(ARROW);
+    const line = new Piece(() => `[${step.reference}] ${telling()}`, request, repeat);
     if (!repeat) latest.set(key, line);
     const rarity = context.runs('repetitive-tools') ? 1 / Math.sqrt(runs.get(step.intent.program) ?? 1) : 1;
-    const kind = isTelling(step)
-      ? TUNING.changeWeight ** 2
-      : (mayHaveChanged(step) ? TUNING.changeWeight : 1) * (repeat ? TUNING.repeatWeight : 1);
-    candidates.lines.push({ piece: line, value: kind * rarity * (1 + recencyOf(step.message, moment)) });
+    const weight =
+      (mayHaveChanged(step) ? TUNING.changeWeight : 1) *
+      (isTelling(step) ? TUNING.tellingWeight : repeat ? TUNING.repeatWeight : 1);
+    const value =
+      (weight * rarity * (TUNING.lineFloor + recencyOf(step.message, moment))) /
+      (40 + Math.min(280, key.length)) ** TUNING.lineSize;
+    candidates.lines.push({ piece: line, value: told.has(step) ? 0 : value });
     entries.push({ step, request, line, rarity: rarity * (repeat ? TUNING.repeatWeight : 1), quotes: [] });
   }
   return entries.reverse();

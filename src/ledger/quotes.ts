@@ -122,6 +122,6 @@ export function addOutputs(entries: readonly Entry[], draft: Draft): void {
     const entry = chosen[at];
     const piece = addQuote(entry, () => quoteOf(entry.step, whole, whole / 2, question, draft));
     entry.quotes.reverse();
-    candidates.outputs.push({ piece, value: perSize(entry) * worthOf(salience) });
+    candidates.outputs.push({ piece, value: perSize(entry) * (TUNING.outputFloor + worthOf(salience)) });
   }
 }

@@ -94,19 +94,17 @@ function written(tasks: readonly Task[]): string {
   const lines = shown.map(
     ({ status, text, details }) => `- ${status}: ${text}${details && !FINISHED.test(status) ? ` (${details})` : ''}`,
   );
-  return withoutSecrets([`${HEADINGS.tasks}${part}as it stood after these steps`, ...lines].join('\n'));
+  return withoutSecrets([`${HEADINGS.tasks}${part}as it stood after the steps above`, ...lines].join('\n'));
 }
 
-export const taskList: Section = ({ steps, isGone, candidates }) => {
+export const taskList: Section = ({ steps, isGone, told, candidates }) => {
   const list = new TaskList();
-  let isNeeded = false;
   for (const step of steps) {
-    for (const action of step.actions) {
-      if (action.kind === 'call' && step.ending.verdict !== 'refused' && list.update(action, step.ending.text))
-        isNeeded ||= isGone(step);
-    }
+    const isUpdate = (action: Action): boolean =>
+      action.kind === 'call' && step.ending.verdict !== 'refused' && list.update(action, step.ending.text);
+    if (step.actions.filter(isUpdate).length === step.actions.length) told.add(step);
   }
   const piece = new Piece(() => written(list.tasks));
-  if (isNeeded && list.tasks.length) candidates.reports.push({ piece, value: Number.MAX_VALUE });
+  if ([...told].some(isGone) && list.tasks.length) candidates.reports.push({ piece, value: Number.MAX_VALUE });
   return (selection) => (selection.has(piece) ? [piece.text] : []);
 };

@@ -2,13 +2,17 @@
 
 export const TUNING = {
   /** The kinds of memory take their shares in this order. What one cannot use goes to the others, in the same order. */
-  shares: { reports: 0.25, lines: 0.25, code: 0.42, remarks: 0.11, outputs: 0.22 },
+  shares: { reports: 0.25, lines: 0.2, code: 0.5, remarks: 0.1, outputs: 0.2 },
   /** The ledger looks further back than the window does, so recency halves this many times more slowly in it. */
   horizon: 4,
   /** Only the most promising texts are opened: as many characters as this for each of the ledger's tokens. */
   opened: 10,
   /** What the line of a step is worth beside others: if it may have changed something, and if a later step repeats it. */
   changeWeight: 3,
+  tellingWeight: 3,
+  outputFloor: 0.3,
+  lineFloor: 0.5,
+  lineSize: 0.5,
   repeatWeight: 0.25,
   /** An output or a remark of up to this many characters is quoted whole. A longer one gets an excerpt of half that. */
   short: 1600,

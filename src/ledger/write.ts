@@ -36,6 +36,7 @@ function draftOf({ blocks, steps: recorded, lookUps, place, whole }: Sources, to
   return {
     steps: steps.filter(({ message }) => message < place),
     isGone: ({ call, output = call }) => !output || !whole.has(output),
+    told: new Set(),
     files: new Files(steps),
     lookedUp: new Set(lookUps.flatMap(({ found }) => found)),
     visibleLines,
@@ -70,7 +71,8 @@ export function writeLedger(
   sizeOf: (ledger: string) => number,
 ): string {
   const draft = draftOf(sources, tokens, context);
-  const writers = SECTIONS.map((section) => section(draft));
+  // The outline comes first, but has to know which steps the others tell of.
+  const writers = SECTIONS.toReversed().map((section) => section(draft)).reverse();
   const selection = select(draft);
   // The pieces were counted one by one, and without the frame and the gaps between them.
   for (;;) {

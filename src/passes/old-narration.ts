@@ -12,6 +12,7 @@ import {
 import { type Change, removals } from '../history/changes.ts';
 import { perText, type Text } from '../history/text.ts';
 import { boundary } from '../text/clip.ts';
+import { eachSentence } from '../text/sentences.ts';
 import { changesFor, type Pass } from './pass.ts';
 
 /** How many characters an opening may have: as a rule, when room is short, and at the least. */
@@ -23,26 +24,26 @@ const LAST_SENTENCE = 140;
 
 const NARRATION: Cause = { pass: 'old-narration', reason: 'an old reply keeps its opening', lossless: false };
 const REASONING: Cause = { pass: 'old-narration', reason: 'an old reply keeps only text', lossless: false };
-/** The end of a sentence or a line. A list's number, a heading and a line that leads into more are none. */
-const SENTENCE_END = /[.!?](?=\s)(?<=(?:[^\s\d]|\w\d+).)|[。！？]|[^\s:*](?=[ \t]*\r?\n)(?<!:\*?.)/g;
-const HEADING = /^(#{1,6} |\*\*[^*]*\*\*$|\d+\.$)/;
+/** A heading, or a line that leads into more, is no place to stop. */
+const LEADS_ON = /^#{1,6} |^\*\*[^*]*\*\*$|[:：]\**$/;
 
 /** The first sentences of a text, within `length` characters if one ends by then. It stops short of a code block. */
 export function openingOf(text: string, length: number): string {
   const start = text.length - text.trimStart().length;
   if (text.length - start <= length) return text;
   const [least, wanted] = [start + LEAST_OPENING, start + length];
-  const most = wanted + (length > LEAST_OPENING ? LAST_SENTENCE : 0);
+  const most = wanted + (length > LEAST_OPENING ? LAST_SENTENCE : LEAST_OPENING);
   const fence = text.slice(0, most).indexOf('\n```', start);
   if (fence >= 0 && fence < least) return text.slice(0, fence).trimEnd();
-  const head = `${text.slice(0, fence < 0 ? most + 1 : fence)}\n`;
   let end = 0;
-  for (const { index } of head.matchAll(SENTENCE_END)) {
-    if (index >= (end < least ? most : wanted)) break;
-    if (!HEADING.test(head.slice(head.lastIndexOf('\n', index) + 1, index + 1))) end = index + 1;
+  for (const sentence of eachSentence(text.slice(0, fence < 0 ? most + 1 : fence))) {
+    if (sentence.end > (end < least ? most : wanted)) break;
+    if (!LEADS_ON.test(sentence.text)) end = sentence.end;
   }
-  if (end < least) end = Math.max(head.lastIndexOf(' ', wanted), head.lastIndexOf('\n', wanted));
-  return text.slice(0, end < least ? boundary(text, wanted) : end);
+  if (end >= least) return text.slice(0, end);
+  // No sentence ends in time, so the opening ends with a word.
+  const space = text.slice(wanted, most).search(/\s/);
+  return text.slice(0, space < 0 ? boundary(text, wanted) : wanted + space).trimEnd();
 }
 
 /** A text's openings, by the length that was asked for. */
