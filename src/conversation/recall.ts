@@ -5,8 +5,9 @@ import type { Api } from '../api.ts';
 import type { Json } from '../formats/format.ts';
 import { FORMATS } from '../formats/read.ts';
 import type { RecallOptions } from '../options.ts';
+import { referencesIn } from '../recall/query.ts';
 import type { Recalled } from '../report.ts';
-import { bareReference, continuedUnder } from '../text/markers.ts';
+import { continuedUnder } from '../text/markers.ts';
 import { parseReference } from '../text/references.ts';
 import type { Log } from './log/log.ts';
 import type { State } from './log/state.ts';
@@ -39,7 +40,8 @@ export async function recallFrom(
     return api.recall(history, what, { ...options, format: state.format });
   }
 
-  const reference = parseReference(bareReference(String(wanted)));
+  const [named = '', ...others] = referencesIn(String(wanted));
+  const reference = others.length ? undefined : parseReference(named);
   // A reference without a check is a place in the history. One with a check is searched for.
   if (reference && !reference.first.check) {
     const first = reference.first.message;

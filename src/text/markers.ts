@@ -65,10 +65,3 @@ export const isRunCount = (line = ''): boolean => line.startsWith('[previous lin
 export function containsMarker(text: string): boolean {
   return text.includes(MARKER_OPENING) || /\[… \d+ (of \d+ )?(line|character|item|field)s? [^\n\]]{0,80}…\]/.test(text);
 }
-
-/** A reference without the word before it and the seal after it, which a model may copy from the marker. */
-export const bareReference = (text: string): string =>
-  text
-    .trim()
-    .replace(/^ref /, '')
-    .replace(/ #[a-z]{4}\]?$/, '');

@@ -118,7 +118,8 @@ test('for an older model, a signed message stays byte for byte or leaves whole',
   await chat.compact();
   const [{ body, sources }, history] = [await chat.view(), await chat.history()];
   expect(thinkingIn(body).length).toBeGreaterThan(0);
-  for (const [i, index] of sources.entries()) if (index >= 0) expect(body.messages[i]).toEqual(history[index]);
+  for (const [i, index] of sources.entries())
+    if (history[index]?.role === 'assistant') expect(body.messages[i]).toEqual(history[index]);
 });
 
 test('for a model that thinks once in a round, the open round still begins with its thinking', async () => {

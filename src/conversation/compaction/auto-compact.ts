@@ -9,7 +9,7 @@ import { isLive } from '../log/lease.ts';
 import { mustExist } from '../log/state.ts';
 import { type CompactionContext, type Proposal, type Snapshot, takeSnapshot } from './context.ts';
 import { fitsGently } from './cut.ts';
-import { lacksPin, summaryMessageIn } from './originals.ts';
+import { lacksPin, summaryMessageIn, wasForLess, wasTight } from './originals.ts';
 import { planFold, planReduction, planShrink } from './plan-fold.ts';
 import { planSummary } from './plan-summary.ts';
 import { unsummarisedSize } from './replacement.ts';
@@ -21,8 +21,6 @@ const SHRINK_TARGET = 0.7;
 const QUOTED_SHRINK_TARGET = 0.8;
 /** A summary is worth its price once the messages that leave come to this share of the view that it leaves. */
 const LEAST_LEAVING = 0.5;
-/** A budget counts as raised from this many times the one that the view was made for. */
-const LEAST_RAISE = 1.1;
 /** A compaction costs the whole cache, so one that does not make the view fit must save this share of the budget. */
 const LEAST_GAIN = 0.1;
 /** A cut reads every original since the last summary. Past this many characters, it is time for another. */
@@ -66,9 +64,8 @@ async function look(context: CompactionContext, compactions: Method[]): Promise<
 }
 
 /** Whether the view was made for a smaller budget than it now has. */
-function isRaised({ view: { replacement }, budget }: Snapshot): boolean {
-  return replacement !== undefined && budget >= LEAST_RAISE * (replacement.usualBudget ?? replacement.budget);
-}
+const isRaised = ({ view, budget }: Snapshot): boolean =>
+  view.replacement !== undefined && wasForLess(view.replacement, budget);
 
 const isPinMissing = ({ state, view }: Snapshot): boolean =>
   view.replacement !== undefined && lacksPin(state, view.replacement);
@@ -110,8 +107,8 @@ export async function autoCompact(context: CompactionContext): Promise<AutoCompa
   async function shrink(): Promise<void> {
     const { view } = snapshot;
     // What a tight cut had no room for comes back only with a cut of the originals.
-    const wasTight = (view.replacement?.tokensAfter ?? 0) > shareOfThreshold(QUOTED_SHRINK_TARGET);
-    if (wasTight || isRaised(snapshot) || isSummaryOverdue(snapshot) || summaryMessageIn(view) >= 0) return;
+    const isTight = view.replacement !== undefined && wasTight(view.replacement);
+    if (isTight || isSummaryOverdue(snapshot) || summaryMessageIn(view) >= 0) return;
     // A view that has filled up with chat memory's quotes, which every compaction drops, is not worth a summary yet.
     const target = view.recalls.length ? QUOTED_SHRINK_TARGET : SHRINK_TARGET;
     const { proposal, cut } = await planShrink(context, snapshot, shareOfThreshold(target));
@@ -139,7 +136,8 @@ export async function autoCompact(context: CompactionContext): Promise<AutoCompa
   async function fold(): Promise<void> {
     const { proposal, cut } = await planFold(context, snapshot, { budget });
     floor = cut.report.floor;
-    if (isGain(cut.tokens)) await run(proposal);
+    const isDue = cut.report.fits || snapshot.tokens > (cut.report.nextCut ?? budget);
+    if (isDue && isGain(cut.tokens)) await run(proposal);
   }
 
   for (let attempt = 1; !snapshot.state.compaction; attempt++) {

@@ -11,6 +11,8 @@ export interface CutOptions extends Pick<CompactOptions, 'disable' | 'keep'> {
   readonly budget: number;
   /** Cut even what fits the budget. */
   readonly isForced?: boolean;
+  /** If the system text, tools and pins are over the budget by themselves, leave the rest some room beyond it. */
+  readonly leavesRoom?: boolean;
   /** The labelled summary to go in the cut's note, and the tokens that the cut leaves free for it. */
   readonly summary?: { readonly block: string; readonly reserve: number };
 }
@@ -32,14 +34,14 @@ export function cutOf(
   context: CompactionContext,
   { state }: Snapshot,
   source: Surface,
-  { isForced, summary, ...given }: CutOptions,
+  { isForced, leavesRoom, summary, ...given }: CutOptions,
 ): Cut {
   const { length } = source.messages;
   const pins = pinnedPositions(context, state, source.messages);
   // No earlier cut needs replaying, so one cut is made, with all the messages in sight.
   const when = { since: length, ...(isForced && length > 0 && { cutAt: [length] }) };
   const options = { ...coreOptions(context, source), ...given, ...when, pins, recall: context.recall };
-  const additions = summary && { summary: summary.block, reserve: () => summary.reserve };
+  const additions = { leavesRoom, ...(summary && { summary: summary.block, reserve: () => summary.reserve }) };
   const { body, report } = compactWith(context.tokenizer, bodyOf(source), options, additions);
 
   const shortened = new Set(

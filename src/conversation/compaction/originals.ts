@@ -12,6 +12,15 @@ const LOOK_BACK = { perToken: 100, most: 4_000_000 };
 /** They take no more than this share of what may be held at once. */
 const HELD_SHARE = 1 / 6;
 const CHARACTERS_PER_TOKEN = 4;
+/** A compaction that left more than this share of its budget filled had little room to choose what stays. */
+const TIGHT = 0.75;
+/** A budget counts as raised from this many times the one that a compaction was made for. */
+const LEAST_RAISE = 1.1;
+
+export const wasTight = ({ tokensAfter, budget }: ReplaceEvent): boolean => tokensAfter > TIGHT * budget;
+
+export const wasForLess = (replacement: ReplaceEvent, budget: number): boolean =>
+  budget >= LEAST_RAISE * (replacement.usualBudget ?? replacement.budget);
 
 /** The characters of the originals between the summary before a compaction and its own end. */
 export const sizeBehind = ({ size, tokensBefore }: ReplaceEvent): number => size ?? tokensBefore * CHARACTERS_PER_TOKEN;
@@ -32,8 +41,10 @@ export async function summaryAsOf(log: Log, replacement: ReplaceEvent | undefine
 async function originOf(log: Log, { state, view, budget }: Snapshot): Promise<ReplaceEvent | undefined> {
   let left = Math.min(LOOK_BACK.perToken * budget, LOOK_BACK.most, log.maxLength * HELD_SHARE);
   let origin: ReplaceEvent | undefined;
+  // What the origin had no room for cannot come back, so a later summary that had more room is the better one.
+  const isPoor = (summary: ReplaceEvent): boolean => wasTight(summary) || wasForLess(summary, budget);
   for (let summary = await summaryAsOf(log, view.replacement); summary; ) {
-    if (!lacksPin(state, summary)) origin = summary;
+    if (!lacksPin(state, summary) && (!origin || isPoor(origin) || !isPoor(summary))) origin = summary;
     left -= sizeBehind(summary);
     if (origin && left < 0) return origin;
     summary = await summaryAsOf(

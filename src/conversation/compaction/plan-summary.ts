@@ -1,14 +1,14 @@
 // A summary is a cut of the originals, with room set aside for what a summariser writes about the messages that leave.
 import { countTranscript } from '../../counting/count-request.ts';
 import { notesFor } from '../../fold/notes-for.ts';
-import { groupMessages } from '../../history/units.ts';
+import { groupMessages, type Unit } from '../../history/units.ts';
 import type { Floor } from '../../report.ts';
 import { acceptedText, leastTokens, rejected } from '../../summaries/check.ts';
 import { extractiveSummariser } from '../../summaries/extractive.ts';
 import { summaryBlock } from '../../summaries/note.ts';
 import { summaryReserve } from '../../summaries/size.ts';
 import type { RangeMessage } from '../../summaries/summariser.ts';
-import type { Replacement } from '../log/events.ts';
+import type { Entry, Replacement } from '../log/events.ts';
 import { bodyOf, type Shown, type Surface, wholeIn } from '../view.ts';
 import { type CompactionContext, coreOptions, messageTokens, type Proposal, type Snapshot } from './context.ts';
 import { type Cut, cutOf } from './cut.ts';
@@ -33,7 +33,7 @@ export interface PlannedSummary {
 }
 
 /** The length of the history's head, after which a cut has changed nothing. A call is never parted from its result. */
-function endOfChanges({ messages }: Surface, { entries }: Cut): number {
+function endOfChanges({ messages }: Surface, units: readonly Unit[], { entries }: Cut): number {
   const untouched = new Set(entries);
   const changed = messages.findLastIndex(({ entry }) => typeof entry !== 'number' || !untouched.has(entry));
   const beforeNote = entries.findLastIndex((entry) => typeof entry !== 'number');
@@ -42,8 +42,15 @@ function endOfChanges({ messages }: Surface, { entries }: Cut): number {
     changed,
     messages.findIndex(({ entry }) => entry === lastBeforeNote),
   );
-  const unit = groupMessages(messages).units.find(({ start, end }) => start <= last && last < end);
+  const unit = units.find(({ start, end }) => start <= last && last < end);
   return messages.slice(0, unit?.end ?? last + 1).reduce((end, { index }) => Math.max(end, index + 1), 0);
+}
+
+/** The indices of the messages that entries show whole, together with their calls or results. */
+function stayingIn({ messages }: Surface, units: readonly Unit[], entries: readonly Entry[]): Set<number> {
+  const whole = wholeIn(entries);
+  const indices = units.map(({ start, end }) => messages.slice(start, end).map(({ index }) => index));
+  return new Set(indices.filter((ofUnit) => ofUnit.every((index) => whole.has(index))).flat());
 }
 
 /** The view up to the end of the range. */
@@ -92,8 +99,9 @@ export async function planSummary(context: CompactionContext, snapshot: Snapshot
     });
   const cut = cutWith('');
 
-  const end = Math.max(earlier?.end ?? 0, endOfChanges(source, cut));
-  const [stayed, staying] = [wholeIn(earlier?.entries ?? []), wholeIn(cut.entries)];
+  const { units } = groupMessages(source.messages);
+  const end = Math.max(earlier?.end ?? 0, endOfChanges(source, units, cut));
+  const [stayed, staying] = [earlier?.entries ?? [], cut.entries].map((each) => stayingIn(source, units, each));
   const range = source.messages.filter(
     ({ index }) => index >= 0 && index < end && (index >= (earlier?.end ?? 0) || stayed.has(index)),
   );
