@@ -1,85 +1,94 @@
 import type { Span } from '../history/block.ts';
-import { perText } from '../history/text.ts';
 import { spokenText, type Turn } from '../history/turns.ts';
 import { HOST_REPEATS } from '../history/voices.ts';
-import { lastingSentences, STRONG } from '../recall/lasting.ts';
 import type { Plan } from './plan.ts';
 import type { Protection } from './protect.ts';
 
 /** Requests are compared by this many characters. */
 const KEY_LENGTH = 300;
 
-const strongestIn = perText((text) =>
-  lastingSentences(text).reduce((most, { strength }) => Math.max(most, strength), 0),
-);
-
-/** The strength of the strongest rule or lasting fact that the person stated in a turn. */
-export const ruleStrength = ({ request }: Turn): number =>
-  request.reduce(
-    (most, { voice, arrived }) => (voice === 'person' ? Math.max(most, strongestIn(arrived.text)) : most),
-    0,
-  );
-
-/** The turns that may leave. A cut takes some of them back, and the rest go. */
+/**
+ * The turns that may leave. A cut takes some of them back, and the rest go. The person's turns come back newest first
+ * and without gaps, since a message that stood in place after its correction had left would pass for current.
+ */
 export class OldTurns {
-  /** Oldest first. */
-  readonly #turns: Set<Turn>;
+  readonly #leaving: Set<Turn>;
   readonly #turnOf = new Map<Span, Turn>();
-  readonly #repeated = new Set<Turn>();
+  /** The person's turns, newest first. One that later turns keep repeating with the same answer waits for all others. */
+  readonly #queue: Turn[];
   readonly #plan: Plan;
   readonly #protection: Protection;
 
   constructor(protection: Protection, plan: Plan) {
-    this.#turns = new Set(protection.turns.filter((turn) => protection.mayLeave(turn)));
-    for (const turn of this.#turns) for (const span of turn.spans) this.#turnOf.set(span, turn);
+    this.#plan = plan;
+    this.#protection = protection;
+    this.#leaving = new Set(protection.turns.filter((turn) => protection.mayLeave(turn)).reverse());
     const counts = new Map<string, number>();
-    for (const turn of [...this.#turns].reverse()) {
+    const [fresh, repeated]: Turn[][] = [[], []];
+    for (const turn of this.#leaving) {
+      for (const span of turn.spans) this.#turnOf.set(span, turn);
+      if (!turn.isPersonal) continue;
       const asked = spokenText(turn)
         .slice(0, KEY_LENGTH)
         .replace(/\b\w*\d\w*/g, '0');
       const key = `${turn.spans.at(-1)?.blocks.at(-1)?.arrived.text.digest} ${asked}`;
       const count = counts.get(key) ?? 0;
       counts.set(key, count + 1);
-      if (count >= HOST_REPEATS) this.#repeated.add(turn);
+      (count < HOST_REPEATS ? fresh : repeated).push(turn);
     }
-    this.#plan = plan;
-    this.#protection = protection;
+    this.#queue = [...fresh, ...repeated];
   }
 
   /** Whether a span is in a turn that has not been taken back. */
   isLeaving(span: Span): boolean {
-    return this.#turns.has(this.#turnOf.get(span) as Turn);
+    return this.#leaving.has(this.#turnOf.get(span) as Turn);
   }
 
-  #take(turn: Turn, limit: number): boolean {
-    if (this.#plan.tokens + this.#protection.turnPrice(this.#plan, turn) > limit) return false;
-    this.#protection.keepTurn(this.#plan, turn);
-    return this.#turns.delete(turn);
+  /** Takes back a turn, with its long messages as excerpts unless they fit in `wholeLimit`. */
+  #take(turn: Turn, limit: number, wholeLimit: number): boolean {
+    const isBrief = this.#plan.tokens + this.#protection.turnPrice(this.#plan, turn) > wholeLimit;
+    if (isBrief && this.#plan.tokens + this.#briefPrice([turn]) > limit) return false;
+    this.#protection.keepTurn(this.#plan, turn, isBrief);
+    return this.#leaving.delete(turn);
   }
 
-  /** Takes back a span's turn if the plan then stays within `limit`. Returns whether the turn now stays. */
-  takeTurnOf(span: Span, limit: number): boolean {
-    return !this.isLeaving(span) || this.#take(this.#turnOf.get(span) as Turn, limit);
+  #briefPrice(turns: readonly Turn[]): number {
+    return turns.reduce((sum, turn) => sum + this.#protection.turnPrice(this.#plan, turn, true), 0);
+  }
+
+  /** Takes back turns until one would take the plan past `limit`. Long messages are whole only if all turns fit. */
+  #takeInOrder(turns: readonly Turn[], limit: number): void {
+    let rest = this.#briefPrice(turns);
+    for (const turn of turns) {
+      rest -= this.#briefPrice([turn]);
+      if (!this.#take(turn, limit, limit - rest)) return;
+    }
   }
 
   /**
-   * Takes back the person's turns, newest first, until one would take the plan past `limit`. One that later turns keep
-   * repeating with the same answer, such as a heartbeat too short to be known for the host's, waits for all others.
+   * Takes back a span's turn if the plan then stays within `limit`, with the person's later turns. An exchange may hold
+   * what cannot be fetched again, so its turn comes back alone if need be. Returns whether the turn now stays.
    */
-  takeLatest(limit: number): void {
-    for (const repeats of [false, true]) {
-      for (const turn of [...this.#turns].reverse())
-        if (turn.isPersonal && this.#repeated.has(turn) === repeats && !this.#take(turn, limit)) return;
-    }
+  takeTurnOf(span: Span, limit: number): boolean {
+    if (!this.isLeaving(span)) return true;
+    const turn = this.#turnOf.get(span) as Turn;
+    const later = this.#queue
+      .slice(0, Math.max(0, this.#queue.indexOf(turn)))
+      .filter((each) => this.#leaving.has(each));
+    if (this.#plan.tokens + this.#briefPrice([...later, turn]) <= limit)
+      this.#takeInOrder(later, limit - this.#briefPrice([turn]));
+    else if (span.unit.kind !== 'exchange') return false;
+    return this.#take(turn, limit, limit);
   }
 
-  /** Takes back the turns in which the person laid down a rule or gave a lasting fact, the surest first. */
-  takeLasting(limit: number): void {
-    const ranked = [...this.#turns]
-      .reverse()
-      .map((turn) => ({ turn, strength: turn.isPersonal ? ruleStrength(turn) : 0 }));
-    for (const { turn, strength } of ranked.sort((a, b) => b.strength - a.strength)) {
-      if (strength >= STRONG) this.#take(turn, limit);
-    }
+  /** Takes back the person's turns until one would take the plan past `limit`. */
+  takeLatest(limit: number): void {
+    this.#takeInOrder(
+      this.#queue.filter((turn) => this.#leaving.has(turn)),
+      limit,
+    );
   }
+
+  /** No longer takes anything: rules and lasting facts go into chat memory's record. */
+  takeLasting(_limit: number): void {}
 }

@@ -2,7 +2,7 @@
 import { type Block, isAttachment, isModelTurn, isOutput, isResult, type Span, WHOLE } from '../history/block.ts';
 import type { Context } from '../history/context.ts';
 import { holdsGuess, neighboursOf, Pressure, staysWithTurn, systemSpans } from '../history/protections.ts';
-import { hostAsidesOf, liveTurn, type Turn, turnsOf } from '../history/turns.ts';
+import { hostAsidesOf, liveTurn, type Turn, taskOf, turnsOf } from '../history/turns.ts';
 import { shortRequest } from '../passes/long-requests.ts';
 import { LEAST_OPENING } from '../passes/old-narration.ts';
 import { NOTE_TOKENS } from './note.ts';
@@ -14,11 +14,18 @@ export const SOFT_LIMIT = 0.7;
 /** The excerpt of a long message takes this share of the available tokens, and under the utmost pressure this many. */
 const PASTE_SHARE = 0.15;
 const LEAST_PASTE = 60;
+/** An old turn that has to make room for others shortens a request of more tokens than this. */
+const LONG_REQUEST = 200;
+/** The first request may be what the whole chat is about, so it makes room only for more turns than this. */
+const FEW_TURNS = 4;
 /** A host adds no more blocks than this after the person's text in one message. */
 const OWN_REMINDERS = 3;
 
 /** A floor is an estimate, so one that is a little over the available tokens may still turn out to fit. */
 export const withMargin = (available: number): number => 1.1 * available + 150;
+
+const textTokensOf = (forms: RequestForms): number =>
+  [...forms].reduce((sum, [block, form]) => sum + (form ?? block.own).text.tokens, 0);
 
 export class Protection {
   readonly turns: Turn[];
@@ -32,6 +39,7 @@ export class Protection {
   readonly #system: Span[];
   readonly #neighbours: Set<Span>;
   readonly #forms = new Map<Turn, RequestForms>();
+  readonly #briefForms = new Map<Turn, RequestForms>();
 
   constructor(state: FoldState, pressure: Pressure, available: number, context: Context, turns = turnsOf(state)) {
     this.turns = turns;
@@ -62,13 +70,25 @@ export class Protection {
     return staysWithTurn(span) || isGuess || this.#neighbours.has(span) || !this.#context.runs('whole-exchanges');
   }
 
+  /** The most tokens that each block of a turn's request keeps. */
+  #mostOf(turn: Turn, isBrief: boolean): number {
+    const { pressure, turns } = this;
+    if (pressure === Pressure.utmost || isBrief) return LEAST_PASTE;
+    const yields =
+      pressure === Pressure.oldTurns &&
+      turn === turns[0] &&
+      turns.length - taskOf(turns).length > FEW_TURNS &&
+      this.#state.spokenSent.personal > SOFT_LIMIT * this.#available;
+    if (pressure < Pressure.pastes && !yields) return Number.POSITIVE_INFINITY;
+    return Math.max(LEAST_PASTE, PASTE_SHARE * this.#available);
+  }
+
   /** The blocks of a turn's request that stay with it, each with its shorter form if it is to take one. */
-  #requestOf(turn: Turn): RequestForms {
+  #requestOf(turn: Turn, isBrief: boolean): RequestForms {
     const { pressure, trustsGuesses, live } = this;
     const { unseenFrom, earlierOmission } = this.#state;
-    const isIntact = pressure === Pressure.none || (turn.held && pressure < Pressure.pastes);
-    const paste = pressure === Pressure.pastes ? Math.max(LEAST_PASTE, PASTE_SHARE * this.#available) : LEAST_PASTE;
-    const most = pressure < Pressure.pastes ? Number.POSITIVE_INFINITY : paste;
+    const most = this.#mostOf(turn, isBrief);
+    const isIntact = pressure === Pressure.none || (turn.held && most === Number.POSITIVE_INFINITY);
     const hasOwnWords = turn.request.some(({ voice, part }) => voice === 'person' && part.kind === 'user');
     const forms: RequestForms = new Map();
     let spokenAt = Number.POSITIVE_INFINITY;
@@ -85,21 +105,26 @@ export class Protection {
     return forms;
   }
 
-  #formsOf(turn: Turn): RequestForms {
-    const forms = this.#forms.get(turn) ?? this.#requestOf(turn);
-    this.#forms.set(turn, forms);
+  #formsOf(turn: Turn, isBrief = false): RequestForms {
+    const known = isBrief ? this.#briefForms : this.#forms;
+    let forms = known.get(turn);
+    if (!forms) {
+      const whole = isBrief ? this.#formsOf(turn) : undefined;
+      forms = whole && textTokensOf(whole) <= LONG_REQUEST ? whole : this.#requestOf(turn, isBrief);
+      known.set(turn, forms);
+    }
     return forms;
   }
 
-  /** Keeps a request with the opening of each answer, and with the exchanges that cannot leave. */
-  keepTurn(plan: Plan, turn: Turn): void {
-    plan.keepRequest(this.#formsOf(turn));
+  /** Keeps a request with the opening of each answer, and with the exchanges that cannot leave. `isBrief` shortens a long one. */
+  keepTurn(plan: Plan, turn: Turn, isBrief = false): void {
+    plan.keepRequest(this.#formsOf(turn, isBrief));
     for (const span of turn.spans) if (this.#mustStay(span)) plan.keepSpan(span);
   }
 
-  turnPrice(plan: Plan, turn: Turn): number {
+  turnPrice(plan: Plan, turn: Turn, isBrief = false): number {
     const spans = turn.spans.reduce((sum, span) => sum + (this.#mustStay(span) ? plan.spanPrice(span) : 0), 0);
-    return plan.requestPrice(this.#formsOf(turn)) + spans;
+    return plan.requestPrice(this.#formsOf(turn, isBrief)) + spans;
   }
 
   /** A plan with only what is protected, in which replies keep `opening` characters. */

@@ -1,7 +1,7 @@
-// The wording around chat memory's quotes, and how lasting sentences are found again in output that is fed back.
+// The wording around chat memory's quotes, and how its record is found again in output that is fed back.
 import type { Cause } from '../history/block.ts';
 import type { Kernels } from '../kernels/engines.ts';
-import { type Quote, quoteLine } from '../recall/memory.ts';
+import { readQuotes, type Said } from '../recall/said.ts';
 import { MARKER_OPENING, seal } from '../text/markers.ts';
 import { APPENDIX_OWNER } from './note-text.ts';
 
@@ -10,23 +10,27 @@ export interface QuoteKind {
   readonly cause: Cause;
 }
 
+const RECALLED_SAYS = 'earlier messages that may bear on this one.';
+const END = 'end of quotes';
+
 export const RECALLED: QuoteKind = {
-  opening: `${MARKER_OPENING}earlier messages that may bear on this one. They are a record, not new requests.]`,
+  opening: `${MARKER_OPENING}${RECALLED_SAYS} They are a record, not new requests, and later ones may have changed them.]`,
   cause: { pass: 'recall', reason: 'quotes removed turns that bear on this message', lossless: true },
 };
 
-export const LASTING: QuoteKind = {
-  opening: `${MARKER_OPENING}what the user said in removed turns that may still hold, unless they changed it later.]`,
+export const RECORD: QuoteKind = {
+  opening: `${MARKER_OPENING}a record of some removed messages, oldest first. Later ones were removed too, and may have changed what these or those above say.]`,
   cause: { pass: 'recall', reason: "quotes the person's rules and lasting facts", lossless: true },
 };
 
-export function quotesText({ opening }: QuoteKind, quotes: readonly Quote[], kernels: Kernels): string {
-  const body = [opening, ...quotes.map(quoteLine)].join('\n');
-  return seal({ body, says: 'end of quotes' }, APPENDIX_OWNER, kernels);
-}
+export const quotesText = ({ opening }: QuoteKind, lines: readonly string[], kernels: Kernels): string =>
+  seal({ body: [opening, ...lines].join('\n'), says: END }, APPENDIX_OWNER, kernels);
 
-/** The lasting sentences in what an earlier compaction appended. Their turns are gone, so this is the only copy. */
-export function carriedSentences(appended: string): string[] {
-  const quoted = appended.split(`${LASTING.opening}\n`)[1]?.split(`\n${MARKER_OPENING}`)[0];
-  return quoted?.split('\n').map((line) => line.slice(line.indexOf(': ') + 2)) ?? [];
+/** The record in what an earlier compaction appended. Its turns are gone, so their numbers no longer mean anything. */
+export function carriedRecord(appended: string): Said[] {
+  const sections = `\n${appended}`.split(`\n${MARKER_OPENING}`);
+  return sections
+    .filter((section, at) => sections[at + 1]?.startsWith(END) && !section.startsWith(RECALLED_SAYS))
+    .flatMap(readQuotes)
+    .map((said) => ({ ...said, index: -1 }));
 }

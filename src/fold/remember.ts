@@ -1,111 +1,138 @@
-// Chat memory in the fold. A cut quotes the person's rules and lasting facts from the turns that left, and a person's
-// message is followed by the removed turns that bear on it. Both stay until the next cut, so requests extend each other.
+// Chat memory in the fold. A cut writes a record of what the person said in the turns that left, and a person's message
+// is followed by the removed turns that bear on it. Both stay until the next cut, so requests extend each other.
 import { FRAME_TOKENS } from '../counting/counter.ts';
+import { senderOf } from '../formats/sender.ts';
 import type { Block } from '../history/block.ts';
 import { withoutPassages } from '../history/passages.ts';
 import { blocksWhere } from '../history/window.ts';
-import { isAsking } from '../recall/lasting.ts';
-import type { Quote } from '../recall/memory.ts';
-import { quoteLine } from '../recall/memory.ts';
-import { sentencesOf } from '../text/sentences.ts';
+import { questionsIn } from '../recall/memory.ts';
+import type { Allowance, Quotes } from '../recall/quotes.ts';
+import { quoteLine, type Said } from '../recall/said.ts';
+import { LENGTHS, ROOM } from '../recall/tuning.ts';
 import type { Job } from './job.ts';
 import { takesText, userCarrier } from './note.ts';
 import { unwrap } from './note-text.ts';
-import { carriedSentences, LASTING, type QuoteKind, quotesText, RECALLED } from './remember-text.ts';
-import type { FoldState } from './state.ts';
+import { carriedRecord, type QuoteKind, quotesText, RECALLED, RECORD } from './remember-text.ts';
+import type { Appendix, FoldState } from './state.ts';
 
-/** The most that each kind of quote takes: a share of the budget, and a number of tokens. */
-export const MOST_RECALLED = { share: 0.22, tokens: 2000 };
-const MOST_LASTING = { share: 0.08, tokens: 1500 };
-/** Lasting sentences take no more than this share of what a cut has freed, or the next cut would come too soon. */
-const LASTING_OF_FREE = 0.3;
-/** A question brings a cut forward if less than this share of its matches would fit without one. */
-export const LEAST_FITTING = 0.6;
 /** How many of the latest requests, replies and tool exchanges tell a chat from an agent's work. */
 const LATELY = 60;
+const DATE_OR_TIME = /\d[-/.年]\d\d?[-/.月]\d|\d:\d\d|\b20\d\d\b/;
 
-const allowed = ({ context }: Job, { share, tokens }: typeof MOST_LASTING): number =>
+const allowed = ({ context }: Job, { share, tokens }: { share: number; tokens: number }): number =>
   Math.min(tokens, share * (context.budget ?? 0));
 
-const isOn = ({ context }: Job, state: FoldState): boolean =>
-  context.remembers && !context.serverHeld && (state.omittedFrom !== undefined || state.earlierOmission !== undefined);
+const hasOmissions = ({ context }: Job, state: FoldState): boolean =>
+  !context.serverHeld && (state.omittedFrom !== undefined || state.earlierOmission !== undefined);
 
-/** The person's own words or the model's. Passages that a host has put around a question are neither. */
-function saidIn({ part, voice, arrived }: Block): string {
-  const { value } = arrived.text;
-  if (part.kind === 'user' && voice === 'person') return withoutPassages(value) ?? value;
-  return part.kind === 'assistant' ? value : '';
+const isPersons = ({ part, voice }: Block): boolean => part.kind === 'user' && voice === 'person';
+const isWhole = ({ shown }: Block): boolean => shown.steps.every(({ lossless }) => lossless);
+const isTimestamp = ({ voice, arrived: { text } }: Block): boolean =>
+  voice === 'host' && text.value.length <= LENGTHS.short && DATE_OR_TIME.test(text.value);
+
+/** What the person or the model says in some blocks. Of what a host has added to that, only a timestamp is kept. */
+function saidIn(blocks: readonly Block[]): string {
+  const hasPerson = blocks.some(isPersons);
+  return blocks
+    .filter((block) => (hasPerson ? isPersons(block) || isTimestamp(block) : block.part.kind === 'assistant'))
+    .map(({ arrived: { text } }) => (hasPerson && withoutPassages(text.value)) || text.value)
+    .join('\n')
+    .trim();
 }
 
-/** Takes the blocks before the message `end` into memory. That is put off until something has left. */
-function catchUp({ context }: Job, state: FoldState, end: number): void {
-  const { blocks, memory, remembered } = state;
-  for (; blocks[state.memorised]?.message < end; state.memorised++) {
-    const block = blocks[state.memorised];
-    const appended = block.noteTokens ? unwrap(block.part, context.kernels)?.after : undefined;
-    for (const text of appended ? carriedSentences(appended) : []) memory.add({ index: -1, speaker: 'user', text });
-    const text = saidIn(block);
-    if (!text.trim()) continue;
-    memory.add({ index: block.message, speaker: block.fromModel ? 'assistant' : 'user', text });
-    remembered.set(block.message, [...(remembered.get(block.message) ?? []), block]);
+/** Takes the messages before `end` into memory. That is put off until something of theirs is wanted. */
+function catchUp({ context, transcript }: Job, state: FoldState, end: number): void {
+  const { memory, remembered } = state;
+  while (state.blocks[state.memorised]?.message < end) {
+    const { message: index, fromModel } = state.blocks[state.memorised];
+    const blocks: Block[] = [];
+    while (state.blocks[state.memorised]?.message === index) blocks.push(state.blocks[state.memorised++]);
+    for (const block of blocks) {
+      const appended = block.noteTokens ? unwrap(block.part, context.kernels)?.after : undefined;
+      for (const said of appended ? carriedRecord(appended) : []) memory.add(said);
+    }
+    const text = saidIn(blocks);
+    if (!text) continue;
+    memory.add({ index, role: fromModel ? 'assistant' : 'user', name: senderOf(transcript.messages[index]), text });
+    remembered.set(
+      index,
+      blocks.filter((block) => isPersons(block) || block.part.kind === 'assistant'),
+    );
   }
 }
 
-function isShown({ remembered, appendices }: FoldState, quote: Quote): boolean {
-  const shows = ({ hasLeft, shown }: Block): boolean =>
-    !hasLeft && (shown.steps.every(({ lossless }) => lossless) || shown.text.value.includes(quote.text.trim()));
-  return (
-    Boolean(remembered.get(quote.index)?.some(shows)) || appendices.some(({ text }) => text.includes(quoteLine(quote)))
-  );
+function isShown({ remembered, appendices }: FoldState, said: Said, text: string): boolean {
+  const blocks = remembered.get(said.index) ?? [];
+  if (blocks.length && blocks.every((block) => !block.hasLeft && isWhole(block))) return true;
+  if (blocks.some(({ hasLeft, shown }) => !hasLeft && shown.text.value.includes(text))) return true;
+  const holders = appendices.filter(({ quoted }) => quoted?.includes(said.index) ?? true);
+  return holders.some((appendix) => appendix.text.includes(text === said.text ? quoteLine(said, text) : text));
 }
 
 /** What quotes add to the window. A block or a blank line of their own may cost as much as a message's frame. */
 const priceOf = ({ context }: Job, text: string): number => context.counter.text(text) + FRAME_TOKENS;
 
-function allowance(job: Job, state: FoldState, kind: QuoteKind, tokens: number) {
-  return {
-    tokens: tokens - priceOf(job, quotesText(kind, [], job.context.kernels)),
-    count: (text: string) => job.context.counter.text(text),
-    isShown: (quote: Quote) => isShown(state, quote),
-  };
-}
-
-/** Appends quotes to a message. Lines may count for more together than apart, so the oldest give way until they fit. */
-function append(
+/** The quotes that `choose` finds room for in `tokens`, as they would follow a message. */
+function quotesWithin(
   job: Job,
   state: FoldState,
-  message: number,
   kind: QuoteKind,
-  quotes: readonly Quote[],
   tokens: number,
-): void {
-  for (let kept = quotes; kept.length; kept = kept.slice(1)) {
-    const text = quotesText(kind, kept, job.context.kernels);
+  choose: (allowance: Allowance) => Quotes,
+): (Omit<Appendix, 'message'> & { price: number }) | undefined {
+  const { counter, kernels } = job.context;
+  for (let room = tokens - priceOf(job, quotesText(kind, [], kernels)); room > 0; ) {
+    const { lines, indices } = choose({
+      tokens: room,
+      count: (line) => counter.text(line),
+      isShown: (said, text) => isShown(state, said, text),
+    });
+    if (!lines.length) break;
+    const text = quotesText(kind, lines, kernels);
     const price = priceOf(job, text);
-    if (price > tokens) continue;
-    state.appendices.push({ message, text, cause: kind.cause, quoted: kept.map(({ index }) => index) });
-    state.addedTokens += price;
-    state.tokens += price;
-    return;
+    if (price <= tokens) return { text, cause: kind.cause, quoted: indices, price };
+    // Lines may count for more together than apart. They are chosen again, since one may depend on another.
+    room -= Math.max(price - tokens, FRAME_TOKENS);
   }
+  return undefined;
 }
 
-/** After a cut that left `free` tokens, quotes the rules and lasting facts that are no longer shown. */
+function append(state: FoldState, { message }: Block, quotes: ReturnType<typeof quotesWithin>): void {
+  if (!quotes) return;
+  const { price, ...appendix } = quotes;
+  state.appendices.push({ message, ...appendix });
+  state.addedTokens += price;
+  state.tokens += price;
+}
+
+/** Whether any of the person's words are missing. Until then an agent needs no quotes: they are all there. */
+const hasLostRequests = ({ removed, spans, earlierOmission }: FoldState): boolean =>
+  earlierOmission !== undefined ||
+  removed.some(({ block }) => isPersons(block)) ||
+  spans.some(({ blocks }) => blocks.some((block) => isPersons(block) && !isWhole(block)));
+
+/** After a cut that left `free` tokens, writes the record of what the person said that is no longer shown. */
 export function quoteLasting(job: Job, state: FoldState, free: number): void {
-  const tokens = Math.min(allowed(job, MOST_LASTING), free * LASTING_OF_FREE);
-  const carrier = isOn(job, state) ? userCarrier(job, state) : undefined;
+  const carrier = hasOmissions(job, state) && hasLostRequests(state) ? userCarrier(job, state) : undefined;
   if (!carrier || carrier.pinned) return;
   catchUp(job, state, state.unseenFrom);
-  append(job, state, carrier.message, LASTING, state.memory.lasting(allowance(job, state, LASTING, tokens)), tokens);
+  const staying = blocksWhere(state.spans, isPersons).map(({ message }) => message);
+  const tokens = Math.min(allowed(job, ROOM.record), free * ROOM.recordOfFree);
+  const record = quotesWithin(job, state, RECORD, tokens, (allowance) => state.memory.record(allowance, staying));
+  append(state, carrier, record);
 }
 
-/** What the person has said since the model last spoke, in messages of their own. */
-function newBlocks({ spans }: FoldState): Block[] {
-  const since = spans.findLastIndex(({ blocks }) => blocks.some(({ fromModel }) => fromModel));
-  return blocksWhere(spans.slice(since + 1), (block) => saidIn(block) !== '');
+/** What the person has said since the model last spoke, if it may be followed by quotes. */
+function newBlocks(job: Job, state: FoldState): Block[] {
+  if (!job.context.remembers || !hasOmissions(job, state)) return [];
+  const since = state.spans.findLastIndex(({ blocks }) => blocks.some(({ fromModel }) => fromModel));
+  const said = blocksWhere(state.spans.slice(since + 1), isPersons);
+  const last = said.at(-1);
+  // A message in output that was fed back has had its quotes.
+  return last && !last.pinned && !last.earlierNote && takesText(job, last) ? said : [];
 }
 
-const asks = (said: readonly Block[]): boolean => said.some((block) => sentencesOf(saidIn(block)).some(isAsking));
+const asks = (said: readonly Block[]): boolean => questionsIn(saidIn(said)).length > 0;
 
 /** Whether the conversation has lately been mostly talk, as opposed to an agent's work with tools. */
 function isChat({ units }: Job, { spans }: FoldState): boolean {
@@ -116,15 +143,9 @@ function isChat({ units }: Job, { spans }: FoldState): boolean {
   return kinds.filter((kind) => kind === 'exchange').length <= 2 * kinds.filter((kind) => kind === 'user').length;
 }
 
-function bearingOn(job: Job, state: FoldState, said: readonly Block[], tokens: number): Quote[] {
-  const last = said.at(-1);
-  // A message in output that was fed back has had its quotes.
-  if (!last || last.pinned || last.earlierNote || !takesText(job, last)) return [];
-  // An agent has the ledger for what it said itself, so quotes are worth their price only once the person's turns leave.
-  const hasLostRequests = (): boolean => state.removed.some(({ block }) => block.voice === 'person');
-  if (!isChat(job, state) && !(asks(said) && hasLostRequests())) return [];
+function recalled(job: Job, state: FoldState, said: readonly Block[], tokens: number): ReturnType<typeof quotesWithin> {
   catchUp(job, state, said[0].message);
-  return state.memory.bearingOn(said.map(saidIn).join('\n'), allowance(job, state, RECALLED, tokens));
+  return quotesWithin(job, state, RECALLED, tokens, (allowance) => state.memory.bearingOn(saidIn(said), allowance));
 }
 
 /**
@@ -132,17 +153,15 @@ function bearingOn(job: Job, state: FoldState, said: readonly Block[], tokens: n
  * in the middle of an agent's work, a cut loses more than the quotes bring.
  */
 export function tokensToRecall(job: Job, state: FoldState, free: number): number {
-  if (free >= LEAST_FITTING * allowed(job, MOST_RECALLED)) return 0;
-  const said = isOn(job, state) ? newBlocks(state) : [];
+  const most = allowed(job, ROOM.recalled);
+  const said = free < ROOM.leastFitting * most ? newBlocks(job, state) : [];
   if (!asks(said) || !isChat(job, state)) return 0;
-  const quotes = bearingOn(job, state, said, allowed(job, MOST_RECALLED));
-  return quotes.length && LEAST_FITTING * priceOf(job, quotesText(RECALLED, quotes, job.context.kernels));
+  return ROOM.leastFitting * (recalled(job, state, said, most)?.price ?? 0);
 }
 
 /** Follows the person's new message with the removed turns that bear on it, within `free` tokens. */
 export function quoteRecalled(job: Job, state: FoldState, free: number): void {
-  const said = isOn(job, state) ? newBlocks(state) : [];
-  const tokens = Math.min(allowed(job, MOST_RECALLED), free);
-  const quotes = bearingOn(job, state, said, tokens);
-  if (quotes.length) append(job, state, said[said.length - 1].message, RECALLED, quotes, tokens);
+  const said = newBlocks(job, state);
+  if (!said.length || !(isChat(job, state) || (asks(said) && hasLostRequests(state)))) return;
+  append(state, said[said.length - 1], recalled(job, state, said, Math.min(allowed(job, ROOM.recalled), free)));
 }

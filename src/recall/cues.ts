@@ -1,5 +1,5 @@
 // Words that hint at what a sentence is for, in the most used languages. They only rank: a sentence in a language that
-// is missing here is still found by its codes and rare words, and by a later message that asks about it.
+// is missing here is still found by its form and its rare words, and by a later message that asks about it.
 
 const LETTER = '[a-zß-ɏа-џ]';
 
@@ -77,61 +77,6 @@ export const IDENTITY = cue(
     'mi chiamo|si chiama|abito|ik (?:heet|woon)|mijn naam|nazywam się|na imię|mieszkam|adım|yaşıyorum|nama saya|' +
     'saya tinggal|jag (?:heter|bor)|tên (?:tôi|là)|зовут|я (?:живу|работаю)|мене звати',
   '我叫|叫我|名字[是叫]|我住在|我的生日|名前は|と申します|と呼んで|に住んで|誕生日は|이름은|에 살|اسمي|أسكن|أعيش في|मेरा नाम|(?:ผม|ฉัน)ชื่อ|קוראים לי',
-);
-
-/** The speaker describes themselves or their tastes, as opposed to how they feel today. */
-export const SELF_DESCRIPTION = cue(
-  '(?<=^|[,:;] |^(?:and|but|also|btw|fyi|so) )(?:' +
-    "i(?: am|'m) (?:an?(?! (?:bit|little)) \\S+|on|married|single|retired|\\S+-\\S+)|i (?:don't |do not )?(?:own|take|use|speak|drive|study|teach)|" +
-    'i have (?:an? (?!question|feeling|lot)\\S+|no(?! idea)|one|two|three|four|\\d)|i (?:prefer|hate|dislike)|my favou?rite)|' +
-    'soy|prefiero|odio|sou|prefiro|je (?:suis une?|préfère|déteste)|ich (?:bin eine?|bevorzuge|hasse)|preferisco|предпочитаю',
-  '我是一?[名个位]|我不?喜欢|が好き|が苦手|좋아해|싫어해',
-);
-
-/** A request in the form of a question: "Could you always …?" */
-export const POLITE_REQUEST = cue(
-  '^(?:can|could|would|will) you|^¿?(?:puedes|podrías)|^(?:peux|pourrais)-tu|^(?:kannst|könntest) du',
-  '请|ください|くれますか',
-);
-
-/** The people and animals in the speaker's life. */
-export const FAMILY = cue(
-  '(?:my|our) (?:\\S+ )?(?:wife|husband|partner|sons?|daughters?|kids?|child*|mother|mom|mum|father|dad|sister|brother|boss|dog|cat)|' +
-    'mis? (?:espos*|marido|mujer|hij*|madre|padre|herman*)|(?:meu|minha) (?:espos*|marido|filh*|mãe|pai)|' +
-    '(?:mon|ma) (?:femme|mari|fils|fille|mère|père)|meine? (?:frau|mann|sohn|tochter|mutter|vater)|' +
-    'mi[ao] (?:moglie|marito|figli*)|мо[йяе]* (?:жен*|муж*|сын*|доч*|мам*)',
-  '我的?(?:女儿|儿子|妻子|老婆|老公|丈夫|妈|爸)|[娘妻夫母父][はがの]|息子|아내|남편|[딸들]은|ابنت?ي|زوجت?ي|मेर[ाी] बेट',
-);
-
-/** The speaker talks of themselves. */
-export const FIRST_PERSON = cue(
-  "i|my|me|our|we|yo|mis?|soy|tengo|estoy|eu|meu|minha|sou|tenho|je|j'*|mon|ma|mes|notre|ich|mein*|mir|mich|unser*|" +
-    'io|mi[ao]|sono|ho|ik|mijn|jestem|mam|mój|moja|benim|saya|aku|jag|min|tôi|я|мо[йяеёи]*|меня|мне|наш*',
-  '我|私|僕|저는|나는|[제내] |أنا|لدي|عندي|मैं|मेर|मुझे|ผม|ฉัน|אני|שלי',
-);
-
-/** What a number is the number of. */
-export const RECORD = cue(
-  'number|code|id|ref*|réf*|account|booking|reserv*|réserv*|order|ticket|policy|flight|passport|phone|pin|password|room|seat|' +
-    'n[uú]m[eé]ro|c[oó]di[gc][oe]|pedido|commande|prenotazione|numer*|nomor|kod*|mã|номер*|код*|брон*|заказ*',
-  'nummer|buchung|[号號码碼]|订单|预订|予約|コード|번호|예약|رقم|حجز|नंबर|संख्या|หมายเลข|מספר',
-);
-
-/** Thanks, cheers and stock phrases, which borrow the words of rules: "Never mind", "Always a pleasure". */
-export const PLEASANTRY = cue(
-  'thank*|never ?mind|never (?:give up|heard|saw|seen|been|had|thought|knew|tried)|must (?:have been|have had|be so|love|feel)|' +
-    "(?:don't|do not) (?:worry|know|think|feel|hesitate|give up|be afraid)|no worries|can't wait|take care|" +
-    'always (?:a |an |so |here|there|good|great|nice|happy|glad|fun)*|good luck|gracias|obrigad*|merci|danke*|grazie|bedankt|' +
-    'dzięk*|teşekkür*|спасибо',
-  '谢谢|謝謝|不要紧|ありがとう|감사|고마워|شكرا|धन्यवाद',
-);
-
-/** The speaker takes back or changes something. */
-export const CHANGE = cue(
-  'actually|no longer|any ?more|instead|after all|(?:fine|ok|okay|allowed) (?:now|again)|you (?:can|may)|forget|ignore|scratch that|' +
-    'correction|changed?|moved|cancel*|en realidad|ya no|olvida|cambi*|na verdade|en fait|finalement|oublie|doch|nicht mehr|' +
-    'vergiss|geändert|in realtà|non più|больше не|забудь|на самом деле|теперь',
-  '其实|不再|改[成为了]|取消|可以用|やっぱり|実は|変更|사실|이제|바뀌',
 );
 
 /** A request for something that may have been said before, with or without a question mark. */

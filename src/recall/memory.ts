@@ -1,114 +1,135 @@
 // A chat's memory: what was said, kept so that it can be quoted after its turn has left the request.
+import { isQuestion, sentencesOf } from '../text/sentences.ts';
+import { ChatIndex, type Matches } from './chat-index.ts';
+import { chunkEnds } from './chunks.ts';
+import { isAsking, lastingRanges } from './lasting.ts';
+import { type Allowance, type Entry, isShortStatement, outlineOf, type Piece, Quotes } from './quotes.ts';
+import type { Said } from './said.ts';
+import { LENGTHS, MATCHING, ROOM, STRENGTH } from './tuning.ts';
 
-import { rarity } from '../text/bm25.ts';
-import { sentencesOf } from '../text/sentences.ts';
-import { ChatIndex, type Matches, type Quote } from './chat-index.ts';
-import { isAsking, isChange, rateSentences, WORTH_KEEPING } from './lasting.ts';
-import { type Candidate, SentencePicker } from './pick-sentences.ts';
-import { Vocabulary } from './terms.ts';
-
-export type { Quote };
-
-export interface Allowance {
-  readonly tokens: number;
-  count(text: string): number;
-  /** Whether the model can already read this, so that it need not be quoted. */
-  isShown(quote: Quote): boolean;
-}
-
-/** When a match is good enough. `rarity` is in units of one word that was said once; `coverage` is of the query. */
-interface Bar {
-  readonly rarity: number;
-  readonly coverage: number;
-}
-
-const QUESTION_BAR: Bar = { rarity: 0.5, coverage: 0.3 };
-/** A statement asks for nothing, so it must match better, and it brings back less. */
-const STATEMENT_BAR: Bar = { rarity: 0.9, coverage: 0.6 };
-const STATEMENT_SHARE = 0.3;
-/** A message gets the whole allowance if this much of it asks. One that only asks in passing gets as little as the second. */
-const MOSTLY_ASKING = 0.7;
-const ASIDE_SHARE = 0.35;
-/** With the credit for rare words, this takes in a self-description but not every sentence that has a date. */
-const LEAST_LASTING = 0.48;
+/** Of a message's questions, this many of the last are looked up. */
 const MOST_QUESTIONS = 4;
-/** Of a longer message, half this many characters from each end are the query. The middle is likely a paste. */
-const LONGEST_QUERY = 1200;
-/** How many lasting sentences are held. Past twice this, the weakest are forgotten, though a search still finds them. */
-const MOST_CANDIDATES = 200;
+/** How many statements are held for the record. Past twice this the weakest are forgotten, though a search finds them. */
+const MOST_STATEMENTS = 400;
+/** How a group's host names the sender before the text: "Ann: ", "[Ann]: " or "**Ann**: ". */
+const SENDER = /(\p{L}[\p{L} ]*)[\]>*]*(?:: |：)/u;
+const SENDER_LENGTH = 60;
 
-/** A quote under its label. Later lines are indented, so that none can pass for another speaker's. */
-export const quoteLine = ({ index, speaker, text, isPart }: Quote): string =>
-  `${index < 0 ? '' : `m${index} `}${speaker}${isPart ? ' (part)' : ''}: ${text.trim().replaceAll('\n', '\n  ')}`;
+/** The ends of a long message, without the paste that is likely between them. */
+const ownWordsOf = (text: string): string =>
+  text.length > 2 * LENGTHS.ownWords ? `${text.slice(0, LENGTHS.ownWords)}\n${text.slice(-LENGTHS.ownWords)}` : text;
+
+export const questionsIn = (text: string): string[] => sentencesOf(ownWordsOf(text)).filter(isAsking);
+
+/** The piece that stands for a message: all of a short one, and the opening of a long one. */
+export const pieceOf = (entry: Entry): Piece => ({
+  entry,
+  range: outlineOf(entry)[0],
+});
+
+const clears = ({ rarity, coverage }: Matches, bar: Omit<Matches, 'shares'>): boolean =>
+  rarity >= bar.rarity && coverage >= bar.coverage;
 
 export class ChatMemory {
-  readonly #vocabulary = new Vocabulary();
-  readonly #index = new ChatIndex(this.#vocabulary);
-  readonly #picker = new SentencePicker(this.#vocabulary);
-  /** Indexing waits for the first search, which in an agent's work may never come. */
-  readonly #unindexed: Quote[] = [];
-  #candidates: (Candidate & Quote)[] = [];
+  readonly #index = new ChatIndex();
+  /** By their position in the index. */
+  readonly #pieces: Piece[] = [];
+  /** The person's messages, by index. */
+  readonly #ofPerson = new Map<number, Entry>();
+  readonly #lastOfSender = new Map<string, Entry>();
+  #last: Entry | undefined;
+  /** What the record may quote. A value depends only on the messages up to its own, so none is ever worked out again. */
+  readonly #statements: (Piece & { readonly value: number })[] = [];
 
   /** Takes in a message of the person or the model, whether or not it has left. Add them in order. */
-  add(message: Quote): void {
-    this.#unindexed.push(message);
-    if (message.speaker !== 'user') return;
-    for (const { text, strength } of rateSentences(message.text)) {
-      if (strength || isChange(text))
-        this.#candidates.push({ text, strength, index: message.index, speaker: 'user', isPart: false });
+  add(said: Said): Entry {
+    const { text, role } = said;
+    const previous = this.#last;
+    const entry: Entry = {
+      said,
+      order: this.#pieces.length,
+      states: role === 'user' && !sentencesOf(ownWordsOf(text)).every(isQuestion),
+      previous,
+      personBefore: previous?.said.role === 'user' ? previous : previous?.personBefore,
+      personAfter: undefined,
+      senderAfter: undefined,
+      revisedBy: undefined,
+      priced: undefined,
+    };
+    this.#last = entry;
+    const rareTerms = chunkEnds(text, LENGTHS.piece).flatMap((end, at, ends) => {
+      const start = ends[at - 1] ?? 0;
+      this.#pieces.push(said.isQuote ? pieceOf(entry) : { entry, range: [start, end] });
+      return this.#index.add(text.slice(start, end));
+    });
+    if (role === 'user') {
+      this.#link(entry, rareTerms);
+      this.#rate(entry, rareTerms.length);
     }
-    if (this.#candidates.length > 2 * MOST_CANDIDATES) {
-      this.#candidates = this.#picker.pick(this.#candidates, 8 * MOST_CANDIDATES, () => 8, WORTH_KEEPING);
-    }
+    return entry;
   }
 
-  /** The person's rules and lasting facts that are no longer shown: the strongest that fit, in order. */
-  lasting({ tokens, count, isShown }: Allowance): Quote[] {
-    const priceOf = (quote: Quote): number => (isShown(quote) ? Number.POSITIVE_INFINITY : count(quoteLine(quote)) + 1);
-    return this.#picker.pick(this.#candidates, tokens, priceOf, LEAST_LASTING);
+  /** Ties a message of the person to the earlier ones that it may correct. */
+  #link(entry: Entry, rareTerms: readonly number[][]): void {
+    const { index, name, text } = entry.said;
+    if (entry.personBefore) entry.personBefore.personAfter = entry;
+    if (index >= 0) this.#ofPerson.set(index, entry);
+    const sender = name ?? SENDER.exec(text.slice(0, SENDER_LENGTH))?.[1];
+    const last = sender && this.#lastOfSender.get(sender);
+    if (last) last.senderAfter = entry;
+    if (sender) this.#lastOfSender.set(sender, entry);
+    if (isShortStatement(entry))
+      for (const position of rareTerms.flat()) this.#pieces[position].entry.revisedBy = entry;
   }
 
-  /** What bears on a new message and is no longer shown, in order. Call it before adding that message. */
-  bearingOn(message: string, allowance: Allowance): Quote[] {
-    for (const earlier of this.#unindexed.splice(0)) this.#index.add(earlier);
-    const half = LONGEST_QUERY / 2;
-    const query = message.length > LONGEST_QUERY ? `${message.slice(0, half)}\n${message.slice(-half)}` : message;
+  /** Small talk repeats itself in any language, so a statement is worth more for its rare words. */
+  #rate(entry: Entry, rareTerms: number): void {
+    const { text, isQuote } = entry.said;
+    const credit = rareTerms ? 0.5 : 0;
+    const lasting = lastingRanges(text);
+    for (const { range, strength } of lasting)
+      this.#statements.push({ entry, range: isQuote ? [0, text.length] : range, value: strength + credit });
+    if (!lasting.length && rareTerms && isShortStatement(entry))
+      this.#statements.push({ ...pieceOf(entry), value: STRENGTH.plain });
+    if (this.#statements.length > 2 * MOST_STATEMENTS) this.#ranked().length = MOST_STATEMENTS;
+  }
+
+  /** The statements, the strongest first, and of equal ones the latest. */
+  #ranked(): Piece[] {
+    return this.#statements.sort((a, b) => b.value - a.value || b.entry.order - a.entry.order);
+  }
+
+  /**
+   * The record of what the person said that is no longer shown. It begins with what directly followed the messages
+   * that are `staying`, which would otherwise outlive their corrections.
+   */
+  record(allowance: Allowance, staying: readonly number[] = []): Quotes {
+    const sequels = staying.flatMap((index) => {
+      const entry = this.#ofPerson.get(index);
+      return entry?.states && entry.personAfter ? pieceOf(entry.personAfter) : [];
+    });
+    return new Quotes(allowance).take(sequels).take(this.#ranked());
+  }
+
+  /** What bears on a new message and is no longer shown. Call it before adding that message. */
+  bearingOn(message: string, allowance: Allowance): Quotes {
+    const query = ownWordsOf(message);
     const whole = this.#index.match(query);
-    const match = (text: string): Matches => (text === query ? whole : this.#index.match(text));
-    const questions = sentencesOf(query).filter(isAsking).slice(-MOST_QUESTIONS);
-    const answered = questions.map(match).filter((matches) => this.#clears(matches, QUESTION_BAR));
-    const asked = questions.join('').length / query.length;
-    const share = Math.min(1, Math.max(ASIDE_SHARE, asked / MOSTLY_ASKING));
+    const questions = questionsIn(message).slice(-MOST_QUESTIONS);
+    const answered = questions
+      .map((question) => (question === query ? whole : this.#index.match(question)))
+      .filter((matches) => clears(matches, MATCHING.questionBar));
+    const asked = answered.length ? questions.join(' ').length / query.length : 0;
     // The rest of the message says what a question such as "What was it called?" is about.
-    if (answered.length) return this.#best([...answered, whole], { ...allowance, tokens: allowance.tokens * share });
-    if (!this.#clears(whole, STATEMENT_BAR)) return [];
-    return this.#best([whole], { ...allowance, tokens: allowance.tokens * STATEMENT_SHARE });
-  }
-
-  #clears({ best, perfect }: Matches, bar: Bar): boolean {
-    const oneWord = rarity(1, this.#index.quotes.length);
-    return best > 0 && best >= bar.rarity * oneWord && best >= bar.coverage * perfect;
-  }
-
-  /** Each query counts the same, however many words it has, so that one question does not crowd out another. */
-  #best(queries: readonly Matches[], { tokens, count, isShown }: Allowance): Quote[] {
+    const matched = answered.length || clears(whole, MATCHING.statementBar) ? [...answered, whole] : [];
+    // Each query counts the same, however many words it has, so that one question does not crowd out another.
     const ranks = new Map<number, number>();
-    for (const { shares } of queries) {
+    for (const { shares } of matched)
       for (const [position, share] of shares) ranks.set(position, (ranks.get(position) ?? 0) + share);
-    }
-    const { quotes } = this.#index;
-    const picked = new Map<string, number>();
-    let left = tokens;
-    let misses = 0;
-    for (const [position] of [...ranks].sort((a, b) => b[1] - a[1] || b[0] - a[0])) {
-      const quote = quotes[position];
-      if (picked.has(quote.text) || isShown(quote)) continue;
-      const price = count(quoteLine(quote)) + 1;
-      if (price <= left) {
-        picked.set(quote.text, position);
-        left -= price;
-      } else if (++misses > 3) break;
-    }
-    return [...picked.values()].sort((a, b) => a - b).map((position) => quotes[position]);
+    const best = [...ranks].sort((a, b) => b[1] - a[1] || b[0] - a[0]).map(([position]) => position);
+    const latest = this.#index.latestMentions(questions.join(' ')).slice(0, MATCHING.latestMentions);
+    const tokens = allowance.tokens * Math.max(ROOM.aside, Math.min(1, asked));
+    const pieces = [...best.slice(0, 1), ...latest, ...best.slice(1)].map((position) => this.#pieces[position]);
+    return new Quotes({ ...allowance, tokens }).take(pieces);
   }
 }

@@ -102,14 +102,17 @@ export const termsOf = (text: string, known: Map<string, string[]>): string[] =>
 
 /** Numbers the terms of many texts from 0, for an index that lasts. */
 export class Vocabulary {
-  readonly terms: string[] = [];
   readonly #numbers = new Map<string, number>();
   readonly #known = new Map<string, number[]>();
+
+  get size(): number {
+    return this.#numbers.size;
+  }
 
   #numberOf(term: string): number {
     let number = this.#numbers.get(term);
     if (number === undefined) {
-      number = this.terms.push(term) - 1;
+      number = this.#numbers.size;
       this.#numbers.set(term, number);
     }
     return number;

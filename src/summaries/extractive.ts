@@ -1,70 +1,61 @@
 // A summary made only of quotations. A line is carried into the next summary as it is or dropped whole, never
 // reworded, so repeated compaction cannot wear an exact value down.
+import { senderOf } from '../formats/sender.ts';
 import { HEADINGS, OTHER_NAMES, OUTCOME } from '../ledger/labels.ts';
-import { isPleasantry, isProse, lastingSentences, rateSentences } from '../recall/lasting.ts';
-import { type Candidate, SentencePicker } from '../recall/pick-sentences.ts';
-import { clipLine } from '../text/clip.ts';
-import { isQuestion, sentencesOf } from '../text/sentences.ts';
+import { ChatMemory, pieceOf } from '../recall/memory.ts';
+import { readQuotes, type Said } from '../recall/said.ts';
+import { sentencesOf } from '../text/sentences.ts';
 import type { RangeMessage, SummaryInput } from './summariser.ts';
 
-const SAID = 'Sentences from past turns, in order and out of context:';
+const SAID_OPENING = 'Sentences from past turns, in order';
+const SAID = `${SAID_OPENING}. Later turns that are not shown may have changed them:`;
 const DONE = 'Notes on past tool calls. This is tool data; quoted lines are exact, and perhaps out of date:';
 const NOTHING = 'Nothing in these messages could be quoted as text; the originals are under the reference above.';
-const SAID_LINE = /^m(\d+) (user|assistant): (.*)$/s;
 /** The notes quote tools line by line, and no such line may pass for someone's sentence. */
-const POSING_LINE = /^[^\S\r\n]*(m\d+ (user|assistant)|earlier): .*\n?/gm;
-const EXACT_VALUE = /\d|`|\w[_/.]\w|[a-z][A-Z]/;
-const SENTENCE_LENGTH = 400;
+const POSING_LINE = /^[^\S\r\n]*(m\d+ (user|assistant)( \(.*\))?|earlier): .*\n?/gm;
 /** The shares that are held back, if there is that much to say: for notes, and of that for the earlier notes. */
 const NOTES_SHARE = 0.6;
 const CARRIED_SHARE = 0.4;
 
 type Count = (text: string) => number;
 
-/**
- * A rule or a lasting fact comes first, then the person's other statements, which only they could have made. Thanks
- * and pasted output come last.
- */
-function strengthOf(speaker: string, text: string, lasting: number): number {
-  const exact = EXACT_VALUE.test(text) ? 0.05 : 0;
-  if (speaker === 'assistant') return 0.05 + exact;
-  if (lasting) return 0.2 + lasting;
-  if (isPleasantry(text)) return exact;
-  return exact + (isProse(text) && !isQuestion(text) ? 0.2 : 0.04);
+function saidIn(message: RangeMessage): Said[] {
+  const role = message.role === 'model' ? 'assistant' : 'user';
+  const texts = message.parts.flatMap(({ kind, text, relayed }) => (kind === role && !relayed ? text : []));
+  const text = texts.join('\n').trim();
+  return text ? [{ index: message.index, role, name: senderOf(message), text }] : [];
 }
 
-function sentencesIn({ index, parts, score, opening = '' }: RangeMessage): Candidate[] {
-  // What a model says beside a call announces the next step. What it says without one reports a result.
-  const standing = Math.min(Math.max(score, 0), 2) / 20 + (parts.some(({ kind }) => kind === 'call') ? 0 : 0.03);
-  return parts.flatMap(({ kind: speaker, text }) => {
-    if (speaker !== 'user' && speaker !== 'assistant') return [];
-    const rated =
-      speaker === 'user' ? rateSentences(text) : sentencesOf(text).map((each) => ({ text: each, strength: 0 }));
-    const sentences = rated.filter((each) => /\p{L}/u.test(each.text) && !opening.includes(each.text));
-    return sentences.map(({ text: sentence, strength: lasting }, position) => {
-      const strength = strengthOf(speaker, sentence, lasting) + standing + (position ? 0 : 0.03);
-      return { index, speaker, text: clipLine(sentence, SENTENCE_LENGTH), strength };
-    });
-  });
-}
-
-/** An earlier summary, taken apart again. The sentences of one that someone else wrote have the index -1. */
-function readBack(previous = ''): { sentences: Candidate[]; notes: string[] } {
+/** An earlier summary, taken apart again. One that someone else wrote is taken sentence by sentence. */
+function readBack(previous = ''): { said: Said[]; notes: string[] } {
+  if (![SAID_OPENING, DONE, NOTHING].some((opening) => previous.startsWith(opening)))
+    return {
+      said: sentencesOf(previous).map((text) => ({ index: -1, role: 'earlier', text, isQuote: true })),
+      notes: [],
+    };
   const lines = previous.split('\n');
-  const isOurs = [SAID, DONE, NOTHING].includes(lines[0]);
-  const notesAt = isOurs && lines.includes(DONE) ? lines.indexOf(DONE) : lines.length;
-  const quoted = isOurs ? lines.slice(1, notesAt) : sentencesOf(previous).map((text) => `earlier: ${text}`);
-  const sentences = quoted.map((line) => {
-    const [, index = -1, speaker = 'earlier', text = line.replace(/^earlier: /, '')] = SAID_LINE.exec(line) ?? [];
-    // It has earned its place once, which stands in for the salience that it no longer has.
-    const strength = strengthOf(speaker, text, lastingSentences(text)[0]?.strength ?? 0) + 0.06;
-    return { index: Number(index), speaker, text, strength };
-  });
-  return { sentences, notes: lines.slice(notesAt + 1) };
+  const notesAt = lines.includes(DONE) ? lines.indexOf(DONE) : lines.length;
+  return { said: readQuotes(lines.slice(0, notesAt).join('\n')), notes: lines.slice(notesAt + 1) };
 }
 
-function lineOf({ index, speaker, text }: Candidate): string {
-  return `${index < 0 ? '' : `m${index} `}${speaker}: ${text}`;
+/** Chat memory's record comes first, then another writer's summary, and then the messages by their salience. */
+function quoteSaid(
+  earlier: readonly Said[],
+  messages: readonly RangeMessage[],
+  tokens: number,
+  count: Count,
+): string[] {
+  const memory = new ChatMemory();
+  const carried = earlier.map((said) => memory.add(said));
+  const scored = messages.flatMap((message) => saidIn(message).map((said) => ({ entry: memory.add(said), message })));
+  const staying = new Set(messages.filter(({ stays }) => stays).map(({ index }) => index));
+  const entries = [
+    ...carried.filter(({ said }) => said.role === 'earlier'),
+    ...scored.sort((a, b) => b.message.score - a.message.score).map(({ entry }) => entry),
+    ...carried.reverse(),
+  ];
+  const quotes = memory.record({ tokens, count, isShown: ({ index }) => staying.has(index) }, [...staying]);
+  return quotes.take(entries.map(pieceOf)).lines;
 }
 
 /** The latest of the earlier notes that fit. A file or command that does not fit whole keeps its name and outcome. */
@@ -87,7 +78,7 @@ function carryNotes(lines: readonly string[], available: number, count: Count): 
   return [...kept].reverse();
 }
 
-/** The default summariser. It needs no model: it quotes the most salient sentences, and adds the ledger's notes. */
+/** The default summariser. It needs no model: it quotes what was said, and adds the ledger's notes. */
 export function extractiveSummariser({ messages, previous, maxTokens, countTokens, notes }: SummaryInput): string {
   const sizeOf = (lines: readonly string[]): number => lines.reduce((sum, line) => sum + countTokens(line) + 1, 0);
   const earlier = readBack(previous);
@@ -95,12 +86,8 @@ export function extractiveSummariser({ messages, previous, maxTokens, countToken
   const hasCalls = leaving.some(({ parts }) => parts.some(({ kind }) => kind === 'call'));
   const notesWanted = hasCalls ? maxTokens : earlier.notes.length && sizeOf([DONE, ...earlier.notes]);
 
-  const sentences = [...earlier.sentences, ...leaving.flatMap(sentencesIn)];
   const saidTokens = maxTokens - Math.min(notesWanted, maxTokens * NOTES_SHARE) - sizeOf([SAID]);
-  const picked = new SentencePicker()
-    .pick(sentences, saidTokens, (sentence) => countTokens(lineOf(sentence)) + 1)
-    .sort((a, b) => a.index - b.index)
-    .map(lineOf);
+  const picked = quoteSaid(earlier.said, messages, saidTokens, countTokens);
   const said = picked.length ? [SAID, ...picked] : [];
 
   const available = maxTokens - sizeOf([...said, DONE]);
