@@ -1,11 +1,16 @@
 import type { Span } from '../history/block.ts';
+import { perText } from '../history/text.ts';
 import { spokenText, type Turn } from '../history/turns.ts';
 import { HOST_REPEATS } from '../history/voices.ts';
+import { lastingRanges } from '../recall/lasting.ts';
+import { STRENGTH } from '../recall/tuning.ts';
 import type { Plan } from './plan.ts';
 import type { Protection } from './protect.ts';
 
 /** Requests are compared by this many characters. */
 const KEY_LENGTH = 300;
+
+const isLasting = perText((text) => lastingRanges(text).some(({ strength }) => strength >= STRENGTH.lasting));
 
 /**
  * The turns that may leave. A cut takes some of them back, and the rest go. The person's turns come back newest first
@@ -89,6 +94,13 @@ export class OldTurns {
     );
   }
 
-  /** No longer takes anything: rules and lasting facts go into chat memory's record. */
-  takeLasting(_limit: number): void {}
+  /** Without chat memory and its record, a turn with a rule or a lasting fact stays in place, with the turn after it. */
+  takeLasting(limit: number): void {
+    if (this.#protection.remembers) return;
+    for (const [at, turn] of this.#queue.entries()) {
+      if (!turn.request.some(({ voice, arrived }) => voice === 'person' && isLasting(arrived.text))) continue;
+      const pair = this.#queue.slice(Math.max(0, at - 1), at + 1).filter((each) => this.#leaving.has(each));
+      if (this.#plan.tokens + this.#briefPrice(pair) <= limit) this.#takeInOrder(pair, limit);
+    }
+  }
 }

@@ -33,6 +33,8 @@ export class Protection {
   readonly pressure: Pressure;
   /** Whether text in the user and system roles that is not the person's may leave. */
   readonly trustsGuesses: boolean;
+  /** Whether chat memory will quote from the turns that leave. */
+  readonly remembers: boolean;
   readonly #state: FoldState;
   readonly #context: Context;
   readonly #available: number;
@@ -46,6 +48,7 @@ export class Protection {
     this.live = liveTurn(turns);
     this.pressure = pressure;
     this.trustsGuesses = pressure >= Pressure.guesses && context.runs('host-text');
+    this.remembers = context.remembers;
     this.#state = state;
     this.#context = context;
     this.#available = available;

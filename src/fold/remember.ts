@@ -22,8 +22,8 @@ const DATE_OR_TIME = /\d[-/.年]\d\d?[-/.月]\d|\d:\d\d|\b20\d\d\b/;
 const allowed = ({ context }: Job, { share, tokens }: { share: number; tokens: number }): number =>
   Math.min(tokens, share * (context.budget ?? 0));
 
-const hasOmissions = ({ context }: Job, state: FoldState): boolean =>
-  !context.serverHeld && (state.omittedFrom !== undefined || state.earlierOmission !== undefined);
+const isOn = ({ context }: Job, state: FoldState): boolean =>
+  context.remembers && !context.serverHeld && (state.omittedFrom !== undefined || state.earlierOmission !== undefined);
 
 const isPersons = ({ part, voice }: Block): boolean => part.kind === 'user' && voice === 'person';
 const isWhole = ({ shown }: Block): boolean => shown.steps.every(({ lossless }) => lossless);
@@ -113,7 +113,7 @@ const hasLostRequests = ({ removed, spans, earlierOmission }: FoldState): boolea
 
 /** After a cut that left `free` tokens, writes the record of what the person said that is no longer shown. */
 export function quoteLasting(job: Job, state: FoldState, free: number): void {
-  const carrier = hasOmissions(job, state) && hasLostRequests(state) ? userCarrier(job, state) : undefined;
+  const carrier = isOn(job, state) && hasLostRequests(state) ? userCarrier(job, state) : undefined;
   if (!carrier || carrier.pinned) return;
   catchUp(job, state, state.unseenFrom);
   const staying = blocksWhere(state.spans, isPersons).map(({ message }) => message);
@@ -124,7 +124,7 @@ export function quoteLasting(job: Job, state: FoldState, free: number): void {
 
 /** What the person has said since the model last spoke, if it may be followed by quotes. */
 function newBlocks(job: Job, state: FoldState): Block[] {
-  if (!job.context.remembers || !hasOmissions(job, state)) return [];
+  if (!isOn(job, state)) return [];
   const since = state.spans.findLastIndex(({ blocks }) => blocks.some(({ fromModel }) => fromModel));
   const said = blocksWhere(state.spans.slice(since + 1), isPersons);
   const last = said.at(-1);

@@ -2,7 +2,7 @@
 // a specimen. People and hosts put such words, like the sender and the date, at the ends of a message and of a line.
 import { boundary } from '../text/clip.ts';
 import { eachSentence } from '../text/sentences.ts';
-import { LENGTHS } from './tuning.ts';
+import { lengthsFor } from './tuning.ts';
 
 export type Range = [start: number, end: number];
 
@@ -32,10 +32,12 @@ export function upTo(text: string, end: number, length: number): Range {
   return [boundary(text, end - length + start), end];
 }
 
-export const openingOf = (text: string): Range => startingAt(text, 0, LENGTHS.frame);
+export const openingOf = (text: string): Range => startingAt(text, 0, lengthsFor(text).frame);
 
 export const endsOf = (text: string): Range[] =>
-  text.length <= LENGTHS.whole ? [[0, text.length]] : [openingOf(text), upTo(text, text.length, LENGTHS.frame)];
+  text.length <= lengthsFor(text).whole
+    ? [[0, text.length]]
+    : [openingOf(text), upTo(text, text.length, lengthsFor(text).frame)];
 
 /** A piece with the ends of its message, the end of the first line, the start of its own line and the last lead-in. */
 export function framed(text: string, piece: Range): Range[] {
@@ -43,10 +45,13 @@ export function framed(text: string, piece: Range): Range[] {
   const reach = Math.max(0, piece[0] - LEAD_IN_REACH);
   const before = text.slice(reach, piece[0]);
   const leadIn = [...before.matchAll(LEAD_IN)].at(-1);
-  if (leadIn) ranges.push(upTo(text, reach + leadIn.index + leadIn[0].length, LENGTHS.frame));
+  if (leadIn) ranges.push(upTo(text, reach + leadIn.index + leadIn[0].length, lengthsFor(text).frame));
   const lineStart = text.lastIndexOf('\n', piece[0]) + 1;
   if (lineStart)
-    ranges.push(upTo(text, text.indexOf('\n'), LENGTHS.frame), startingAt(text, lineStart, LENGTHS.frame / 2));
+    ranges.push(
+      upTo(text, text.indexOf('\n'), lengthsFor(text).frame),
+      startingAt(text, lineStart, lengthsFor(text).frame / 2),
+    );
   return ranges;
 }
 

@@ -2,7 +2,7 @@
 import { eachSentence, isQuestion } from '../text/sentences.ts';
 import * as cues from './cues.ts';
 import { type Range, startingAt } from './frame.ts';
-import { LENGTHS, STRENGTH } from './tuning.ts';
+import { LENGTHS, lengthsFor, STRENGTH } from './tuning.ts';
 
 /** Capitals with digits, a long or grouped number, or a mail address. */
 const CODE = /[A-Z][A-Z-]?\d[\dA-Z-]{2}|\d[A-Z]{1,4}\d|\d{5}|\d{3}[ -]\d{3}|\w@\w+\.\w/;
@@ -36,7 +36,8 @@ export function lastingRanges(text: string): { range: Range; strength: number }[
   let previous: Range | undefined;
   for (const { text: sentence, end } of eachSentence(text)) {
     const start = end - sentence.length;
-    if (previous) previous[1] = sentence.length > LENGTHS.short ? startingAt(text, start, LENGTHS.short)[1] : end;
+    if (previous)
+      previous[1] = sentence.length > lengthsFor(text).short ? startingAt(text, start, lengthsFor(text).short)[1] : end;
     const isOwn = start < LENGTHS.ownWords || end > text.length - LENGTHS.ownWords;
     const strength = isOwn && sentence.length <= LENGTHS.ownWords ? strengthOf(sentence) : 0;
     previous = strength ? [start, end] : undefined;

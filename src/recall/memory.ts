@@ -5,7 +5,11 @@ import { chunkEnds } from './chunks.ts';
 import { isAsking, lastingRanges } from './lasting.ts';
 import { type Allowance, type Entry, isShortStatement, outlineOf, type Piece, Quotes } from './quotes.ts';
 import type { Said } from './said.ts';
-import { LENGTHS, MATCHING, ROOM, STRENGTH } from './tuning.ts';
+import { LENGTHS, lengthsFor, MATCHING, ROOM, STRENGTH } from './tuning.ts';
+
+interface Statement extends Piece {
+  readonly value: number;
+}
 
 /** Of a message's questions, this many of the last are looked up. */
 const MOST_QUESTIONS = 4;
@@ -39,7 +43,7 @@ export class ChatMemory {
   readonly #lastOfSender = new Map<string, Entry>();
   #last: Entry | undefined;
   /** What the record may quote. A value depends only on the messages up to its own, so none is ever worked out again. */
-  readonly #statements: (Piece & { readonly value: number })[] = [];
+  readonly #statements: Statement[] = [];
 
   /** Takes in a message of the person or the model, whether or not it has left. Add them in order. */
   add(said: Said): Entry {
@@ -57,7 +61,7 @@ export class ChatMemory {
       priced: undefined,
     };
     this.#last = entry;
-    const rareTerms = chunkEnds(text, LENGTHS.piece).flatMap((end, at, ends) => {
+    const rareTerms = chunkEnds(text, lengthsFor(text).piece).flatMap((end, at, ends) => {
       const start = ends[at - 1] ?? 0;
       this.#pieces.push(said.isQuote ? pieceOf(entry) : { entry, range: [start, end] });
       return this.#index.add(text.slice(start, end));
@@ -95,7 +99,7 @@ export class ChatMemory {
   }
 
   /** The statements, the strongest first, and of equal ones the latest. */
-  #ranked(): Piece[] {
+  #ranked(): Statement[] {
     return this.#statements.sort((a, b) => b.value - a.value || b.entry.order - a.entry.order);
   }
 
@@ -104,11 +108,20 @@ export class ChatMemory {
    * that are `staying`, which would otherwise outlive their corrections.
    */
   record(allowance: Allowance, staying: readonly number[] = []): Quotes {
+    const quotes = new Quotes(allowance);
     const sequels = staying.flatMap((index) => {
       const entry = this.#ofPerson.get(index);
-      return entry?.states && entry.personAfter ? pieceOf(entry.personAfter) : [];
+      return (entry?.states && entry.personAfter) || [];
     });
-    return new Quotes(allowance).take(sequels).take(this.#ranked());
+    for (const entry of sequels) quotes.takeSequel(entry);
+    const ranked = this.#ranked();
+    return quotes
+      .take(ranked.filter(({ value }) => value >= STRENGTH.lasting))
+      .take(sequels.map(pieceOf))
+      .take(
+        ranked.filter(({ value }) => value < STRENGTH.lasting),
+        ROOM.plain,
+      );
   }
 
   /** What bears on a new message and is no longer shown. Call it before adding that message. */

@@ -3,7 +3,7 @@
 import { isQuestion } from '../text/sentences.ts';
 import { endsOf, excerptOf, framed, openingOf, type Range, upTo } from './frame.ts';
 import { quoteLine, type Said } from './said.ts';
-import { LENGTHS } from './tuning.ts';
+import { lengthsFor } from './tuning.ts';
 
 /** A message, and its ties to others. */
 export interface Entry {
@@ -43,18 +43,19 @@ export interface Allowance {
   isShown(said: Said, text: string): boolean;
 }
 
-/** A run of short statements, each of which may correct the one before, is followed this far. */
+/** A run of short statements, each of which may correct the one before, is followed this far if there is room. */
 const LONGEST_RUN = 3;
 /** The choice ends once this many pieces have not fitted. */
 const MOST_MISSES = 4;
 
-export const isShortStatement = ({ states, said }: Entry): boolean => states && said.text.length <= LENGTHS.short;
+export const isShortStatement = ({ states, said }: Entry): boolean =>
+  states && said.text.length <= lengthsFor(said.text).short;
 
 /** What the person went on to say after a message, where that may have corrected it. */
-function sequelsOf(entry: Entry): Entry[] {
+function sequelsOf(entry: Entry, longestRun: number): Entry[] {
   if (!entry.states) return [];
   const run = entry.personAfter ? [entry.personAfter] : [];
-  for (let last = run[0]; last?.personAfter && isShortStatement(last) && run.length < LONGEST_RUN; ) {
+  for (let last = run[0]; last?.personAfter && isShortStatement(last) && run.length < longestRun; ) {
     last = last.personAfter;
     if (isShortStatement(last)) run.push(last);
   }
@@ -68,13 +69,16 @@ type Need = readonly [Entry, Range[]];
 export const outlineOf = ({ said: { text, isQuote } }: Entry): Range[] => (isQuote ? [[0, text.length]] : endsOf(text));
 
 /** All that is quoted if a piece is. */
-function needsOf({ entry, range }: Piece): Need[] {
+function needsOf({ entry, range }: Piece, longestRun: number): Need[] {
   const { said, previous, personBefore } = entry;
   if (said.role !== 'user') return [[entry, [openingOf(said.text), range]]];
-  const isLong = said.text.length > LENGTHS.whole;
-  const others = sequelsOf(entry);
+  const isLong = said.text.length > lengthsFor(said.text).whole;
+  const others = sequelsOf(entry, longestRun);
   // A paste may have been announced in a message of its own.
-  if (personBefore && (personBefore === previous || (isLong && personBefore.said.text.length <= LENGTHS.short)))
+  if (
+    personBefore &&
+    (personBefore === previous || (isLong && personBefore.said.text.length <= lengthsFor(said.text).short))
+  )
     others.push(personBefore);
   const own = isLong ? framed(said.text, range) : outlineOf(entry);
   return [[entry, own], ...others.map((other): Need => [other, outlineOf(other)])];
@@ -83,9 +87,9 @@ function needsOf({ entry, range }: Piece): Need[] {
 /** A bare answer, such as "No, never", needs the model's question before it. */
 function withQuestion(need: Need): Need[] {
   const [{ states, said, previous }] = need;
-  if (!states || said.text.length > LENGTHS.answer || previous?.said.role !== 'assistant') return [need];
+  if (!states || said.text.length > lengthsFor(said.text).answer || previous?.said.role !== 'assistant') return [need];
   const { text } = previous.said;
-  return isQuestion(text) ? [need, [previous, [upTo(text, text.length, LENGTHS.frame)]]] : [need];
+  return isQuestion(text) ? [need, [previous, [upTo(text, text.length, lengthsFor(text).frame)]]] : [need];
 }
 
 export class Quotes {
@@ -110,22 +114,28 @@ export class Quotes {
     return Array.from(this.#quoted.keys(), ({ said }) => said.index);
   }
 
-  /** Takes each of the pieces that still fits, in the order given. */
-  take(pieces: Iterable<Piece>): this {
+  /** Takes each of the pieces that still fits, in the order given, until `share` of the allowance is used. */
+  take(pieces: Iterable<Piece>, share = 1): this {
+    const spare = (1 - share) * this.#allowance.tokens;
     let misses = 0;
     for (const piece of pieces) {
       const { said } = piece.entry;
       const text = said.text.slice(...piece.range).trim();
       const key = `${said.name} ${text}`;
       if (this.#taken.has(key) || this.#allowance.isShown(said, text)) continue;
-      if (this.#add(needsOf(piece))) this.#taken.add(key);
+      if (this.#add(needsOf(piece, LONGEST_RUN), spare) || this.#add(needsOf(piece, 1), spare)) this.#taken.add(key);
       else if (++misses === MOST_MISSES) break;
     }
     return this;
   }
 
-  /** Adds all of the ranges that are not shown, or none if they do not fit. */
-  #add(needs: readonly Need[]): boolean {
+  /** Takes a message because the one before it is shown. It brings nothing that follows it in turn. */
+  takeSequel(entry: Entry): void {
+    this.#add([[entry, outlineOf(entry)]], 0);
+  }
+
+  /** Adds all of the ranges that are not shown, or none if they would not leave `spare` tokens. */
+  #add(needs: readonly Need[], spare: number): boolean {
     const { count, isShown } = this.#allowance;
     const isMissing = ([{ said }, ranges]: Need): boolean =>
       !ranges.every((range) => isShown(said, said.text.slice(...range).trim()));
@@ -138,7 +148,7 @@ export class Quotes {
       const line = quoteLine(said, excerptOf(said.text, ranges));
       if (entry.priced?.line !== line) entry.priced = { line, tokens: count(line) + 1 };
       left -= entry.priced.tokens - (before?.tokens ?? 0);
-      if (left < 0) return false;
+      if (left < spare) return false;
       changed.set(entry, { ranges, ...entry.priced });
     }
     for (const [entry, quote] of changed) this.#quoted.set(entry, quote);

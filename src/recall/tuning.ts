@@ -5,11 +5,13 @@ export const ROOM = {
   /** The removed turns that bear on a question. */
   recalled: { share: 0.25, tokens: 2000 },
   /** The record of what the person said. */
-  record: { share: 0.1, tokens: 1500 },
+  record: { share: 0.12, tokens: 1500 },
+  /** Statements that are neither rules nor lasting facts fill no more than this share of it. */
+  plain: 0.4,
   /** The record takes no more than this share of what a cut has freed, or the next cut would come too soon. */
   recordOfFree: 0.3,
   /** A statement, or a message that only asks in passing, gets this share of what a question gets. */
-  aside: 0.3,
+  aside: 0.22,
   /** A question brings a cut forward if less than this share of its matches would fit without one. */
   leastFitting: 0.6,
 } as const;
@@ -25,10 +27,17 @@ export const LENGTHS = {
   /** A longer one is searched in pieces of up to this length. */
   piece: 700,
   /** A piece is quoted with this much of each end of its message. */
-  frame: 120,
+  frame: 90,
   /** The person's own words stand this near to an end of a long message. The middle is likely a paste. */
   ownWords: 600,
-} as const;
+};
+
+/** Chinese, Japanese and Korean say in one character about what other scripts say in three. */
+const DENSE_SCRIPT = /[\u3040-\u9fff\uac00-\ud7af]{2}/;
+const DENSE_LENGTHS = { ...LENGTHS, answer: 14, short: 40, whole: 100, piece: 240, frame: 30 };
+
+export const lengthsFor = (text: string): typeof LENGTHS =>
+  DENSE_SCRIPT.test(text.slice(0, LENGTHS.whole)) ? DENSE_LENGTHS : LENGTHS;
 
 /** How a new message is matched against earlier ones. */
 export const MATCHING = {
