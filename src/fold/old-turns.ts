@@ -86,12 +86,17 @@ export class OldTurns {
     return this.#take(turn, limit, limit);
   }
 
-  /** Takes back the person's turns until one would take the plan past `limit`. */
+  /**
+   * Takes back the person's turns until one would take the plan past `limit`. Where long messages made up most of them,
+   * all may stay in up to half the tokens, as they would if a host had marked those passages as its own.
+   */
   takeLatest(limit: number): void {
-    this.#takeInOrder(
-      this.#queue.filter((turn) => this.#leaving.has(turn)),
-      limit,
-    );
+    const turns = this.#queue.filter((turn) => this.#leaving.has(turn));
+    const whole = turns.reduce((sum, turn) => sum + this.#protection.turnPrice(this.#plan, turn), 0);
+    const brief = this.#briefPrice(turns);
+    const withAll = this.#plan.tokens + brief;
+    const keepsAll = brief < whole / 2 && withAll <= this.#protection.available / 2;
+    this.#takeInOrder(turns, keepsAll ? Math.max(limit, withAll) : limit);
   }
 
   /** Without chat memory and its record, a turn with a rule or a lasting fact stays in place, with the turn after it. */

@@ -35,9 +35,9 @@ export class Protection {
   readonly trustsGuesses: boolean;
   /** Whether chat memory will quote from the turns that leave. */
   readonly remembers: boolean;
+  readonly available: number;
   readonly #state: FoldState;
   readonly #context: Context;
-  readonly #available: number;
   readonly #system: Span[];
   readonly #neighbours: Set<Span>;
   readonly #forms = new Map<Turn, RequestForms>();
@@ -51,14 +51,14 @@ export class Protection {
     this.remembers = context.remembers;
     this.#state = state;
     this.#context = context;
-    this.#available = available;
+    this.available = available;
     this.#system = systemSpans(state, this.trustsGuesses);
     this.#neighbours = neighboursOf(this.#system, state);
   }
 
   /** The same window under more pressure. */
   raised(): Protection {
-    return new Protection(this.#state, this.pressure + 1, this.#available, this.#context, this.turns);
+    return new Protection(this.#state, this.pressure + 1, this.available, this.#context, this.turns);
   }
 
   mayLeave(turn: Turn): boolean {
@@ -81,9 +81,9 @@ export class Protection {
       pressure === Pressure.oldTurns &&
       turn === turns[0] &&
       turns.length - taskOf(turns).length > FEW_TURNS &&
-      this.#state.spokenSent.personal > SOFT_LIMIT * this.#available;
+      this.#state.spokenSent.personal > SOFT_LIMIT * this.available;
     if (pressure < Pressure.pastes && !yields) return Number.POSITIVE_INFINITY;
-    return Math.max(LEAST_PASTE, PASTE_SHARE * this.#available);
+    return Math.max(LEAST_PASTE, PASTE_SHARE * this.available);
   }
 
   /** The blocks of a turn's request that stay with it, each with its shorter form if it is to take one. */
@@ -102,6 +102,8 @@ export class Protection {
       if (block.voice === 'person') spokenAt = block.index;
       const isFree = (!isIntact || mayBeLater) && block.message < unseenFrom && !block.pinned && !block.part.anchors;
       if (isFree && trustsGuesses && hasOwnWords && block.voice === 'host') continue;
+      const isInner = block !== turn.request[0] && block !== turn.request.at(-1);
+      if (isBrief && isFree && isInner && block.own.text.tokens > LEAST_PASTE) continue;
       const isLive = turn === live && block.voice === 'person';
       forms.set(block, isFree && !isLive ? shortRequest(block, most, this.#context) : undefined);
     }
@@ -180,7 +182,7 @@ export class Protection {
           plan.keepSpan(span);
       }
     }
-    return plan.tokens > this.#available * SOFT_LIMIT;
+    return plan.tokens > this.available * SOFT_LIMIT;
   }
 
   /** The protection under the least further pressure whose floor is within `tokens`, if there is one. */

@@ -1,6 +1,5 @@
 // A user's message that has been answered can lose the passages that the host put in it. If nothing else fits, a long
 // one becomes an excerpt. Either way a marker says so, and leads to the original.
-import { excerptCharacters } from '../excerpts/lines.ts';
 import {
   type Block,
   type Cause,
@@ -13,8 +12,12 @@ import {
 } from '../history/block.ts';
 import type { Context } from '../history/context.ts';
 import { withoutPassages } from '../history/passages.ts';
-import { citation, seal } from '../text/markers.ts';
+import { boundary, plural } from '../text/clip.ts';
+import { citation, gap, seal } from '../text/markers.ts';
 import { changesForBlocks, type Pass } from './pass.ts';
+
+/** The share of an excerpt that comes from the end of the message. */
+const TAIL_SHARE = 0.3;
 
 const PASSAGES: Cause = {
   pass: 'host-text',
@@ -29,6 +32,22 @@ function marked(block: Block, body: string, what: string, cause: Cause, context:
   return edited(unshortened(block), text, { ...cause, reference }, cause === PASTE ? LINE : EXCERPT);
 }
 
+/**
+ * Both ends of a text in about `room` characters, since people put what they ask before a paste or after it. A short
+ * paragraph at either end is likely what they ask, so it stays whole even if that takes twice the room.
+ */
+function endsOf(text: string, room: number): string {
+  const trimmed = text.trimEnd();
+  const shortOf = (lengthUpTo: (lineBreak: string) => number): number | undefined =>
+    ['\n\n', '\r\n\r\n', '\n'].map(lengthUpTo).find((length) => length > 0 && length <= room);
+  const first = shortOf((lineBreak) => trimmed.indexOf(lineBreak)) ?? 0;
+  const last = shortOf((lineBreak) => text.length - trimmed.lastIndexOf(lineBreak) - lineBreak.length) ?? 0;
+  const tail = boundary(text, text.length - Math.max(last, Math.floor(room * TAIL_SHARE)));
+  const head = boundary(text, Math.max(first, Math.floor(room * TAIL_SHARE), room - (text.length - tail)));
+  if (head >= tail) return text;
+  return [text.slice(0, head), gap(`${plural(tail - head, 'character')} omitted`), text.slice(tail)].join('\n');
+}
+
 /** A shorter form of a request's text, if it has one: without passages, and with about `most` tokens at the most. */
 export function shortRequest(block: Block, most: number, context: Context): Form | undefined {
   if (block.part.kind !== 'user' || block.part.fixed || block.pinned || block.inherited) return undefined;
@@ -36,8 +55,7 @@ export function shortRequest(block: Block, most: number, context: Context): Form
   const spoken = context.runs('host-text') ? withoutPassages(text.value) : undefined;
   let form = spoken === undefined ? undefined : marked(block, spoken, 'Attached passages omitted', PASSAGES, context);
   if ((form ?? text).tokens > most && context.runs('long-requests')) {
-    // People put what they ask before a paste or after it, so both ends stay.
-    const body = excerptCharacters(text.value, Math.floor((text.value.length * most) / text.tokens), '\n');
+    const body = endsOf(text.value, Math.floor((text.value.length * most) / text.tokens));
     form = marked(block, body, 'Excerpt of a long message', PASTE, context);
   }
   return form && form.tokens < block.own.tokens ? form : undefined;

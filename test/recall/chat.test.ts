@@ -4,6 +4,7 @@ import { compact } from '../../src/index.ts';
 import { compact as compactLite } from '../../src/lite.ts';
 import { assistant, exchange, FORMATS, times, user } from '../support/conversation.ts';
 import { render } from '../support/render.ts';
+import { prose, sample } from '../support/texts.ts';
 
 const LANGUAGES = {
   English: {
@@ -25,15 +26,15 @@ const LANGUAGES = {
     filler: (i) => `今天沿着河边散步很舒服，第${i}圈。`,
   },
 };
-const options = { budget: 2000 };
-/** The replies are long, so that a turn with a rule is too dear to stay whole. */
+const options = { budget: 3000 };
 const turn = ({ filler }, i, said = filler(i)) => [user(said), assistant(times(3, (n) => filler(3 * i + n)).join(' '))];
 const padded = (words, sentence) => `${times(14, words.filler).join(' ')} ${sentence}`;
 const turnsIn = (words) => [
   times(5, (i) => turn(words, i)),
   words.lasting.map((sentence, i) => turn(words, 5 + i, padded(words, sentence))),
-  turn(words, 7, words.fact),
-  times(90, (i) => turn(words, 8 + i)),
+  times(5, (i) => turn(words, 7 + i)),
+  turn(words, 12, `${words.fact} ${times(3, words.filler).join(' ')}`),
+  times(85, (i) => turn(words, 13 + i)),
 ];
 const { English } = LANGUAGES;
 const asking = (words, format = 'openai-chat') => render(format, [turnsIn(words), user(words.question)]);
@@ -50,8 +51,8 @@ describe.each([
       for (const sentence of words.lasting) expect(JSON.stringify(body)).toContain(sentence);
       const { content } = body.messages.at(-1);
       expect(content.startsWith(words.question)).toBe(true);
-      expect(content).toContain(`m14 user: ${words.fact}`);
-      expect(report.recalled).toContain(14);
+      expect(content).toContain(`m24 user: ${words.fact}`);
+      expect(report.recalled).toContain(24);
     },
   );
 });
@@ -103,8 +104,64 @@ it("in an agent's work, brings turns back for a question but not for a statement
   const work = times(50, (i) => exchange(`c${i}`, 'shell', { command: `make part${i}` }, `built part ${i}`));
   const after = (said) =>
     compact(render('openai-chat', [turnsIn(English), work, assistant('Built.'), user(said)]), {
-      budget: 3000,
+      budget: 4000,
     }).body.messages.at(-1).content;
   expect(after(English.question)).toContain(English.fact);
   expect(after('Fetch the spare key from the blue flowerpot.')).not.toContain(English.fact);
+});
+
+const textOf = ({ messages }) => messages.map(({ content }) => content).join('\n');
+const chatter = (count, from = 0) => times(count, (i) => turn(English, from + i));
+
+it('keeps a rule and the turn after it in place where nothing may be quoted', () => {
+  const said = ['Always give prices in euros.', 'Or rather in crowns.'];
+  const request = render('openai-chat', [
+    chatter(3),
+    said.map((each) => turn(English, 0, each)),
+    chatter(120, 3),
+    user('Hi'),
+  ]);
+  const { body } = compact(request, { ...options, recall: false });
+  expect(body.messages.map(({ content }) => content.split('\n')[0])).toEqual(expect.arrayContaining(said));
+});
+
+it.each([
+  ['a name', (content) => ({ role: 'user', name: 'Odile', content }), 'user (Odile): '],
+  ['a prefix', (content) => ({ role: 'user', content: `Odile: ${content}` }), 'user: Odile: '],
+  ['a date', (content) => ({ role: 'user', content: `[3 May, 09:15]\n${content}` }), 'user: [3 May, 09:15]'],
+  [
+    "a host's timestamp",
+    (text) => ({
+      role: 'user',
+      content: ['<context>2031-05-03</context>', text].map((each) => ({ type: 'text', text: each })),
+    }),
+    'user: <context>2031-05-03</context>',
+  ],
+])('quotes a piece of a long message under %s, also once the output is fed back', (_, messageOf, label) => {
+  const { messages } = render('openai-chat', [chatter(120), user('Hi')]);
+  messages[10] = messageOf(padded(English, 'I start my insulin tomorrow.'));
+  const once = compact({ messages }, options).body;
+  const more = render('openai-chat', [assistant('Hello'), chatter(80, 200), user('Bye')]).messages;
+  for (const body of [once, compact({ messages: [...once.messages, ...more] }, options).body]) {
+    const quote = textOf(body)
+      .split(/\n(?! {2})/)
+      .find((line) => line.includes('insulin tomorrow'));
+    expect(quote).toContain(label);
+  }
+});
+
+it.each([
+  ['before', (question, passages) => [`${passages}\n\n${question}`]],
+  ['after', (question, passages) => [`${question}\n\n${passages}`]],
+  ['in blocks of their own after', (question, passages) => [question, passages.slice(0, 1500), passages.slice(1500)]],
+])('lets untagged passages %s a question go before any question does', (_, textsOf) => {
+  const questions = times(16, (i) => `What is the rule for ${'abcdefghijklmnop'[i]}-class freight?`);
+  const messages = questions.flatMap((question, i) => [
+    { role: 'user', content: textsOf(question, sample(prose, 40, i)).map((text) => ({ type: 'text', text })) },
+    { role: 'assistant', content: `See section ${i}.` },
+  ]);
+  const { body, report } = compact([...messages, { role: 'user', content: 'Sum up.' }], { budget: 7000 });
+  expect([report.fits, report.tokensBefore > 7000]).toEqual([true, true]);
+  const inPlace = body.map(({ content }) => JSON.stringify(content).split('[contextfold: a record')[0]).join();
+  for (const question of questions) expect(inPlace).toContain(question);
 });

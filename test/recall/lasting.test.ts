@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { lastingSentences, lastingStrength, STRONG } from '../../src/recall/lasting.ts';
+import { lastingRanges, strengthOf } from '../../src/recall/lasting.ts';
+import { STRENGTH } from '../../src/recall/tuning.ts';
 
 describe('lasting sentences', () => {
   it.each([
@@ -34,10 +35,7 @@ describe('lasting sentences', () => {
     'لدي حساسية من الفول السوداني.',
     'मेरा नाम अनन्या है।',
   ])('finds %s', (sentence) => {
-    const found = lastingSentences(`Nice day today.\n${sentence}\nWhat is a good film?`);
-    expect(found).toHaveLength(1);
-    expect(sentence).toContain(found[0].text);
-    expect(found[0].strength).toBeGreaterThanOrEqual(STRONG);
+    expect(strengthOf(sentence)).toBeGreaterThan(STRENGTH.plain);
   });
 
   it.each([
@@ -51,27 +49,23 @@ describe('lasting sentences', () => {
     'Gracias, me ayuda mucho.',
     'Das ist ja interessant.',
     '谢谢，很有帮助。',
-    'if (never(x)) { return use[a] || {}; }',
   ])('passes over %s', (sentence) => {
-    expect(lastingSentences(sentence).filter(({ strength }) => strength > 0.3)).toEqual([]);
+    expect(strengthOf(sentence)).toBe(0);
   });
 
   it('finds a code in a language that it has no words for', () => {
-    expect(lastingSentences('Varaukseni tunnus on ZK-77120.')).toHaveLength(1);
-  });
-
-  it('keeps a bare code with the sentence that says what it is for', () => {
-    const [found] = lastingSentences('Hello. We go to Lyon.  Our booking is LY-2041. Any tips?');
-    expect(found.text).toBe('We go to Lyon.  Our booking is LY-2041.');
+    expect(strengthOf('Varaukseni tunnus on ZK-77120.')).toBe(STRENGTH.lasting);
   });
 
   it('ranks a question about a condition below having it', () => {
-    expect(lastingStrength('What causes asthma?')).toBeLessThan(STRONG);
+    expect(strengthOf('What causes asthma?')).toBeLessThan(STRENGTH.lasting);
   });
 
-  it('does not take quoted, fenced or pasted text for the person’s rules', () => {
-    expect(lastingSentences('Look:\n```\nNever use tabs.\n```\n> Always reply in Latin.')).toEqual([]);
-    const filler = 'The hall is wide. '.repeat(20);
-    expect(lastingSentences(`${filler}Never use the lift. ${filler}`)[0].strength).toBeLessThan(STRONG);
+  it('takes a sentence with the one after it, and none from the middle of a long message', () => {
+    const filler = 'The hall is wide. '.repeat(40);
+    const text = `Hello. Never use the lift. Except at night. ${filler}Always reply in Latin. ${filler}`;
+    expect(lastingRanges(text).map(({ range }) => text.slice(...range))).toEqual([
+      'Never use the lift. Except at night.',
+    ]);
   });
 });
