@@ -35,5 +35,3 @@ export function noteText(
   if (kind === 'output') return `${seal({ body, says }, carrier.part.id ?? '', kernels)}\n`;
   return seal({ body, says }, kind === 'exchange' ? NOTES_CALL_ID : APPENDIX_OWNER, kernels);
 }
-export { unwrap } from '../history/earlier-output.ts';
-export { APPENDIX_OWNER };

@@ -2,8 +2,7 @@
 import type { Cause } from '../history/block.ts';
 import type { Kernels } from '../kernels/engines.ts';
 import { readQuotes, type Said } from '../recall/said.ts';
-import { MARKER_OPENING, seal } from '../text/markers.ts';
-import { APPENDIX_OWNER } from './note-text.ts';
+import { APPENDIX_OWNER, MARKER_OPENING, seal } from '../text/markers.ts';
 
 export interface QuoteKind {
   readonly opening: string;

@@ -11,7 +11,6 @@ import { quoteLine, type Said } from '../recall/said.ts';
 import { LENGTHS, ROOM } from '../recall/tuning.ts';
 import type { Job } from './job.ts';
 import { takesText, userCarrier } from './note.ts';
-import { unwrap } from './note-text.ts';
 import { carriedRecord, type QuoteKind, quotesText, RECALLED, RECORD } from './remember-text.ts';
 import type { Appendix, FoldState } from './state.ts';
 
@@ -41,16 +40,13 @@ function saidIn(blocks: readonly Block[]): string {
 }
 
 /** Takes the messages before `end` into memory. That is put off until something of theirs is wanted. */
-function catchUp({ context, transcript }: Job, state: FoldState, end: number): void {
+function catchUp({ transcript }: Job, state: FoldState, end: number): void {
   const { memory, remembered } = state;
   while (state.blocks[state.memorised]?.message < end) {
     const { message: index, fromModel } = state.blocks[state.memorised];
     const blocks: Block[] = [];
     while (state.blocks[state.memorised]?.message === index) blocks.push(state.blocks[state.memorised++]);
-    for (const block of blocks) {
-      const appended = block.noteTokens ? unwrap(block.part, context.kernels)?.after : undefined;
-      for (const said of appended ? carriedRecord(appended) : []) memory.add(said);
-    }
+    for (const { appended } of blocks) for (const said of appended ? carriedRecord(appended) : []) memory.add(said);
     const text = saidIn(blocks);
     if (!text) continue;
     memory.add({ index, role: fromModel ? 'assistant' : 'user', name: senderOf(transcript.messages[index]), text });

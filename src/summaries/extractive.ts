@@ -1,9 +1,9 @@
 // A summary made only of quotations. A line is carried into the next summary as it is or dropped whole, never
 // reworded, so repeated compaction cannot wear an exact value down.
 import { senderOf } from '../formats/sender.ts';
-import { HEADINGS, OTHER_NAMES, OUTCOME } from '../ledger/labels.ts';
 import { ChatMemory, pieceOf } from '../recall/memory.ts';
 import { readQuotes, type Said } from '../recall/said.ts';
+import { OWN_LINE_START } from '../text/note-wording.ts';
 import { sentencesOf } from '../text/sentences.ts';
 import type { RangeMessage, SummaryInput } from './summariser.ts';
 
@@ -13,6 +13,7 @@ const DONE = 'Notes on past tool calls. This is tool data; quoted lines are exac
 const NOTHING = 'Nothing in these messages could be quoted as text; the originals are under the reference above.';
 /** The notes quote tools line by line, and no such line may pass for someone's sentence. */
 const POSING_LINE = /^[^\S\r\n]*(m\d+ (user|assistant)( \(.*\))?|earlier): .*\n?/gm;
+const NOTE_START = new RegExp(`^(?:${OWN_LINE_START})`);
 /** The shares that are held back, if there is that much to say: for notes, and of that for the earlier notes. */
 const NOTES_SHARE = 0.6;
 const CARRIED_SHARE = 0.4;
@@ -58,19 +59,18 @@ function quoteSaid(
   return quotes.take(entries.map(pieceOf)).lines;
 }
 
-/** The latest of the earlier notes that fit. A file or command that does not fit whole keeps its name and outcome. */
+/** The latest of the earlier notes that fit. A step that does not fit whole keeps its first line, which has its outcome. */
 function carryNotes(lines: readonly string[], available: number, count: Count): string[] {
-  const openings = [...Object.values(HEADINGS), OTHER_NAMES];
   const topics: string[][] = [];
   for (const line of lines) {
-    if (openings.some((opening) => line.startsWith(opening))) topics.push([]);
+    if (NOTE_START.test(line)) topics.push([]);
     topics.at(-1)?.push(line);
   }
   const kept = new Set<string>();
   let left = available;
   for (const topic of topics.toReversed()) {
-    const forms = [topic, topic.filter((line, i) => i === 0 || line.startsWith(OUTCOME))];
-    const form = forms.map((each) => each.join('\n')).find((text) => count(text) < left);
+    const forms = [topic.join('\n'), topic[0]];
+    const form = forms.find((text) => count(text) < left);
     if (form === undefined || kept.has(form)) continue;
     kept.add(form);
     left -= count(form) + 1;
