@@ -1,6 +1,7 @@
 // The texts of a history that a search covers, each with where it came from.
 import type { Message, Part } from '../formats/format.ts';
-import { type Action, describeCall } from '../history/describe-call.ts';
+import { callTitle } from '../history/call-title.ts';
+import { describeCall } from '../history/describe-call.ts';
 import { isSameFile } from '../history/pins.ts';
 import { clipLine } from '../text/clip.ts';
 import { RECALL_TOOL } from '../text/markers.ts';
@@ -26,24 +27,15 @@ export interface Source {
 }
 
 const CALL_LENGTH = 160;
-const PRINTS_FILE =
-  /(?:^|[;&] ?|-l?c )(?:cat|sed -n|head|tail|nl) [^|;&<>\n]*?([\w./-]+\.[a-z]\w*)["']?(?= *(?:$|[|;&]))/g;
-
-const filesOf = ({ kind, subject }: Action): string[] =>
-  kind === 'file'
-    ? [subject]
-    : kind === 'command'
-      ? [...subject.slice(0, 500).matchAll(PRINTS_FILE)].map((match) => match[1])
-      : [];
-
-const isChange = ({ access }: Action): boolean => access !== undefined && access.kind !== 'read';
 
 function aboutCall(part: Part): Pick<Source, 'call' | 'files' | 'changes'> {
   const actions = describeCall(part);
-  const subjects = actions.map(({ subject }) => subject).join(', ');
-  const call = clipLine(actions[0].kind === 'call' ? part.text : `${part.tool} ${subjects}`, CALL_LENGTH);
-  const files = actions.flatMap(filesOf).map((path) => path.replaceAll('\\', '/').replace(/^\.\//, ''));
-  return { call, files, changes: actions.some(isChange) };
+  const onFiles = actions.filter(({ access }) => access);
+  return {
+    call: clipLine(callTitle(actions, part), CALL_LENGTH),
+    files: onFiles.map(({ subject }) => subject.replaceAll('\\', '/').replace(/^\.\//, '')),
+    changes: onFiles.some(({ access }) => access?.kind !== 'read'),
+  };
 }
 
 export const shareFile = (one: Source, other: Source): boolean =>

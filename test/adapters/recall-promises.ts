@@ -32,8 +32,8 @@ export function recallPromises(provider, connect, agents) {
   ]);
 
   describe.each(kinds)('recall with %s', (_, newAgent, stream) => {
-    async function start() {
-      const [agent, route] = [newAgent({ stream }), connect({ budget })];
+    async function start(options = { budget }) {
+      const [agent, route] = [newAgent({ stream }), connect(options)];
       return { agent, route, ...(await pastFirstCut(provider, agent, route)) };
     }
 
@@ -44,7 +44,8 @@ export function recallPromises(provider, connect, agents) {
     }
 
     test('look-ups are answered out of sight, and later requests extend them', async () => {
-      const { agent, route, query, line, untouched } = await start();
+      // This budget has room for all that follows, with no second cut.
+      const { agent, route, query, line, untouched } = await start({ budget: 18_000 });
       expect(untouched.filter(({ text }) => text.includes(TOOL))).toEqual([]);
 
       provider.script.push(

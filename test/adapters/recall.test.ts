@@ -76,7 +76,7 @@ test.each([
     expect((await agent(route)).names).toEqual(['read_file']);
   }
   expect(provider.refusals()).toEqual([]);
-  expect(route.reports.at(-1).cuts.length).toBeGreaterThan(2);
+  expect(route.reports.filter(({ cut }) => cut).length).toBeGreaterThan(1);
   expect(route.reports.filter(({ recalls }) => recalls).length).toBeGreaterThan(10);
   const sizes = provider.seen.map(({ body }) => countRequest(body, { model: route.reports[0].model }).total);
   expect(Math.max(...sizes)).toBeLessThanOrEqual(budget);
