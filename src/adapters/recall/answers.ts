@@ -5,6 +5,7 @@ import type { Json, Transcript } from '../../formats/format.ts';
 import { objectIn } from '../../formats/replies/framing.ts';
 import type { ReplyFormat, ToolCall } from '../../formats/replies/reply-format.ts';
 import { fieldsOf, objectsIn } from '../../formats/shape.ts';
+import { hasAttachment } from '../../recall/originals.ts';
 import { lookUp } from '../../recall/recall.ts';
 import { RECALL_TOOL } from '../../text/markers.ts';
 import type { Call } from '../send.ts';
@@ -88,7 +89,9 @@ export function messagesFor(
     const uploadsBefore = uploads.length;
     for (const place of attachments) {
       const message = messages[place.message];
-      const part = message.parts[place.part];
+      const part = message?.parts[place.part];
+      // A history counts as the same with other thinking or system messages, which move the places in it.
+      if (!part || !hasAttachment(part)) continue;
       const goesInside = part.kind === 'result' || !replies.uploadMessage;
       (goesInside ? inside : uploads).push(...replies.filesOf(message, part, id ?? ''));
     }
