@@ -9,16 +9,22 @@ import { dollars } from '../../src/replay/wording.ts';
 import { dayOf, sumOf } from '../../src/worker/stats/figures.ts';
 import { startProvider, upstreamsAt } from '../adapters/provider/server.ts';
 import { startServer } from '../cli/start-server.ts';
-import { answerWith, ask, statsAt } from '../worker/stats-traffic.ts';
+import { answerWith, ask, longRequest, statsAt } from '../worker/stats-traffic.ts';
 import { useBrowser } from './browser.ts';
 
 const open = useBrowser();
 const state = mkdtempSync(join(tmpdir(), 'contextfold-stats-'));
 const provider = await startProvider();
 provider.answer = answerWith();
-const server = await startServer(state, { vars: { ...upstreamsAt(provider.url), CONTEXTFOLD_KEYS: 'live,past' } });
+const keys = {
+  CONTEXTFOLD_KEYS: 'live',
+  CONTEXTFOLD_NAMED_KEYS: 'web=past ci=mixed admin=root',
+  CONTEXTFOLD_OPERATORS: 'admin',
+};
+const server = await startServer(state, { vars: { ...upstreamsAt(provider.url), ...keys } });
+const keyless = await startServer(join(state, 'keyless'), { vars: upstreamsAt(provider.url) });
 afterAll(async () => {
-  await server.stop();
+  await Promise.all([server.stop(), keyless.stop()]);
   provider.close();
   rmSync(state, { recursive: true });
 });
@@ -97,13 +103,62 @@ test('a loss is called one, a model with no price is shown in tokens, and observ
 test("another key takes the first one's figures off the page", async () => {
   const page = await openAs('past');
   await totals(page).toContain('Requests 155');
-  await page.getByRole('button', { name: 'Use a key' }).click();
+  await page.getByRole('button', { name: 'Use another key' }).click();
   await signIn(page, 'wrong');
   await page.locator('#report').waitFor({ state: 'hidden' });
 });
 
-test('it fits a phone', async () => {
-  const page = await openAs('past', { viewport: { width: 360, height: 740 } });
+test('the empty page gives addresses that work, and a key that hides the stats can be forgotten', async () => {
+  const page = await open(`${keyless.url}/stats/`);
+  await page.getByText('No requests in this period').waitFor();
+  const addresses = await page.locator('#addresses code').allInnerTexts();
+  expect(addresses).toEqual(['anthropic', 'openai/v1', 'gemini'].map((path) => `${keyless.url}/${path}`));
+  await fetch(`${addresses[0]}/v1/messages`, { method: 'POST', body: JSON.stringify(longRequest()) });
+  await page.getByRole('button', { name: 'Refresh' }).click();
+  await totals(page).toContain('Requests 1');
+
+  await page.getByRole('button', { name: 'Use a key' }).click();
+  await page.getByRole('button', { name: 'Cancel' }).click();
+  expect(await page.locator('#sign-in').isVisible()).toBe(false);
+  await page.getByRole('button', { name: 'Use a key' }).click();
+  await signIn(page, 'any text');
+  await page.reload();
+  await page.getByText('Only requests that were sent with your key').waitFor();
+  await page.getByRole('button', { name: 'Forget the key' }).click();
+  await page.locator('#report').waitFor();
+  await totals(page).toContain('Requests 1');
+});
+
+test('a refused request and a stream that did not ask for usage are each named for what they are', async () => {
+  provider.answer = (response) => response.writeHead(429).end('{}');
+  await ask(server.url, { key: 'mixed' });
+  provider.answer = (response) =>
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).end('data: [DONE]\n\n');
+  const body = JSON.stringify({ model: 'gpt-5.5', stream: true, messages: [{ role: 'user', content: 'Hello' }] });
+  const init = { method: 'POST', headers: { 'x-contextfold-key': 'mixed' }, body };
+  await (await fetch(`${server.url}/openai/v1/chat/completions`, init)).text();
+  provider.answer = answerWith();
+  const page = await openAs('mixed');
+  await expect
+    .poll(() => page.locator('#caveats li').allInnerTexts())
+    .toEqual([expect.stringContaining('refused 1 request'), expect.stringMatching(/1 stream .*include_usage/)]);
+});
+
+test('an operator sees every caller, and can pick one', async () => {
+  const page = await openAs('root');
+  await expect.poll(() => page.locator('td[data-heading=Caller]').allInnerTexts()).toContain('ci');
+  await page.getByLabel('Caller').selectOption('web');
+  await totals(page).toContain('Bill $5.00 Without compaction $9.50 Saved $4.50 Requests 155');
+});
+
+test.each([320, 375, 768, 1100])('at %i px, no figure is off the screen', async (width) => {
+  const page = await openAs('root', { viewport: { width, height: 740 } });
   await totals(page).toContain('Bill');
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
+  const edges = await page
+    .locator('td')
+    .evaluateAll((cells) => cells.map((cell) => cell.getBoundingClientRect().right));
+  expect(edges.length).toBeGreaterThan(20);
+  expect(Math.max(...edges, await page.evaluate(() => document.documentElement.scrollWidth))).toBeLessThanOrEqual(
+    width,
+  );
 });
