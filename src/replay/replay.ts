@@ -7,7 +7,7 @@ import { FRAME_TOKENS } from '../counting/counter.ts';
 import { compactWith } from '../fold/compact.ts';
 import { fold, type RequestPoint } from '../fold/fold.ts';
 import { type Additions, createJob, type Job } from '../fold/job.ts';
-import type { Json, Transcript } from '../formats/format.ts';
+import type { FormatName, Json, Transcript } from '../formats/format.ts';
 import { REPLY_FORMATS } from '../formats/replies/replies.ts';
 import { type PricedModel, withPrices } from '../models/prices.ts';
 import type { CompactOptions } from '../options.ts';
@@ -18,6 +18,7 @@ import { closingInstruction } from '../summaries/prompt.ts';
 import { summaryReserve } from '../summaries/size.ts';
 import { offersRecall } from '../text/markers.ts';
 import { o200k } from '../tokens/o200k.ts';
+import { withoutClosingReply } from './closing-reply.ts';
 import type { Totals } from './totals.ts';
 
 /** As `wrap` and `serve` have it. */
@@ -82,12 +83,17 @@ export function replayOptionsFor(
 
 type Progress = (messagesDone: number, messages: number) => void;
 
+const withRecallTool = (body: unknown, format: FormatName): Json | undefined =>
+  REPLY_FORMATS[format]?.withTool(body as Json, recallTool(format));
+
 /** The tokens of the recall tool, which the adapters give an agent that lacks it. A log may leave the other tools out. */
-function recallToolTokens({ transcript, options, head, context }: Job): number {
-  const isAgent =
-    transcript.tools || transcript.messages.some(({ parts }) => parts.some(({ kind }) => kind === 'call'));
-  if (options.recall === false || !isAgent || transcript.serverHeld || offersRecall(head.toolsText)) return 0;
-  return context.counter.text(JSON.stringify(recallTool(transcript.format.name)));
+function recallToolTokens({ request, transcript, options, head, context }: Job): number {
+  const { tools, messages, format, serverHeld } = transcript;
+  const takesTool = tools
+    ? withRecallTool(request, format.name)
+    : messages.some(({ parts }) => parts.some(({ kind }) => kind === 'call'));
+  if (options.recall === false || !takesTool || serverHeld || offersRecall(head.toolsText)) return 0;
+  return context.counter.text(JSON.stringify(recallTool(format.name)));
 }
 
 /** Every request that the conversation made. One counts as a cut only if what is sent really differs from before. */
@@ -120,7 +126,6 @@ function totalsOf(steps: readonly ReplayStep[], { prices }: PricedModel): Totals
     cuts: steps.filter((step) => step.cut).length,
     overBudget: steps.filter((step) => !step.fits).length,
     clientCompactions: steps.filter((step) => step.clientCompacts).length,
-    beyondWindow: 0,
     tokensBefore: steps.reduce((sum, step) => sum + step.tokensAlone, 0),
     tokensAfter: steps.reduce((sum, step) => sum + step.tokensAfter, 0),
     billBefore,
@@ -181,8 +186,9 @@ export function replay(request: unknown, replayOptions: ReplayOptions, onProgres
   const unloggedTokens = Math.max(0, firstBilledTokens - (points[0]?.tokensBefore ?? 0));
   const firstCut = points.findIndex((point) => point.cut);
   const sentAt = points.map(({ messages }) => times?.[messages - 1] ?? 0);
+  const hasBeenCut = (index: number): boolean => firstCut >= 0 && index >= firstCut;
   const requests = points.map(({ tokensBefore, tokensAfter, cut }, index): RecordedRequest => {
-    const added = firstCut >= 0 && index >= firstCut ? toolTokens + summaryTokens : 0;
+    const added = hasBeenCut(index) ? toolTokens + summaryTokens : 0;
     return {
       wholeTokens: tokensBefore + unloggedTokens,
       compactedTokens: tokensAfter + added + unloggedTokens,
@@ -202,13 +208,15 @@ export function replay(request: unknown, replayOptions: ReplayOptions, onProgres
     summary: summaryTokens ? summaryRequestFor(job, summaryTokens) : undefined,
   });
 
+  // Where a log leaves the tools out, the recall tool is in the bill alone, as they are.
+  const shownTokens = summaryTokens + (transcript.tools ? toolTokens : 0);
   const sums = { before: 0, after: 0 };
   const steps = billed.map(({ aloneTokens, aloneBill, compactedBill, clientCompacts }, index): ReplayStep => {
     sums.before += aloneBill;
     sums.after += compactedBill;
     return {
       ...points[index],
-      tokensAfter: requests[index].compactedTokens - unloggedTokens,
+      tokensAfter: points[index].tokensAfter + (hasBeenCut(index) ? shownTokens : 0),
       tokensAlone: aloneTokens - unloggedTokens,
       clientCompacts,
       billBefore: Math.round(sums.before),
@@ -225,12 +233,11 @@ export function replay(request: unknown, replayOptions: ReplayOptions, onProgres
  */
 export function lastRequestOf(request: unknown, replayOptions: ReplayOptions): Compacted<unknown> {
   const { job, options, additions, toolTokens } = adapt(request, replayOptions);
-  const { messages, withMessages, format } = job.transcript;
-  const sent = messages.slice(0, messages.findLastIndex(({ role }) => role !== 'model') + 1);
-  const { body, report } = compactWith(o200k, withMessages(sent.map(({ raw }) => raw)), options, additions);
-  if (!toolTokens || !report.cuts.length) return { body, report };
+  const { transcript } = job;
+  const { body, report } = compactWith(o200k, withoutClosingReply(transcript), options, additions);
+  if (!transcript.tools || !toolTokens || !report.cuts.length) return { body, report };
   return {
-    body: REPLY_FORMATS[format.name]?.withTool(body as Json, recallTool(format.name)) ?? body,
+    body: withRecallTool(body, transcript.format.name),
     report: { ...report, tokensAfter: report.tokensAfter + toolTokens },
   };
 }

@@ -5,7 +5,6 @@ export interface Totals {
   readonly overBudget: number;
   /** How many times the client alone would have compacted its history. */
   readonly clientCompactions: number;
-  readonly beyondWindow: number;
   readonly tokensBefore: number;
   readonly tokensAfter: number;
   /** In tokens at the model's ordinary input price. */
@@ -24,7 +23,6 @@ export function addTotals(all: readonly Totals[]): Totals {
     cuts: sum('cuts'),
     overBudget: sum('overBudget'),
     clientCompactions: sum('clientCompactions'),
-    beyondWindow: 0,
     tokensBefore: sum('tokensBefore'),
     tokensAfter: sum('tokensAfter'),
     billBefore: sum('billBefore'),

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { compactWith } from '../../src/fold/compact.ts';
 import { countRequest } from '../../src/index.ts';
-import { lastRequestOf, replay } from '../../src/replay/replay.ts';
+import { lastRequestOf, replay, replayOptionsFor } from '../../src/replay/replay.ts';
 import { replayAtEachBudget, sweepOf } from '../../src/replay/sweep.ts';
 import { summaryReserve } from '../../src/summaries/size.ts';
 import { o200k } from '../../src/tokens/o200k.ts';
@@ -159,6 +159,17 @@ it.each([
   };
   expect(lastBill(minutes * 60_000 + 1)).toBeCloseTo(write, 3);
   expect(lastBill(minutes * 60_000)).toBeLessThan(0.2);
+});
+
+it('cuts for nothing after a break, and bills the system text that a log leaves out', () => {
+  const request = { ...sampleConversation(14), model: 'claude-opus-5-5' };
+  const times = request.messages.map((_, i) => (i < 100 ? 0 : 7_200_000));
+  const options = replayOptionsFor({ times, cacheLifetime: 'long' });
+  const { steps, totals } = replay(request, options);
+  expect(steps.find((step) => step.cut).messages).toBe(101);
+  const whole = replay(request, { ...options, firstBilledTokens: steps[0].tokensBefore + 10_000 }).totals;
+  // Written twice, and read by every other request.
+  expectNear(whole.billBefore - totals.billBefore, 10_000 * (2 * 2 + 0.05 * (steps.length - 2)));
 });
 
 it('gives the last request as the adapter would send it', () => {
