@@ -49,6 +49,8 @@ export interface LiveRequest {
   readonly seen: Seen;
   readonly usage: Usage;
   readonly observed: boolean;
+  /** Compacted, it would gain the recall tool at its first cut. */
+  readonly gainsTool: boolean;
   readonly clientLimit: number | undefined;
   /** Absent for a conversation that is new, or that has been forgotten. */
   readonly last: Standing | undefined;
@@ -100,10 +102,11 @@ function usageLike(usage: Usage, tokens: number, cached: number): Partial<Usage>
   return { cacheRead, cacheWrite, longCacheWrite, uncached: tokens - cacheRead - cacheWrite - longCacheWrite };
 }
 
-function ifCompacted({ seen, usage }: LiveRequest, measured: Measured): Partial<Usage> {
+function ifCompacted({ seen, usage, gainsTool, last }: LiveRequest, measured: Measured): Partial<Usage> {
   const { sent, scale, keptTokens, fixedTokens, isHit, isCut } = measured;
   const tokens = seen.tokensAfter * scale;
-  if (isCut) return usageLike(usage, tokens, Math.min(usage.cacheRead, keptTokens));
+  const changesTools = gainsTool && !last?.lastCut;
+  if (isCut) return usageLike(usage, tokens, changesTools ? 0 : Math.min(usage.cacheRead, keptTokens));
   return usageLike(usage, tokens, isHit ? tokens - (sent - usage.cacheRead) : Math.min(usage.cacheRead, fixedTokens));
 }
 

@@ -77,6 +77,7 @@ async function compactAndForward(
       ...splitOptions({
         ...options,
         onReport: stats.onReport,
+        onSummary: stats.onSummary,
         onSkip(error) {
           if (error.code === 'too_deep' || error.code === 'too_large') throw error;
           c.var.log.code = error.code;

@@ -4,7 +4,7 @@ import { replay } from '../../src/replay/replay.ts';
 import { billShare } from '../../src/replay/totals.ts';
 import { sampleConversation } from '../../web/playground/sample.ts';
 import { startProvider } from '../adapters/provider/server.ts';
-import { billAt, direct, MODEL, play, proxied, START } from './simulation.ts';
+import { billAt, direct, MODEL, play, proxied, START, TOKEN_SCALE } from './simulation.ts';
 
 const provider = await startProvider();
 beforeAll(() => vi.useFakeTimers({ toFake: ['Date'] }));
@@ -40,7 +40,7 @@ describe.each([
   ['cuts that cost more than they save', { ttl: '1h', rounds: 6, budget: 20_000, limit: 367_000 }],
 ])('with %s', (_, { budget, limit, ...shape }) => {
   const recording = conversation(shape);
-  const options = `budget=${budget}&clientLimit=${limit}`;
+  const options = `budget=${budget}&clientLimit=${limit}&modelInfo.tokenScale=${TOKEN_SCALE}`;
   let [trueShare, figures] = [0, undefined];
   beforeAll(async () => {
     const proxy = proxied(provider, options);
@@ -55,7 +55,9 @@ describe.each([
   });
 
   test('so is a replay', () => {
-    const { totals } = replay(recording.request, { budget, clientLimit: limit, times: recording.times });
+    // A replay has no usage to go by. At limits this small, a count that errs high would move the client's compactions.
+    const modelInfo = { tokenScale: TOKEN_SCALE };
+    const { totals } = replay(recording.request, { budget, clientLimit: limit, times: recording.times, modelInfo });
     expect(totals.clientCompactions > 0).toBe(limit < 367_000);
     expect(Math.abs(billShare(totals) - trueShare)).toBeLessThan(POINTS);
   });
@@ -69,15 +71,16 @@ describe.each([
 });
 
 test.each([
-  ['nothing is cached', 'budget=25000', undefined],
-  ['the cache markers are ours', 'budget=25000&cacheMarkers=5m', '5m'],
-])('the stats are true where %s', async (_, options, ttl) => {
-  const recording = conversation({ rounds: 8 });
+  ['summaries are written', 'budget=30000&summarise', '1h', '1h'],
+  ['nothing is cached', 'budget=25000', undefined, undefined],
+  ['the cache markers are ours', 'budget=25000&cacheMarkers=5m', '5m', undefined],
+])('the stats are true where %s', async (_, options, ttl, clientTtl) => {
+  const recording = conversation({ rounds: 8, ttl: clientTtl });
   const proxy = proxied(provider, options);
-  const alone = await billOf(direct(provider), recording, undefined, 367_000);
+  const alone = await billOf(direct(provider), recording, clientTtl, 367_000);
   const trueShare = (await billOf(proxy.send, recording, ttl, 367_000)) / alone;
-  const { dollars, estimatedDollars } = proxy.figures();
-  expect(trueShare).toBeLessThan(0.9);
+  const { dollars, estimatedDollars, summaries } = proxy.figures();
+  expect([Math.abs(trueShare - 1) > 2 * POINTS, summaries > 0]).toEqual([true, options.includes('summarise')]);
   expect(Math.abs(dollars / estimatedDollars - trueShare)).toBeLessThan(POINTS);
 });
 

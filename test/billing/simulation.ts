@@ -8,6 +8,7 @@ import { upstreamsAt } from '../adapters/provider/server.ts';
 import { canonical } from '../support/wire.ts';
 
 export const MODEL = 'claude-opus-5-5';
+export const TOKEN_SCALE = 1.5;
 const PRICES = { read: 0.05, '5m': 1.25, '1h': 2, output: 5 };
 const LIFETIMES_MS = { '5m': 300_000, '1h': 3_600_000 };
 /** About as long as the baseline takes a client's summary to be. */
@@ -23,7 +24,7 @@ function tokensOf(piece) {
   if (!counts.has(piece)) {
     const texts = [];
     JSON.parse(piece, (key, value) => typeof value === 'string' && !/type|role|id$/.test(key) && texts.push(value));
-    counts.set(piece, Math.ceil(1.5 * countTokens(texts.join('\n'))) + 45 * (piece.split('"type":"tool_').length - 1));
+    counts.set(piece, Math.ceil(TOKEN_SCALE * countTokens(texts.join('\n'))) + 45 * (piece.split('"type":"tool_').length - 1));
   }
   return counts.get(piece);
 }

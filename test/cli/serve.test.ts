@@ -1,9 +1,11 @@
 import { once } from 'node:events';
 import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { request } from 'node:http';
+import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeEach, expect, test } from 'vitest';
+import { createParser } from 'eventsource-parser';
+import { afterAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { statsIn } from '../../src/cli/server/stats-files.ts';
 import { startProvider, upstreamsAt } from '../adapters/provider/server.ts';
 import { answerWith, ask, longRequest } from '../worker/stats-traffic.ts';
@@ -72,6 +74,7 @@ test('a download that breaks at once is not taken for a whole one', async () => 
   await expect(
     fetch(`${url}/openai/v1/audio/speech`, { method: 'POST' }).then((response) => response.text()),
   ).rejects.toThrow();
+  expect(server.errors()).toBe('');
 });
 
 test('hanging up before the reply begins reaches the provider', async () => {
@@ -90,6 +93,72 @@ test('hanging up before the reply begins reaches the provider', async () => {
 });
 
 test.each([
+  ['between events', ''],
+  ['after the name of an event', 'event: ping\n'],
+  ['before the blank line', 'event: ping\ndata: {}\n'],
+  ['inside a line', 'event: ping\ndata: {"ty'],
+])('a stream that breaks %s ends with an error event, and no stack trace', async (_, last) => {
+  const start = { type: 'message_start', message: { content: [], usage: { input_tokens: 5, output_tokens: 1 } } };
+  const block = { type: 'content_block_start', index: 0, content_block: { type: 'text', text: 'So' } };
+  const events = [start, block].map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
+  let breakOff = null;
+  provider.answer = (response) => {
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).write(events + last);
+    breakOff = () => response.destroy();
+  };
+  const logged = server.output().length;
+  const init = { method: 'POST', body: JSON.stringify({ ...longRequest(), stream: true }) };
+  const response = await fetch(`${url}/anthropic/v1/messages`, init);
+  breakOff();
+  const received = [];
+  createParser({ onEvent: ({ event, data }) => received.push([event, JSON.parse(data)]) }).feed(await response.text());
+  expect(received[0][0]).toBe('message_start');
+  expect(received.at(-1)).toMatchObject(['error', { error: { code: 'upstream' } }]);
+  await expect.poll(() => server.output().slice(logged)).toContain('"code":"upstream"');
+  expect(server.errors()).toBe('');
+});
+
+test.each([
+  ['before its body', '/anthropic/v1/messages', 0],
+  ['inside its body', '/anthropic/v1/messages', 10],
+  ['right after its body', '/anthropic/v1/messages', Number.POSITIVE_INFINITY],
+  ['right after an upload', '/openai/v1/files', Number.POSITIVE_INFINITY],
+])('a client that hangs up %s sends the provider nothing in its place', async (_, path, sent) => {
+  const body = JSON.stringify({ model: 'claude-opus-5', messages: [{ role: 'user', content: 'Hello' }] });
+  const head = `POST ${path} HTTP/1.1\r\nhost: 127.0.0.1\r\ncontent-length: ${body.length}\r\n\r\n`;
+  const linesOf = () => server.output().split('\n').length;
+  const expected = linesOf() + 10;
+  for (let i = 0; i < 10; i++) {
+    await once(
+      connect(new URL(url).port, '127.0.0.1')
+        .end(head + body.slice(0, sent))
+        .resume(),
+      'close',
+    );
+  }
+  await expect.poll(linesOf).toBe(expected);
+  expect(provider.seen.filter(({ text }) => text !== body)).toEqual([]);
+  expect(server.errors()).toBe('');
+});
+
+test('with keys it listens on every address, and still wants one', async () => {
+  const open = await startServer(newFolder(), {
+    args: ['--host', '0.0.0.0'],
+    vars: { CONTEXTFOLD_NAMED_KEYS: 'ci=k1' },
+  });
+  onTestFinished(() => open.stop());
+  const stats = `http://127.0.0.1:${new URL(open.url).port}/v1/stats`;
+  const replies = [await fetch(stats), await fetch(stats, { headers: { 'x-contextfold-key': 'k1' } })];
+  expect([new URL(open.url).hostname, ...replies.map(({ status }) => status)]).toEqual(['0.0.0.0', 401, 200]);
+});
+
+test.each([
+  [{ args: ['--host', '0.0.0.0'] }, /^2: contextfold: --host: other machines could reach 0.0.0.0/],
+  [{ args: ['--host', '::'], vars: { CONTEXTFOLD_KEYS: ' , ' } }, /^2: contextfold: --host: other machines/],
+  [{ args: ['--host', ''] }, /^2: contextfold: --host/],
+  [{ args: ['--model-alias', 'team=cluade-9'] }, /^1: contextfold: CONTEXTFOLD_MODEL_ALIASES: .* not a known model/],
+  [{ vars: { CONTEXTFOLD_NAMED_KEYS: 'c2VjcmV0==' } }, /^1: contextfold: CONTEXTFOLD_NAMED_KEYS: entry 1 is not of/],
+  [{ vars: { CONTEXTFOLD_NAMED_KEYS: 'a=1', CONTEXTFOLD_OPERATORS: 'b' } }, /^1: contextfold: CONTEXTFOLD_OPERATORS/],
   [{ args: ['--port', new URL(url).port] }, /^1: contextfold: port \d+ is in use.*\n$/],
   [{ args: ['--port', 'http'] }, /^2: contextfold: --port: expected a number/],
   [{ args: ['--keep', '7'] }, /^2: contextfold: --keep: /],

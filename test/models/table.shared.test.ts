@@ -109,6 +109,32 @@ describe('usage', () => {
       { promptTokenCount: 1000, cachedContentTokenCount: 800, candidatesTokenCount: 20, thoughtsTokenCount: 30 },
       unwritten,
     ],
+    [
+      "Converse's hour",
+      {
+        inputTokens: 100,
+        cacheReadInputTokens: 800,
+        cacheWriteInputTokens: 100,
+        cacheDetails: [
+          { ttl: '1h', inputTokens: 70 },
+          { ttl: '5m', inputTokens: 30 },
+        ],
+        outputTokens: 50,
+      },
+      { ...cached, cacheWrite: 30, longCacheWrite: 70 },
+    ],
+    [
+      "Anthropic's iterations, of which the totals hold only the messages",
+      {
+        input_tokens: 40,
+        output_tokens: 20,
+        iterations: [
+          { type: 'compaction', input_tokens: 60, ...claude, output_tokens: 30 },
+          { type: 'message', input_tokens: 40, output_tokens: 20 },
+        ],
+      },
+      cached,
+    ],
     ['nothing', null, undefined],
     ['nonsense', { input_tokens: '12' }, undefined],
   ])('is read from %s', (_, usage, expected) => expect(readUsage(usage)).toEqual(expected));
@@ -117,6 +143,11 @@ describe('usage', () => {
     const usage = { uncached: 1e6, cacheRead: 1e6, cacheWrite: 1e6, longCacheWrite: 1e6, output: 1e6 };
     expect(dollarsFor(pricedModel('claude-opus-5-5'), usage)).toEqual({ input: 4 + 0.2 + 5 + 8, output: 20 });
     expect(dollarsFor(pricedModel('my-own'), usage)).toBeUndefined();
+  });
+
+  it("is priced for Codex's default model", () => {
+    const usage = { uncached: 1e5, cacheRead: 1e5, output: 1e6 };
+    expect(dollarsFor(pricedModel('gpt-6.3-astra'), usage)).toEqual({ input: 0.84, output: 40 });
   });
 
   it('pays the surcharge on the whole of a long request', () => {

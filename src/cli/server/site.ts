@@ -25,7 +25,7 @@ export function siteRoutes(): Hono<AppEnv> {
   const rules = readFileSync(join(root, '_headers'), 'utf8');
   const serveFile = serveStatic({ root });
   return new Hono<AppEnv>()
-    .get('/:page{(?:chat|stats)}', (c) => c.redirect(`${c.req.path}/`, 307))
+    .get('/:page{(?:chat|live|stats)}', (c) => c.redirect(`${c.req.path}/`, 307))
     .get('*', async (c, next) => {
       if (c.req.path === '/_headers') return next();
       for (const [name, value] of headersFor(rules, c.req.path)) c.header(name, value);

@@ -67,6 +67,7 @@ export function meterFor(call: Call, report: AdapterReport, at: number): Meter {
     setup,
     seen: { at, tokensBefore, tokensAfter, cut, lastCut: report.cuts.at(-1) ?? 0 },
     observed: Boolean(report.observed),
+    gainsTool: Boolean(transcript.tools) && options.recall !== false,
     clientLimit: options.clientLimit,
     last: kept?.standing,
   };

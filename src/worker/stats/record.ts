@@ -1,14 +1,15 @@
 // Follows a proxied request, and writes its figures to the caller's stats and to the log.
 import type { Context } from 'hono';
-import type { AdapterReport } from '../../adapters/hooks.ts';
+import type { AdapterReport, SummaryReport } from '../../adapters/hooks.ts';
 import type { Pipeline } from '../../adapters/pipeline.ts';
 import type { Call, Send } from '../../adapters/send.ts';
 import { fieldsOf } from '../../formats/shape.ts';
+import { pricedModel } from '../../models/prices.ts';
 import type { AppEnv, LogFields } from '../env.ts';
 import type { ProxyOptions } from '../proxy-options.ts';
 import { dayOf, differenceOf, type Figures, type StatsStore, sumOf } from './figures.ts';
 import { type Meter, meterFor } from './meter.ts';
-import { billOf, firstUsageOf } from './request-figures.ts';
+import { billedFigures, billOf, firstUsageOf } from './request-figures.ts';
 
 /** The name comes from the request. One that does not look like a model's could be anything, and is not kept. */
 const modelName = (name = ''): string => (/^[\w.:/@+[\]-]{1,120}$/.test(name) ? name : 'unknown');
@@ -17,13 +18,13 @@ const declinesUsage = ({ options, request }: Call): boolean =>
   options.format === 'openai-chat' && request.stream === true && !fieldsOf(request.stream_options).include_usage;
 
 function logFieldsOf(report: AdapterReport, figures: Figures): LogFields {
-  const { model, budget, tokensBefore, tokensAfter, fits, cut, recovered, observed } = report;
-  const { recalls, summaries, summaryFailures, inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens } = figures;
+  const { model, budget, tokensBefore, tokensAfter, fits, cut, recovered, observed, summaries, summaryError } = report;
+  const { recalls, inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens } = figures;
   return {
     ...{ model: modelName(model), budget, tokensBefore, tokensAfter, fits, cut, recovered, observed },
     ...(recalls > 0 && { recalls }),
     ...(summaries > 0 && { summaries }),
-    ...(summaryFailures > 0 && { summaryFailed: true }),
+    ...(summaryError && { summaryFailed: true }),
     ...(inputTokens > 0 && { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens }),
   };
 }
@@ -53,7 +54,7 @@ function notingBreaks(send: Send, log: LogFields): Send {
 export class RequestStats {
   readonly #c: Context<AppEnv>;
   readonly #store: StatsStore | undefined;
-  readonly #observed: boolean;
+  readonly #options: ProxyOptions;
   /** A request that was skipped has none. */
   #meter: Meter | undefined;
   #declinesUsage = false;
@@ -63,11 +64,17 @@ export class RequestStats {
     this.onReport = resolve;
   });
 
-  constructor(c: Context<AppEnv>, store: StatsStore | undefined, { observe }: ProxyOptions) {
+  constructor(c: Context<AppEnv>, store: StatsStore | undefined, options: ProxyOptions) {
     this.#c = c;
     this.#store = store;
-    this.#observed = Boolean(observe);
+    this.#options = options;
   }
+
+  /** A summary is written in the background, perhaps long after the request. The client alone would not pay for it. */
+  readonly onSummary = ({ model, usage, error }: SummaryReport): void => {
+    const bill = usage && billedFigures(pricedModel(model, undefined, this.#options.modelInfo), usage);
+    void this.#add(dayOf(Date.now()), model, sumOf([error ? { summaryFailures: 1 } : { summaries: 1 }, bill ?? {}]));
+  };
 
   /** The pipeline to send the request through. */
   metering(pipeline: Pipeline): Pipeline {
@@ -107,10 +114,10 @@ export class RequestStats {
   /** A request that the provider refused will come again, and what was done to it is counted then. */
   #figuresOf(report: AdapterReport | undefined, isAccepted: boolean): Figures {
     if (!report || !this.#meter) return sumOf([{ requests: 1, skipped: 1, withoutUsage: 1 }]);
-    const { cut, fits, recalls, summaries, summaryError, recovered } = report;
+    const { cut, fits, recalls, recovered } = report;
     const whyNoUsage = isAccepted ? { usageNotAsked: Number(this.#declinesUsage) } : { refused: 1 };
     return sumOf([
-      { requests: 1, recalls, summaries, summaryFailures: summaryError ? 1 : 0 },
+      { requests: 1, recalls },
       isAccepted ? { cuts: Number(cut), overBudget: Number(!fits), recoveries: recovered ? 1 : 0 } : {},
       billOf(report, this.#meter) ?? { withoutUsage: 1, ...whyNoUsage },
     ]);
@@ -119,7 +126,7 @@ export class RequestStats {
   async #add(day: string, model: string | undefined, figures: Figures): Promise<void> {
     if (!this.#store || !Object.values(figures).some(Boolean)) return;
     const { caller, log } = this.#c.var;
-    const row = { day, model: modelName(model), observed: this.#observed, ...figures };
+    const row = { day, model: modelName(model), observed: Boolean(this.#options.observe), ...figures };
     // Stats that cannot be written must not cost the caller a reply.
     const added = this.#store.add(caller, row).catch(() => {
       log.code ??= 'persistence';

@@ -28,7 +28,7 @@ const iterationsOf = ({ usage, iterations }: NotedRequest): Iteration[] => itera
 
 /** The requests that the provider billed for a reply, which are more than one after a look-up. */
 const roundsOf = ({ requests }: AdapterReport): Iteration[][] =>
-  requests.filter(({ purpose, usage }) => purpose !== 'summary' && usage).map(iterationsOf);
+  requests.filter(({ usage }) => usage).map(iterationsOf);
 
 /** The usage of the request as the report describes it. */
 export const firstUsageOf = (report: AdapterReport): Usage | undefined => roundsOf(report)[0]?.[0].usage;
@@ -44,7 +44,7 @@ export function billOf(report: AdapterReport, { model, otherWay }: Meter): Figur
   const usages = otherWay(first.usage);
   const withAnswer = usages.with(-1, { ...usages.at(-1), output: answer.usage.output });
   return sumOf([
-    ...report.requests.flatMap(iterationsOf).map((iteration) => billedFigures(modelOf(iteration), iteration.usage)),
+    ...rounds.flat().map((iteration) => billedFigures(modelOf(iteration), iteration.usage)),
     ...withAnswer.map((usage) => estimatedFigures(model, usage)),
     ...providersOwn.map((iteration) => estimatedFigures(modelOf(iteration), iteration.usage)),
     { withoutPrice: model.prices ? 0 : 1 },
