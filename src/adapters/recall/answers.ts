@@ -43,6 +43,8 @@ export const turnedDown = ({ id, query }: Pick<Answer, 'id' | 'query'>, text = N
   attachments: [],
 });
 
+export const isTurnedDown = ({ query, text }: Answer): boolean => !query || text === NO_MORE;
+
 export const unanswered = (call: ToolCall): Answer => turnedDown({ id: call.id, query: queryOf(call) });
 
 export function answered(asked: Answer, { tokenizer, transcript, options }: Call, maxTokens: number): Answer {

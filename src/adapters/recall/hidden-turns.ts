@@ -10,7 +10,7 @@ import type { Filed, Section } from '../../state/record.ts';
 import { clipLine } from '../../text/clip.ts';
 import { RECALL_TOOL } from '../../text/markers.ts';
 import type { Call } from '../send.ts';
-import { answerSchema } from './answers.ts';
+import { answerSchema, isTurnedDown } from './answers.ts';
 
 const messagesSchema = v.array(v.custom<Json>(isObject));
 
@@ -65,7 +65,9 @@ export function keepTurn(call: Call, turn: HiddenTurn, shown: readonly Json[], t
   const { format, messages } = call.transcript;
   const parts = shown.flatMap((message) => format.readMessage(message, 'reply').parts);
   const answers = [...turn.rounds, turn.last].flatMap((round) => round.answers);
-  const lookUps = answers.flatMap(({ query, found }) => (query ? { query: clipLine(query, QUERY_LENGTH), found } : []));
+  const lookUps = answers
+    .filter((answer) => !isTurnedDown(answer))
+    .map(({ query, found }) => ({ query: clipLine(query, QUERY_LENGTH), found }));
   const hosted = parts.flatMap(({ kind, id }) => (kind === 'result' && id) || []);
   call.record.write(HIDDEN_TURNS, messages.length, { turn, lookUps, hosted, thinkingEnd }, turnName(parts));
 }
