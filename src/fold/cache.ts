@@ -1,6 +1,7 @@
 // The fold's state after a request, kept so that the next request of that conversation only has to walk its new
 // messages. A state is reused only if its settings and every part of its history are equal, so it cannot change output.
 import type { Message, Part } from '../formats/format.ts';
+import { senderOf } from '../formats/sender.ts';
 import type { Text } from '../history/text.ts';
 import { bytesPerCache, resizeCaches } from '../json/cache-size.ts';
 import { clearItemCache } from '../json/item-cache.ts';
@@ -88,9 +89,13 @@ function keyOf({ context, options, transcript, headTokens, units }: Job): string
   ]);
 }
 
-function traitsOf({ pinned }: Job, { parts, settings, expires, raw }: Message): string {
+function traitsOf({ pinned }: Job, message: Message): string {
+  const { parts, settings, expires, raw } = message;
+  const sender = senderOf(message);
   const pins = pinned.size ? parts.flatMap((part, i) => (pinned.has(part) ? i : [])).join() : '';
-  return pins || settings || expires ? `${pins} ${settings} ${expires} ${raw.role}` : String(raw.role);
+  return pins || settings || expires || sender
+    ? `${pins} ${settings} ${expires} ${raw.role} ${sender}`
+    : String(raw.role);
 }
 
 const descriptionsOf = ({ context }: Job, { callCounts }: FoldState): string =>

@@ -11,8 +11,16 @@ import { type Room, roomFor } from './room.ts';
 
 /** The most that cuts may add to the bill of a conversation that ends right after one of them. */
 const ACCEPTED_LOSS = 0.1;
-/** The sums only estimate when the budget forces a cut, so only one such cut in this many is a fresh start. */
-const CUTS_PER_START = 3;
+/**
+ * The sums only estimate when the budget forces a cut, and a fresh start at the wrong moment wastes part of one. So in
+ * an agent's work only one such cut in this many is a fresh start.
+ */
+const CUTS_PER_START = 4;
+/**
+ * In a chat every one is, since quotes fill the room unseen by the sums, and force about two cuts for each that they
+ * expect. The record of what the person said also makes a cut leave this share of the room more.
+ */
+const CHAT_RECORD = 0.1;
 /** A fresh start reads the whole history, so one for the budget waits until that has grown by this share. */
 const LEAST_GROWTH = 1 / 16;
 /** A cut that the budget forces is expected to leave no more than this share of the room filled. */
@@ -55,6 +63,8 @@ export class Schedule {
   /** The long results since the last cut. A repeat of one arrives as a short reference. */
   readonly #results = new Set<bigint>();
   #cutsSinceStart = 0;
+  /** Whether a tool has been used since the last fresh start. */
+  #hasWorked = false;
   #reads = 0;
   #credit = 0;
 
@@ -96,6 +106,7 @@ export class Schedule {
         else if (voice === 'person' && part.kind === 'user') this.#personal += tokens;
       }
     }
+    this.#hasWorked ||= unit.kind === 'exchange';
     this.#hasRequest ||= unit.kind === 'user';
   }
 
@@ -103,6 +114,15 @@ export class Schedule {
   #leftBy({ context }: Job, planned: number, unseen: number): number {
     const held = this.#system + this.#pinned + (this.#personal <= planned / 2 ? this.#personal : 0);
     return held + Math.max(unseen, context.keep * (planned - held));
+  }
+
+  #isChat({ context }: Job): boolean {
+    return context.remembers && !this.#hasWorked;
+  }
+
+  #leftByForcedCut(job: Job, { available }: Room, unseen: number): number {
+    const left = this.#leftBy(job, available, unseen) + (this.#isChat(job) ? CHAT_RECORD * available : 0);
+    return Math.min(left, this.#system + MOST_LEFT * Math.max(0, available - this.#system));
   }
 
   #pointAt(job: Job, units: number, messages: number): Point {
@@ -134,10 +154,9 @@ export class Schedule {
     const isExempt = messages === transcript.messages.length && transcript.asksForSummary;
     const mayCut = (isAsked || messages > context.since) && !context.serverHeld && !isExempt;
     const reason = mayCut ? cutReason(sizes, { longest, pricing }) : undefined;
-    const isStart = reason !== undefined && (reason !== 'window' || this.#isStartDue(total));
+    const isStart = reason !== undefined && (reason !== 'window' || this.#isStartDue(job, total));
     if (reason) {
-      const leftNow =
-        reason === 'window' ? Math.min(this.#leftBy(job, room.available, unseen), MOST_LEFT * room.available) : left;
+      const leftNow = reason === 'window' ? this.#leftByForcedCut(job, room, unseen) : left;
       this.#noteCut(total, Math.min(history, leftNow), isStart);
       if (reason !== 'cold') this.#credit -= sizes.price;
     }
@@ -155,9 +174,10 @@ export class Schedule {
     };
   }
 
-  #isStartDue(total: number): boolean {
+  #isStartDue(job: Job, total: number): boolean {
     if (!this.#totalAtStart) return true;
-    return this.#cutsSinceStart + 1 >= CUTS_PER_START && total >= this.#totalAtStart * (1 + LEAST_GROWTH);
+    const isTurn = this.#isChat(job) || this.#cutsSinceStart + 1 >= CUTS_PER_START;
+    return isTurn && total >= this.#totalAtStart * (1 + LEAST_GROWTH);
   }
 
   #noteCut(total: number, left: number, isStart: boolean): void {
@@ -165,22 +185,19 @@ export class Schedule {
     this.#reads = 0;
     this.#results.clear();
     this.#cutsSinceStart = isStart ? 0 : this.#cutsSinceStart + 1;
-    if (isStart) this.#totalAtStart = total;
+    if (!isStart) return;
+    this.#totalAtStart = total;
+    this.#hasWorked = false;
   }
 
   /** Adds a request to the accounts, and looks ahead to the next fresh start. */
-  #noteRequest(
-    { context: { pricing } }: Job,
-    { left, price }: Sizes,
-    head: number,
-    unseen: number,
-    longest: number,
-  ): void {
+  #noteRequest(job: Job, { left, price }: Sizes, head: number, unseen: number, longest: number): void {
     const total = this.#total - this.#passing;
     const history = total - this.#removed - this.#system;
     const written = unseen + (this.points.length ? 0 : head);
     this.#totalSent = total;
-    this.untilStart = this.#isStartDue(total + longest - history) ? longest - history : Number.POSITIVE_INFINITY;
+    this.untilStart = this.#isStartDue(job, total + longest - history) ? longest - history : Number.POSITIVE_INFINITY;
+    const { pricing } = job.context;
     if (!pricing) return;
     const { read, write, leastHistory } = pricing;
     const reads = read * Math.max(0, history - left);

@@ -117,7 +117,7 @@ describe.each([
     cut.mockClear();
     for (const { each, body, report } of samples) expect(cold(each, { budget })).toEqual({ body, report });
     expect(cut.mock.calls.length / samples.length).toBeGreaterThanOrEqual(1);
-    expect(cut.mock.calls.length / samples.length).toBeLessThan(5);
+    expect(cut.mock.calls.length / samples.length).toBeLessThan(3.5);
   });
 });
 
