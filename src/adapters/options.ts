@@ -63,12 +63,13 @@ const warn = (error: ContextfoldError): void => console.warn(`contextfold: sent 
 
 /** Checks options when the adapter is made, so that a mistake shows at start-up and not in a request. */
 export function settingsOf(given: AdapterOptions): AdapterSettings {
-  const { onCut, onReport, onSummary, onSkip = warn, ...settings } = splitOptions(given);
+  const { onCut, onReport, onSummary, waitUntil, onSkip = warn, ...settings } = splitOptions(given);
   return {
     ...settings,
     onCut: contained(onCut),
     onReport: contained(onReport),
     onSummary: contained(onSummary),
+    waitUntil: contained(waitUntil),
     onSkip: contained(onSkip),
   };
 }

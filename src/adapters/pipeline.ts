@@ -106,9 +106,12 @@ export function createPipeline(tokenizer: Tokenizer): Pipeline {
       await record.load();
       const messages = transcript.messages.length;
       if (settings.observe) {
-        const observed = compacted(withColdPoints(call));
-        noteSending(observed);
-        return reported(await noteUsage(call, send), observed, messages, true, settings);
+        // The plan leaves free what a real run would, and the request goes out as it came.
+        return await offerRecall(call, async (offered) => {
+          const observed = compacted(withColdPoints(offered));
+          noteSending(observed);
+          return reported(await noteUsage(call, send), observed, messages, true, settings);
+        });
       }
       const reply = await compactAndSend(call, send);
       return reported(reply, reply.call, messages, false, settings);

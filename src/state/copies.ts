@@ -7,6 +7,8 @@ import { RECORD_LIFETIME_MS, type StateStore } from './store.ts';
 const MAX_CHARACTERS = 8_000_000;
 /** How long a request waits for the store. */
 const PATIENCE_MS = 1000;
+/** The wait is counted in steps, so that time in which this process is busy is not blamed on the store. */
+const STEPS = 10;
 
 /** One record, as one request sees it. */
 export interface Place {
@@ -17,9 +19,13 @@ export interface Place {
 
 export class Copies {
   readonly #records = new Recent<readonly Entry[]>(MAX_CHARACTERS, RECORD_LIFETIME_MS);
-  /** The store's last answer came late, so requests do not wait for it until one comes in time. */
   #isSlow = false;
   #hasWarned = false;
+
+  /** The store's last answer came late, so requests should not wait for it until one comes in time. */
+  get isSlow(): boolean {
+    return this.#isSlow;
+  }
 
   entries(key: string): readonly Entry[] {
     return this.#records.get(key) ?? [];
@@ -32,42 +38,40 @@ export class Copies {
     this.#records.set(key, merged, size);
   }
 
-  /** Adds what the store has to the copy. */
-  async load(place: Place): Promise<void> {
-    const stored = await place.store?.get(place.key);
-    if (!stored) return;
-    const entries = decodeEntries(stored);
-    if (entries) this.add(place, entries);
-    else await place.store?.delete(place.key);
+  /** Adds what the store has to the copy, also if that comes late. */
+  load(place: Place): Promise<void> {
+    return this.#ask(async () => {
+      const stored = await place.store?.get(place.key);
+      if (!stored) return;
+      const entries = decodeEntries(stored);
+      if (entries) this.add(place, entries);
+      else await place.store?.delete(place.key);
+    });
   }
 
   /** Reads first, so as not to write over what another instance has added meanwhile. */
   async save(place: Place): Promise<void> {
+    const { store, key } = place;
     await this.load(place);
-    await place.store?.set(place.key, encodeEntries(this.entries(place.key)), RECORD_LIFETIME_MS);
+    await this.#ask(async () => store?.set(key, encodeEntries(this.entries(key)), RECORD_LIFETIME_MS));
   }
 
-  /**
-   * Watches work on the store. `done` settles when that is over, or has taken too long. `worthWaiting` does so at once
-   * if the store is known to be slow. Neither rejects.
-   */
-  watch(work: Promise<unknown>): { done: Promise<void>; worthWaiting?: Promise<void> } {
-    const done = new Promise<void>((resolve) => {
-      let isLate = false;
-      const timer = setTimeout(() => {
-        isLate = this.#isSlow = true;
-        this.#warn(`it did not answer in ${PATIENCE_MS} ms`);
+  /** Resolves when the store has answered, has failed or has taken too long. */
+  #ask(question: () => Promise<unknown>): Promise<void> {
+    return new Promise((resolve) => {
+      let steps = 0;
+      const end = (): void => {
+        clearInterval(timer);
+        this.#isSlow = steps >= STEPS;
+        if (this.#isSlow) this.#warn(`it did not answer in ${PATIENCE_MS} ms`);
         resolve();
-      }, PATIENCE_MS);
+      };
+      const timer = setInterval(() => ++steps < STEPS || end(), PATIENCE_MS / STEPS);
       // A store's error may quote the value or a password, so only its kind is printed.
-      const settled = work.catch((error) => this.#warn(error?.code ?? error?.name));
-      void settled.then(() => {
-        clearTimeout(timer);
-        this.#isSlow = isLate;
-        resolve();
-      });
+      void question()
+        .catch((error) => this.#warn(error?.code ?? error?.name))
+        .then(end);
     });
-    return { done, worthWaiting: this.#isSlow ? undefined : done };
   }
 
   #warn(cause: unknown): void {

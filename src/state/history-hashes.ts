@@ -42,24 +42,27 @@ function contentsOf(value: unknown): string[] {
   return keys.flatMap((key) => contentsOf(undecodedAt(value as Json, key)));
 }
 
-/** The item cache gives the same objects for the messages that a request repeats, so each is hashed once. */
-const digests = new WeakMap<Message, string>();
-
 /** What a message says, or nothing if it holds only thinking, which clients drop from older turns. */
-function digestOf(message: Message): string {
-  const known = digests.get(message);
-  if (known !== undefined) return known;
-  const { role, parts, raw } = message;
+function digestOf({ role, parts, raw }: Message): string {
   const said = parts.filter(({ kind }) => kind !== 'thinking');
   const texts = said.map(({ text }) => shortHash(role === 'system' ? text.replace(CLOCK, '') : text));
   // Two people may send the same words with different attachments.
   const files = said.some(({ media }) => media?.length) ? contentsOf(raw) : [];
-  const digest = said.length ? `${role} ${texts} ${files}` : '';
-  digests.set(message, digest);
-  return digest;
+  return said.length ? `${role} ${texts} ${files}` : '';
 }
 
-const chained = (before: string, digest: string): string => (digest ? shortHash(`${before} ${digest}`) : before);
+/** The item cache gives the same objects for the messages that a request repeats, so each is hashed once. */
+const links = new WeakMap<Message, { readonly before: string; readonly after: string }>();
+
+/** The hash of a history that has the hash `before` and then `message`. */
+function chained(before: string, message: Message): string {
+  const known = links.get(message);
+  if (known?.before === before) return known.after;
+  const digest = digestOf(message);
+  const after = digest ? shortHash(`${before} ${digest}`) : before;
+  links.set(message, { before, after });
+  return after;
+}
 
 /**
  * Where the request names no end user, only the system text can tell two people apart who go on from one history, so it
@@ -71,8 +74,8 @@ export function hashHistory({ scope, endUser }: Asker, { system, messages }: Tra
   const instructed = [endUser ? '' : shortHash(system.join('\n').replace(CLOCK, ''))];
   for (const [at, message] of messages.entries()) {
     const isSystem = message.role === 'system';
-    said.push(chained(said[at], isSystem ? '' : digestOf(message)));
-    instructed.push(chained(instructed[at], isSystem && !endUser ? digestOf(message) : ''));
+    said.push(isSystem ? said[at] : chained(said[at], message));
+    instructed.push(isSystem && !endUser ? chained(instructed[at], message) : instructed[at]);
   }
   return { owner, said, instructed };
 }

@@ -59,7 +59,7 @@ export class ConversationRecord {
   /** The record's place, and then the one that it had before. */
   readonly #places: readonly Place[];
   #isSaveQueued = false;
-  #saving: Promise<void> | undefined;
+  #saving = Promise.resolve();
 
   private constructor(keeping: Keeping, history: HistoryHashes, messages: readonly Message[]) {
     this.settled = messages.findLastIndex(({ role }) => role === 'model') + 1;
@@ -119,8 +119,12 @@ export class ConversationRecord {
 
   /** Takes in what other instances have stored. It never rejects, and does not wait long. */
   async load(): Promise<void> {
-    const { copies, store } = this.#keeping;
-    if (store) await this.#watch(Promise.all(this.#places.map((place) => copies.load(place))));
+    const { copies, store, waitUntil } = this.#keeping;
+    if (store) {
+      const loading = Promise.all(this.#places.map((place) => copies.load(place)));
+      waitUntil(loading);
+      if (!copies.isSlow) await loading;
+    }
     const [place, former] = this.#places;
     const inherited = former ? copies.entries(former.key).filter(place.isOwn) : [];
     // Adding the copy to itself keeps one that is in use from making way.
@@ -145,7 +149,7 @@ export class ConversationRecord {
     value: Value,
     name = '',
   ): void {
-    const { copies, store } = this.#keeping;
+    const { copies, store, waitUntil } = this.#keeping;
     const [place] = this.#places;
     const history = ignoresSystemText ? this.#history.said[count] : this.#hashAt(count);
     const version = Math.max(0, ...copies.entries(place.key).map((entry) => entry.version)) + 1;
@@ -153,25 +157,19 @@ export class ConversationRecord {
     if (!store || this.#isSaveQueued) return;
     this.#isSaveQueued = true;
     // One save follows another, and takes all that has been written until it starts.
-    const save = Promise.resolve(this.#saving).then(() => {
+    this.#saving = this.#saving.then(() => {
       this.#isSaveQueued = false;
       return copies.save(place);
     });
-    this.#saving = this.#watch(save);
+    waitUntil(this.#saving);
   }
 
   /** Settles when what has been written is in the store, or the store has proved too slow to wait for. */
   async saved(): Promise<void> {
-    await this.#saving;
+    if (!this.#keeping.copies.isSlow) await this.#saving;
   }
 
   #hashAt(count: number): string {
     return this.#history.said[count] + this.#history.instructed[count];
-  }
-
-  #watch(work: Promise<unknown>): Promise<void> | undefined {
-    const { done, worthWaiting } = this.#keeping.copies.watch(work);
-    this.#keeping.waitUntil(done);
-    return worthWaiting;
   }
 }

@@ -15,6 +15,8 @@ interface Account {
   release(): void;
   /** The reply's stream will release it. */
   outlivesHandler?: boolean;
+  /** Work that goes on after the reply, and that holds the request until it ends. */
+  readonly tasks: Set<Promise<unknown>>;
 }
 
 const accounts = new WeakMap<Context<AppEnv>, Account>();
@@ -22,6 +24,7 @@ const accounts = new WeakMap<Context<AppEnv>, Account>();
 function openAccount(caller: string): Account {
   const opened = Date.now();
   const claim: Claim = { caller, bytes: 0, expected: 0, renewedAt: opened };
+  const tasks = new Set<Promise<unknown>>();
   const renewal = setInterval(() => {
     claim.renewedAt = Date.now();
     claims.add(claim);
@@ -30,12 +33,13 @@ function openAccount(caller: string): Account {
   // In Node, a timer would keep the process from ending.
   renewal.unref?.();
   function release(): void {
+    if (tasks.size) return void Promise.allSettled(tasks).then(release);
     clearInterval(renewal);
     claims.delete(claim);
     claim.idleBody = undefined;
   }
   claims.add(claim);
-  return { claim, release };
+  return { claim, release, tasks };
 }
 
 function accountOf(c: Context<AppEnv>): Account {
@@ -82,6 +86,14 @@ export function holdUntilSent(c: Context<AppEnv>): () => void {
   account.outlivesHandler = true;
   c.req.raw.signal.addEventListener('abort', account.release);
   return account.release;
+}
+
+/** Keeps the request's memory claimed until `work` ends, even if that is after its reply. */
+export function holdDuring(c: Context<AppEnv>, work: Promise<unknown>): Promise<unknown> {
+  const tasks = accounts.get(c)?.tasks;
+  const task: Promise<unknown> = work.finally(() => tasks?.delete(task));
+  tasks?.add(task);
+  return task;
 }
 
 /** Servers neither read nor cancel the body of a reply to HEAD, or to a client that has gone. Its claim would stay. */

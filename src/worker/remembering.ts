@@ -4,6 +4,7 @@ import { getRuntimeKey } from 'hono/adapter';
 import type { AdapterSettings } from '../adapters/options.ts';
 import type { StateStore } from '../state/store.ts';
 import type { AppEnv } from './env.ts';
+import { holdDuring } from './memory.ts';
 import { finishAfterReply } from './stats/record.ts';
 import { boundState } from './summaries.ts';
 
@@ -28,7 +29,7 @@ export function hostSettings(
   if (getRuntimeKey() !== 'workerd') return { state, summarisesIdle };
   return {
     state,
-    waitUntil: (work) => finishAfterReply(c, work),
+    waitUntil: (work) => finishAfterReply(c, holdDuring(c, work)),
     summaryTimeoutMs: Math.min(summaryTimeoutMs ?? WORKER_SUMMARY_MS, WORKER_SUMMARY_MS),
   };
 }

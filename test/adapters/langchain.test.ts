@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { compactionMiddleware } from '../../src/adapters/langchain.ts';
 import { answerWith, BUDGET, expectFewCuts, fileText, STEPS, useProvider } from '../formats/packages/agent.ts';
 import { png } from '../support/conversation.ts';
-import { background } from './summary-provider.ts';
+import { asksForSummary, background, summaryNumber } from './summary-provider.ts';
 
 const held = useProvider();
 const readFile = tool(({ path }) => fileText(path), {
@@ -108,7 +108,6 @@ it.each([
 it("has the model summarise a cut, out of the caller's sight", async () => {
   const { provider } = held;
   const summary = 'The agent has read the first modules, and found nothing wrong in them. '.repeat(6).trim();
-  const asksForSummary = ({ body }) => /summar/i.test(JSON.stringify(body.messages.at(-1)));
   provider.reset({
     answer(response, seen) {
       seen.body = JSON.parse(seen.text);
@@ -143,6 +142,27 @@ it("has the model summarise a cut, out of the caller's sight", async () => {
   expect(reports.flatMap(({ summaryError }) => summaryError ?? [])).toEqual([]);
   expect(provider.seen.at(-1).text).toContain(summary);
   expect(shown).not.toContain(summary);
+});
+
+it("finishes a chat's summary after the run that began it has ended", async () => {
+  const { provider } = held;
+  const reply = (text) => ({ type: 'text', text });
+  provider.reset({
+    async answer(response, seen) {
+      const isQuestion = asksForSummary(seen);
+      if (isQuestion) await new Promise((resolve) => setTimeout(resolve, 100));
+      const turn = provider.seen.length;
+      const message = claudeSays(turn, reply(isQuestion ? summaryNumber(1) : fileText(`src/${turn}.ts`)));
+      response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(message));
+    },
+  });
+  const work = background();
+  const { agent, reports } = agentWith({ budget: BUDGET, summarise: true, ...work.options }, { tools: [] });
+  for (let messages = []; !reports.at(-1)?.cut; await work.done()) {
+    ({ messages } = await agent.invoke({ messages: [...messages, { role: 'user', content: 'Go on.' }] }));
+  }
+  expect(work.summaries.map(({ error }) => error)).toEqual([undefined]);
+  expect(provider.seen.at(-1).text).toContain(summaryNumber(1));
 });
 
 it('recovers from an overflow', async () => {

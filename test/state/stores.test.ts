@@ -103,7 +103,7 @@ test.each([
 
 test('a store that hangs is waited for once, and again when it has answered in time', async () => {
   vi.spyOn(console, 'warn').mockImplementation(() => {});
-  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
   let hangs = true;
   const provider = localProvider();
   const post = instance(provider, { state: storeOf(() => hangs && new Promise(() => {})), waitUntil: undefined });
@@ -119,11 +119,22 @@ test('a store that hangs is waited for once, and again when it has answered in t
   // No timer fires from here on, so a request that waited for the store would never end.
   await untilCuts(2, (length) => post(requestOf(length)));
   expect(provider.shown()).toBeGreaterThan(0);
-  await vi.advanceTimersByTimeAsync(1000);
+  await vi.advanceTimersByTimeAsync(60_000);
   hangs = false;
   await post(requestOf(1));
   hangs = true;
   await expectToWait(1);
+});
+
+test('time in which the process is busy is not blamed on the store', async () => {
+  const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
+  async function get() {
+    await null;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1100);
+    await new Promise((resolve) => setTimeout(resolve, 1));
+  }
+  await instance(localProvider(), { state: { ...storeOf(() => {}), get }, summarise: false })(requestOf(1));
+  expect(warn).not.toHaveBeenCalled();
 });
 
 test('something that is no store is refused when the adapter is made', () => {

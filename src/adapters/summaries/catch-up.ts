@@ -8,7 +8,7 @@ import { speechOf } from '../../summaries/prompt.ts';
 import type { CompactedCall } from '../compacting.ts';
 import type { Send } from '../send.ts';
 import { attemptCatchUp } from './attempt.ts';
-import { ATTEMPTS, SIZES } from './sections.ts';
+import { ATTEMPTS, REQUESTS } from './sections.ts';
 
 /** Nothing of the reading is cached, so it may be only this share of the request, system text and tools included. */
 const READ_SHARE = 1 / 4;
@@ -51,7 +51,7 @@ export function catchingUp(): (call: CompactedCall, send: Send) => void {
     // A summariser of the user's own reads from the beginning anyway.
     if (settings.summarise !== true || !report.cuts.length) return;
     if (served.get(record.owner) || caughtUp.get(record.key)) return;
-    if (record.read(SIZES).length || record.read(ATTEMPTS).length) return;
+    if (record.read(REQUESTS).length || record.read(ATTEMPTS).length) return;
     // A model that we do not know may run on one machine, where the request would queue behind the summary.
     const reading = modelOf(transcript, options).family === 'other' ? undefined : readingOf(call);
     if (!reading) return;

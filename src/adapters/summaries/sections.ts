@@ -30,5 +30,5 @@ export type Attempt = v.InferOutput<typeof attemptSchema>;
 /** The latest attempt to write a summary. */
 export const ATTEMPTS: Section<Attempt> = { name: 'summary-attempt', schema: attemptSchema, most: 1 };
 
-/** The sizes of the latest requests, after compaction. */
-export const SIZES: Section<number> = { name: 'request-size', schema: v.number(), most: 2 };
+/** Marks the latest requests that were answered. */
+export const REQUESTS: Section<true> = { name: 'answered', schema: v.literal(true), most: 2 };
