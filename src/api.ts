@@ -34,33 +34,61 @@ export interface Api {
   countTokens(text: string, options?: { engine?: EngineName }): number;
 }
 
+// Each function is made on its own, so that a bundler can leave out those that a page does not import.
+
+export const compactOn =
+  (tokenizer: Tokenizer): Api['compact'] =>
+  (request, options) =>
+    compactWith(tokenizer, request, options);
+
+export function reduceOn(tokenizer: Tokenizer): Api['reduce'] {
+  return <Request>(request: Request, options?: CompactOptions) => {
+    const job = createJob(tokenizer, request, options);
+    return renumberReport(job.transcript, resultOf(job, reduceByAge(job))) as Compacted<Request>;
+  };
+}
+
+export function scoreOn(tokenizer: Tokenizer): Api['score'] {
+  return (request, options) => {
+    const job = createJob(tokenizer, request, options);
+    return renumberScores(job.transcript, scoreMessages(job));
+  };
+}
+
+export const recallOn =
+  (tokenizer: Tokenizer): Api['recall'] =>
+  (history, referenceOrQuery, options) =>
+    recallFrom(tokenizer, history, referenceOrQuery, options);
+
+export function countRequestOn(tokenizer: Tokenizer): Api['countRequest'] {
+  return (request, rawOptions) => {
+    const options = checkCompactOptions(rawOptions);
+    const transcript = readTranscript(request, options.format);
+    return countTranscript(transcript, createCounter(tokenizer, transcript, options));
+  };
+}
+
+export function countTokensOn(tokenizer: Tokenizer): Api['countTokens'] {
+  return (text, options) => {
+    if (typeof text !== 'string') {
+      throw new ContextfoldError('invalid_request', 'expected a string; countRequest counts a request', {
+        path: 'text',
+      });
+    }
+    // The schema costs more than counting a short text does, so it sees only options that may be wrong.
+    const isPlain = (options?.engine === 'wasm' || options?.engine === 'js') && Object.keys(options).length === 1;
+    return tokenizer.count(text, isPlain ? options.engine : options && checkCompactOptions(options).engine);
+  };
+}
+
 /** The library on one tokenizer: the exact one, or the estimator of `contextfold/lite`. */
 export function createApi(tokenizer: Tokenizer): Api {
   return {
-    compact: (request, options) => compactWith(tokenizer, request, options),
-    reduce<Request>(request: Request, options?: CompactOptions): Compacted<Request> {
-      const job = createJob(tokenizer, request, options);
-      return renumberReport(job.transcript, resultOf(job, reduceByAge(job))) as Compacted<Request>;
-    },
-    score(request, options) {
-      const job = createJob(tokenizer, request, options);
-      return renumberScores(job.transcript, scoreMessages(job));
-    },
-    recall: (history, referenceOrQuery, options) => recallFrom(tokenizer, history, referenceOrQuery, options),
-    countRequest(request, rawOptions) {
-      const options = checkCompactOptions(rawOptions);
-      const transcript = readTranscript(request, options.format);
-      return countTranscript(transcript, createCounter(tokenizer, transcript, options));
-    },
-    countTokens(text, options) {
-      if (typeof text !== 'string') {
-        throw new ContextfoldError('invalid_request', 'expected a string; countRequest counts a request', {
-          path: 'text',
-        });
-      }
-      // The schema costs more than counting a short text does, so it sees only options that may be wrong.
-      const isPlain = (options?.engine === 'wasm' || options?.engine === 'js') && Object.keys(options).length === 1;
-      return tokenizer.count(text, isPlain ? options.engine : options && checkCompactOptions(options).engine);
-    },
+    compact: compactOn(tokenizer),
+    reduce: reduceOn(tokenizer),
+    score: scoreOn(tokenizer),
+    recall: recallOn(tokenizer),
+    countRequest: countRequestOn(tokenizer),
+    countTokens: countTokensOn(tokenizer),
   };
 }

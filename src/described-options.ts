@@ -1,10 +1,6 @@
 // The options with the sentences that the HTTP API shows for them. They stand apart from options.ts so that a bundle of
 // the library does not carry text that it never shows.
-import * as v from 'valibot';
-import { dataEntries, recallEntries } from './options.ts';
-
-export const described = <Schema extends v.GenericSchema>(schema: Schema, text: string) =>
-  v.optional(v.pipe(schema, v.description(text)));
+import { dataEntries, described, recallEntries } from './options.ts';
 
 const DESCRIPTIONS: Record<keyof typeof dataEntries, string> = {
   budget:

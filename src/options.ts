@@ -92,3 +92,7 @@ export function checkOptions<Schema extends v.GenericSchema>(schema: Schema, inp
 
 export const checkCompactOptions = (input: unknown = {}): CompactOptions => checkOptions(optionsSchema, input);
 export const checkRecallOptions = (input: unknown = {}): RecallOptions => checkOptions(recallSchema, input);
+
+/** An optional field with the sentence that the HTTP API shows for it. */
+export const described = <Schema extends v.GenericSchema>(schema: Schema, text: string) =>
+  v.optional(v.pipe(schema, v.description(text)));

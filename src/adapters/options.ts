@@ -1,7 +1,6 @@
 import * as v from 'valibot';
-import { described } from '../described-options.ts';
 import { ContextfoldError } from '../errors.ts';
-import { type CompactOptions, callback, checkCompactOptions, checkOptions } from '../options.ts';
+import { type CompactOptions, callback, checkCompactOptions, checkOptions, described } from '../options.ts';
 import type { StateStore } from '../state/store.ts';
 import { milliseconds } from '../summaries/options.ts';
 import type { Summariser } from '../summaries/summariser.ts';

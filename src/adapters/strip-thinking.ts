@@ -1,4 +1,4 @@
-import { createApi } from '../api.ts';
+import { countRequestOn } from '../api.ts';
 import type { FormatName, Json } from '../formats/format.ts';
 import { readTranscript } from '../formats/read.ts';
 import { fieldsOf, nameOf, objectsIn, without } from '../formats/shape.ts';
@@ -44,7 +44,7 @@ export function stripThinking(compacted: CompactedCall, end: number): Compacted<
   if (first === undefined) return compacted;
 
   const stripped = withMessages(kept) as Json;
-  const tokensAfter = createApi(tokenizer).countRequest(stripped, options).total;
+  const tokensAfter = countRequestOn(tokenizer)(stripped, options).total;
   const edit: Edit = {
     message: first,
     path: `${listKey}[${first}]`,

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
-import { dataOptions, described } from '../described-options.ts';
-import { callback, callbackOptions, checkOptions } from '../options.ts';
+import { dataOptions } from '../described-options.ts';
+import { callback, callbackOptions, checkOptions, described } from '../options.ts';
 import { milliseconds, whole } from '../summaries/options.ts';
 import type { Summariser } from '../summaries/summariser.ts';
 import type { JsonCodec } from './log/codec.ts';

@@ -1,6 +1,6 @@
 // A conversation that is first met after a cut has lost turns that no summary stands for, and later summaries see only
 // what is left. So what was said in those turns is summarised once, from a reading that is far shorter than the request.
-import { createApi } from '../../api.ts';
+import { countRequestOn } from '../../api.ts';
 import { createCounter, modelOf } from '../../counting/counter.ts';
 import type { Json, Part } from '../../formats/format.ts';
 import { Recent } from '../../state/recent.ts';
@@ -34,7 +34,7 @@ function readingOf(call: CompactedCall): { before: CompactedCall; end: number } 
   const firstSaid = messages.findIndex(({ role }) => role !== 'system');
   const leading = messages.slice(0, firstSaid).map(({ raw }) => raw);
   const bodyWith = (text: string): Json => withMessages([...leading, format.textMessage('user', text)]) as Json;
-  const room = READ_SHARE * report.tokensAfter - createApi(tokenizer).countRequest(bodyWith('.'), options).total;
+  const room = READ_SHARE * report.tokensAfter - countRequestOn(tokenizer)(bodyWith('.'), options).total;
   const text = speechOf(left, room, createCounter(tokenizer, transcript, options).text);
   if (!text) return undefined;
   // With no cut in its report, the request is offered no recall tool.

@@ -1,5 +1,5 @@
 // Has one summary written, by the conversation's own model or by the user's summariser, and checks it.
-import { createApi } from '../../api.ts';
+import { scoreOn } from '../../api.ts';
 import { createCounter } from '../../counting/counter.ts';
 import { notesFor } from '../../fold/notes-for.ts';
 import type { Json } from '../../formats/format.ts';
@@ -27,11 +27,7 @@ export interface Assignment {
 function rangeOf({ before, end, earlier }: Assignment): Pick<SummaryInput, 'messages' | 'notes'> {
   const { request, transcript, report, options, tokenizer } = before;
   const shown = new Set(report.sources);
-  const scores = new Map(
-    createApi(tokenizer)
-      .score(request, options)
-      .map(({ message, score }) => [message, score]),
-  );
+  const scores = new Map(scoreOn(tokenizer)(request, options).map(({ message, score }) => [message, score]));
   const messages = transcript.messages
     .slice(0, end)
     .flatMap(({ role, parts, raw }, index) =>

@@ -1,7 +1,7 @@
 import { type Context, Hono } from 'hono';
 import * as v from 'valibot';
-import { described } from '../../described-options.ts';
 import { ContextfoldError } from '../../errors.ts';
+import { described } from '../../options.ts';
 import { describe } from '../describe.ts';
 import type { AppEnv } from '../env.ts';
 import { errorBody } from '../errors.ts';
