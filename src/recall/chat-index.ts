@@ -16,12 +16,15 @@ type Holders = number[];
 /** More than the times that a piece can have one term. */
 const COUNTS = 4096;
 
+const QUESTION_MARK = /[?？؟]/;
+
 const positionOf = (holder: number): number => Math.floor(holder / COUNTS);
 
 export class ChatIndex {
   readonly #vocabulary = new Vocabulary();
   /** For each piece, how many terms it has and whether it holds a question. */
-  readonly #entries: { length: number; asks: boolean }[] = [];
+  readonly #lengths: number[] = [];
+  readonly #asks: boolean[] = [];
   /** For each term's number, the pieces that have it. */
   readonly #holders: Holders[] = [];
   #totalLength = 0;
@@ -29,75 +32,77 @@ export class ChatIndex {
   readonly #scores: number[] = [];
   readonly #credits: number[] = [];
 
-  /** The holders of each of a text's terms, in order and with repeats. */
-  #holdersIn(text: string): Holders[] {
+  /** The numbers of a text's terms, in order and with repeats. */
+  #termsIn(text: string): number[] {
     const terms = this.#vocabulary.numbersOf(text);
-    while (this.#holders.length < this.#vocabulary.size) this.#holders.push([]);
-    return terms.map((term) => this.#holders[term]);
+    while (this.#holders.length < this.#vocabulary.terms.length) this.#holders.push([]);
+    return terms;
   }
 
-  /** Adds the next piece. For each of its rare terms, returns the positions of the earlier pieces that have it. */
-  add(text: string): number[][] {
-    const terms = this.#holdersIn(text);
-    const first = this.#entries.length * COUNTS;
-    const rare: number[][] = [];
-    this.#entries.push({ length: terms.length, asks: /[?？؟]/.test(text) });
+  #holdersIn(query: string): Holders[] {
+    return Array.from(new Set(this.#termsIn(query)), (term) => this.#holders[term]);
+  }
+
+  /** Adds the next piece. `related` is given the positions of the pieces that have one of its rare terms, itself included. */
+  add(text: string, related?: number[]): void {
+    const terms = this.#termsIn(text);
+    const first = this.#lengths.length * COUNTS;
+    this.#lengths.push(terms.length);
+    this.#asks.push(QUESTION_MARK.test(text));
     this.#scores.push(0);
     this.#credits.push(0);
     this.#totalLength += terms.length;
-    for (const holders of terms) {
+    for (const term of terms) {
+      const holders = this.#holders[term];
       if (holders.length && holders[holders.length - 1] > first) holders[holders.length - 1]++;
-      else {
-        if (holders.length < MATCHING.rare) rare.push(holders.map(positionOf));
-        holders.push(first + 1);
-      }
+      else if (holders.push(first + 1) <= MATCHING.rare && related) for (const holder of holders) related.push(positionOf(holder));
     }
-    return rare;
   }
 
-  /** The positions of the latest mentions of each recurring subject of a query, the rarest subject first. */
+  /** The positions of the latest mentions of a query's recurring subjects, the rarest subject first. */
   latestMentions(query: string): number[] {
-    return [...new Set(this.#holdersIn(query))]
+    return this.#holdersIn(query)
       .filter((holders) => holders.length > MATCHING.rare)
       .sort((a, b) => a.length - b.length)
+      .slice(0, MATCHING.subjects)
       .flatMap((holders) => holders.slice(-MATCHING.latestMentions).reverse().map(positionOf));
   }
 
-  /** Sets each piece's credit for one term, and returns the positions that got any. */
-  #credit(holders: Holders): number[] {
+  /** Adds one term's credit to the scores of its holders, and of the pieces up to `reach` away from them. */
+  #score(holders: Holders, weight: number, reach: number, scored: number[]): void {
     const { mostHolders, neighbourCredit, answerCredit, longestRelative } = MATCHING;
-    const [credits, entries] = [this.#credits, this.#entries];
-    const meanLength = this.#totalLength / entries.length;
+    const [scores, credits, lengths] = [this.#scores, this.#credits, this.#lengths];
+    const meanLength = this.#totalLength / lengths.length;
     const credited: number[] = [];
     for (const holder of holders.slice(-mostHolders)) {
       const position = positionOf(holder);
-      const { length, asks } = entries[position];
-      const own = presence(holder % COUNTS, Math.min(length / meanLength, longestRelative));
-      const end = Math.min(entries.length, position + neighbourCredit.length);
-      for (let at = Math.max(0, position + 1 - neighbourCredit.length); at < end; at++) {
-        const share = asks && at === position + 1 ? answerCredit : neighbourCredit[Math.abs(at - position)];
+      const own = presence(holder % COUNTS, Math.min(lengths[position] / meanLength, longestRelative));
+      const end = Math.min(lengths.length - 1, position + reach);
+      for (let at = Math.max(0, position - reach); at <= end; at++) {
+        const isAnswer = at === position + 1 && this.#asks[position];
+        const share = isAnswer ? answerCredit : neighbourCredit[Math.abs(at - position)];
+        const gain = (at === position ? own : Math.min(own, 1) * share) - credits[at];
+        if (gain <= 0) continue;
+        if (!scores[at]) scored.push(at);
         if (!credits[at]) credited.push(at);
-        credits[at] = Math.max(credits[at], at === position ? own : Math.min(own, 1) * share);
+        credits[at] += gain;
+        scores[at] += weight * gain;
       }
     }
-    return credited;
+    for (const at of credited) credits[at] = 0;
   }
 
-  match(query: string): Matches {
-    const [scores, credits, total] = [this.#scores, this.#credits, this.#entries.length];
+  /** A question's answer may stand beside its words. Any other query matches only the pieces that have them. */
+  match(query: string, isQuestion: boolean): Matches {
+    const [scores, total] = [this.#scores, this.#lengths.length];
     const scored: number[] = [];
     let perfect = 0;
-    let best = 0;
-    for (const holders of new Set(this.#holdersIn(query))) {
+    for (const holders of this.#holdersIn(query)) {
       const weight = rarity(holders.length, total);
       perfect += weight;
-      for (const at of weight ? this.#credit(holders) : []) {
-        if (!scores[at]) scored.push(at);
-        scores[at] += weight * credits[at];
-        credits[at] = 0;
-        best = Math.max(best, scores[at]);
-      }
+      if (weight) this.#score(holders, weight, isQuestion ? MATCHING.neighbourCredit.length - 1 : 0, scored);
     }
+    const best = scored.reduce((most, at) => Math.max(most, scores[at]), 0);
     const shares = new Map<number, number>();
     for (const at of scored) {
       if (scores[at] >= MATCHING.leastShare * best) shares.set(at, scores[at] / best);

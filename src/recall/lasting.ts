@@ -18,7 +18,7 @@ export const isAsking = (sentence: string): boolean =>
 
 /** How likely a sentence is to matter later, on the scale of `STRENGTH`. Small talk has 0. */
 export function strengthOf(sentence: string): number {
-  const plain = sentence.slice(0, LENGTHS.ownWords).normalize('NFKC');
+  const plain = sentence.normalize('NFKC');
   const lower = forCues(plain);
   const isOrder = cues.ORDER.test(lower);
   const isRule =

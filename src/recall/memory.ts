@@ -11,13 +11,20 @@ interface Statement extends Piece {
   readonly value: number;
 }
 
+interface Found {
+  readonly message: string;
+  readonly pieces: readonly Piece[];
+  readonly share: number;
+}
+
 /** Of a message's questions, this many of the last are looked up. */
 const MOST_QUESTIONS = 4;
 /** How many statements are held for the record. Past twice this the weakest are forgotten, though a search finds them. */
 const MOST_STATEMENTS = 400;
 /** How a group's host names the sender before the text: "Ann: ", "[Ann]: " or "**Ann**: ". */
-const SENDER = /(\p{L}[\p{L} ]*)[\]>*]*(?:: |：)/u;
-const SENDER_LENGTH = 60;
+const SENDER = /^[^\n]{0,60}?(?:: |：)/;
+/** A timestamp and the marks around a name, which differ between messages of one sender. */
+const NOT_NAME = /\[[^\]]*\d[^\]]*\]|\P{L}/gu;
 
 /** The ends of a long message, without the paste that is likely between them. */
 const ownWordsOf = (text: string): string =>
@@ -42,6 +49,8 @@ export class ChatMemory {
   readonly #ofPerson = new Map<number, Entry>();
   readonly #lastOfSender = new Map<string, Entry>();
   #last: Entry | undefined;
+  /** The last search, which is asked for again if a cut makes room for what it found. */
+  #found: Found | undefined;
   /** What the record may quote. A value depends only on the messages up to its own, so none is ever worked out again. */
   readonly #statements: Statement[] = [];
 
@@ -52,7 +61,7 @@ export class ChatMemory {
     const entry: Entry = {
       said,
       order: this.#pieces.length,
-      states: role === 'user' && !sentencesOf(ownWordsOf(text)).every(isQuestion),
+      states: role === 'user' && !(isQuestion(text) && sentencesOf(ownWordsOf(text)).every(isQuestion)),
       previous,
       personBefore: previous?.said.role === 'user' ? previous : previous?.personBefore,
       personAfter: undefined,
@@ -61,39 +70,44 @@ export class ChatMemory {
       priced: undefined,
     };
     this.#last = entry;
-    const rareTerms = chunkEnds(text, lengthsFor(text).piece).flatMap((end, at, ends) => {
-      const start = ends[at - 1] ?? 0;
-      this.#pieces.push(said.isQuote ? pieceOf(entry) : { entry, range: [start, end] });
-      return this.#index.add(text.slice(start, end));
-    });
+    this.#found = undefined;
+    const related: number[] = [];
+    let start = 0;
+    for (const end of chunkEnds(text, lengthsFor(text).piece)) {
+      if (start < LENGTHS.searched || end > text.length - LENGTHS.searched) {
+        this.#pieces.push(said.isQuote ? pieceOf(entry) : { entry, range: [start, end] });
+        this.#index.add(text.slice(start, end), role === 'user' ? related : undefined);
+      }
+      start = end;
+    }
     if (role === 'user') {
-      this.#link(entry, rareTerms);
-      this.#rate(entry, rareTerms.length);
+      this.#link(entry, related);
+      this.#rate(entry, related.length > 0);
     }
     return entry;
   }
 
-  /** Ties a message of the person to the earlier ones that it may correct. */
-  #link(entry: Entry, rareTerms: readonly number[][]): void {
+  /** Ties a message of the person to the earlier ones that it may correct. `related` pieces share a rare word with it. */
+  #link(entry: Entry, related: readonly number[]): void {
     const { index, name, text } = entry.said;
     if (entry.personBefore) entry.personBefore.personAfter = entry;
     if (index >= 0) this.#ofPerson.set(index, entry);
-    const sender = name ?? SENDER.exec(text.slice(0, SENDER_LENGTH))?.[1];
+    const sender = name ?? SENDER.exec(text)?.[0].replace(NOT_NAME, '');
     const last = sender && this.#lastOfSender.get(sender);
     if (last) last.senderAfter = entry;
     if (sender) this.#lastOfSender.set(sender, entry);
-    if (isShortStatement(entry))
-      for (const position of rareTerms.flat()) this.#pieces[position].entry.revisedBy = entry;
+    if (!isShortStatement(entry)) return;
+    for (const position of related) if (position < entry.order) this.#pieces[position].entry.revisedBy = entry;
   }
 
   /** Small talk repeats itself in any language, so a statement is worth more for its rare words. */
-  #rate(entry: Entry, rareTerms: number): void {
+  #rate(entry: Entry, hasRareWord: boolean): void {
     const { text, isQuote } = entry.said;
-    const credit = rareTerms ? 0.5 : 0;
+    const credit = hasRareWord ? 0.5 : 0;
     const lasting = lastingRanges(text);
     for (const { range, strength } of lasting)
       this.#statements.push({ entry, range: isQuote ? [0, text.length] : range, value: strength + credit });
-    if (!lasting.length && rareTerms && isShortStatement(entry))
+    if (!lasting.length && hasRareWord && isShortStatement(entry))
       this.#statements.push({ ...pieceOf(entry), value: STRENGTH.plain });
     if (this.#statements.length > 2 * MOST_STATEMENTS) this.#ranked().length = MOST_STATEMENTS;
   }
@@ -124,25 +138,31 @@ export class ChatMemory {
       );
   }
 
-  /** What bears on a new message and is no longer shown. Call it before adding that message. */
-  bearingOn(message: string, allowance: Allowance): Quotes {
+  /** The pieces that bear on a message, best first, and the share of an allowance that all but the first may take. */
+  #search(message: string): Found {
     const query = ownWordsOf(message);
-    const whole = this.#index.match(query);
-    const questions = questionsIn(message).slice(-MOST_QUESTIONS);
+    const questions = questionsIn(query).slice(-MOST_QUESTIONS);
+    const asked = questions.join(' ');
     const answered = questions
-      .map((question) => (question === query ? whole : this.#index.match(question)))
+      .map((question) => this.#index.match(question, true))
       .filter((matches) => clears(matches, MATCHING.questionBar));
-    const asked = answered.length ? questions.join(' ').length / query.length : 0;
     // The rest of the message says what a question such as "What was it called?" is about.
-    const matched = answered.length || clears(whole, MATCHING.statementBar) ? [...answered, whole] : [];
+    const whole = answered.length && asked === query ? [] : [this.#index.match(query, false)];
+    const matched = answered.length || clears(whole[0], MATCHING.statementBar) ? [...answered, ...whole] : [];
     // Each query counts the same, however many words it has, so that one question does not crowd out another.
     const ranks = new Map<number, number>();
     for (const { shares } of matched)
-      for (const [position, share] of shares) ranks.set(position, (ranks.get(position) ?? 0) + share);
+      shares.forEach((share, position) => void ranks.set(position, (ranks.get(position) ?? 0) + share));
     const best = [...ranks].sort((a, b) => b[1] - a[1] || b[0] - a[0]).map(([position]) => position);
-    const latest = this.#index.latestMentions(questions.join(' ')).slice(0, MATCHING.latestMentions);
-    const tokens = allowance.tokens * Math.max(ROOM.aside, Math.min(1, asked));
-    const pieces = [...best.slice(0, 1), ...latest, ...best.slice(1)].map((position) => this.#pieces[position]);
-    return new Quotes({ ...allowance, tokens }).take(pieces);
+    const positions = [...best.slice(0, 1), ...this.#index.latestMentions(asked), ...best.slice(1)];
+    const share = Math.max(ROOM.aside, answered.length ? Math.min(1, asked.length / query.length) : 0);
+    return { message, pieces: positions.map((position) => this.#pieces[position]), share };
+  }
+
+  /** What bears on a new message and is no longer shown. Call it before adding that message. */
+  bearingOn(message: string, allowance: Allowance): Quotes {
+    if (this.#found?.message !== message) this.#found = this.#search(message);
+    const { pieces, share } = this.#found;
+    return new Quotes(allowance).take(pieces.slice(0, 1)).take(pieces, share);
   }
 }

@@ -5,8 +5,8 @@ import { stemmer } from 'stemmer';
 const UNSPACED =
   '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}ー\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}';
 const WORD = new RegExp(`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\\p{L}\\p{M}\\p{N}_])+`, 'gu');
-/** A stretch with no ASCII space or punctuation. `WORD` is far slower, and is needed only where this is not ASCII. */
-const STRETCH = /[\w\x80-\uffff]+/g;
+/** The ASCII characters that a word can have. `WORD` is far slower, and is needed only for a stretch that is not ASCII. */
+const IN_WORD = Uint8Array.from({ length: 128 }, (_, code) => Number(/\w/.test(String.fromCharCode(code))));
 const SIMPLE_WORD = /^[A-Za-z][a-z]*$/;
 const NOT_ASCII = /[^\0-\x7f]/;
 const IDENTIFIER_BREAK = /_+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-zA-Z])(?=\d)/;
@@ -78,48 +78,63 @@ function termsOfRun(run: string): string[] {
 
 function termsOfStretch(stretch: string): string[] {
   if (!NOT_ASCII.test(stretch)) return termsOfWord(stretch);
-  return [...stretch.matchAll(WORD)].flatMap(([word, run]) => (run ? termsOfRun(run) : termsOfWord(word)));
+  return [...stretch.normalize('NFKC').matchAll(WORD)].flatMap(([word, run]) =>
+    run ? termsOfRun(run) : termsOfWord(word),
+  );
 }
 
-/** What `read` makes of each stretch of a text, in order. `known` holds what it has made of earlier ones. */
-function readStretches<Term>(text: string, known: Map<string, Term[]>, read: (stretch: string) => Term[]): Term[] {
-  const terms: Term[] = [];
-  for (const stretch of (NOT_ASCII.test(text) ? text.normalize('NFKC') : text).match(STRETCH) ?? []) {
-    let found = known.get(stretch);
-    if (!found) {
-      found = read(stretch);
-      // A longer one is a sentence of an unspaced script, which will not come again.
-      if (stretch.length <= LONGEST_KNOWN) known.set(stretch, found);
-    }
-    for (const term of found) terms.push(term);
-  }
-  return terms;
-}
-
-/** The terms of a text, in order and with repeats. Pass one `known` for many texts, and each word is stemmed once. */
-export const termsOf = (text: string, known: Map<string, string[]>): string[] =>
-  readStretches(text, known, termsOfStretch);
-
-/** Numbers the terms of many texts from 0, for an index that lasts. */
+/** Numbers the terms of many texts from 0. Each word is stemmed once. */
 export class Vocabulary {
+  readonly terms: string[] = [];
   readonly #numbers = new Map<string, number>();
-  readonly #known = new Map<string, number[]>();
-
-  get size(): number {
-    return this.#numbers.size;
-  }
+  /** The stretches that have been read, by a hash, so that finding one again needs no new string. */
+  readonly #known = new Map<number, { stretch: string; numbers: number[] }>();
 
   #numberOf(term: string): number {
     let number = this.#numbers.get(term);
     if (number === undefined) {
-      number = this.#numbers.size;
+      number = this.terms.push(term) - 1;
       this.#numbers.set(term, number);
     }
     return number;
   }
 
-  /** The numbers of a text's terms, in order and with repeats. */
-  numbersOf(text: string): number[] {
-    return readStretches(text, this.#known, (stretch) => termsOfStretch(stretch).map((term) => this.#numberOf(term)));
+  #read(text: string, start: number, end: number, hash: number): number[] {
+    const known = this.#known.get(hash);
+    if (known?.stretch.length === end - start && text.startsWith(known.stretch, start)) return known.numbers;
+    const stretch = text.slice(start, end);
+    const numbers = termsOfStretch(stretch).map((term) => this.#numberOf(term));
+    // A longer one is a sentence of an unspaced script, which will not come again.
+    if (stretch.length <= LONGEST_KNOWN) this.#known.set(hash, { stretch, numbers });
+    return numbers;
   }
+
+  /** The numbers of a text's terms, in order and with repeats. It is read in stretches between ASCII spaces and marks. */
+  numbersOf(text: string): number[] {
+    const numbers: number[] = [];
+    let start = 0;
+    let hash = 0;
+    for (let at = 0; at <= text.length; at++) {
+      const code = at < text.length ? text.charCodeAt(at) : 0;
+      if (code > 127 || IN_WORD[code]) {
+        hash = (Math.imul(hash, 131) + code) & 0x3fffffff;
+        continue;
+      }
+      if (at > start) for (const number of this.#read(text, start, at, hash)) numbers.push(number);
+      start = at + 1;
+      hash = 0;
+    }
+    return numbers;
+  }
+
+  /** The same terms, as text. */
+  termsOf(text: string): string[] {
+    return this.numbersOf(text).map((number) => this.terms[number]);
+  }
+}
+
+const vocabularies = new WeakMap<object, Vocabulary>();
+export function termsOf(text: string, known: object): string[] {
+  if (!vocabularies.has(known)) vocabularies.set(known, new Vocabulary());
+  return (vocabularies.get(known) as Vocabulary).termsOf(text);
 }

@@ -30,6 +30,8 @@ export const LENGTHS = {
   frame: 90,
   /** The person's own words stand this near to an end of a long message. The middle is likely a paste. */
   ownWords: 600,
+  /** Only this much of each end of a huge message is searched, since an index takes many times the memory of its text. */
+  searched: 100_000,
 };
 
 /** Chinese, Japanese and Korean say in one character about what other scripts say in three. */
@@ -56,7 +58,8 @@ export const MATCHING = {
   statementBar: { rarity: 0.9, coverage: 0.6 },
   /** A term that no more than this many pieces have is rare. One that more have is a recurring subject. */
   rare: 4,
-  /** How many of the latest mentions of a recurring subject a question brings back. */
+  /** A question brings back this many of the latest mentions of this many of its recurring subjects. */
+  subjects: 2,
   latestMentions: 2,
 } as const;
 
@@ -67,7 +70,7 @@ export const STRENGTH = {
   /** Any other order, who the person is, or a code. */
   lasting: 3,
   /** Any other short statement. */
-  plain: 1,
+  plain: 2,
   /** What is taken off for a question, which more often names a rule or a condition than states one. */
   asked: 1.5,
 } as const;
