@@ -274,7 +274,7 @@ describe('the extractive summariser', () => {
     }
     const { summary, sources } = await chat.view();
     expect(sources).not.toContain(4);
-    for (const fact of facts) expect(summary).toContain(`m4 user: ${fact}`);
+    for (const fact of facts) expect(/^m4 user: .*(\n {2}.*)*/m.exec(summary)[0]).toContain(fact);
   });
 
   test('notes how a command ended, and carries that into the next summary', async () => {

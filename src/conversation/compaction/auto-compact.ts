@@ -134,8 +134,10 @@ export async function autoCompact(context: CompactionContext): Promise<AutoCompa
 
   /** Cuts with no new summary. The next one still reads the originals of what leaves here. */
   async function fold(): Promise<void> {
-    const { proposal, cut } = await planFold(context, snapshot, { budget });
-    floor = cut.report.floor;
+    const least = await planFold(context, snapshot, { budget });
+    floor = least.cut.report.floor;
+    // Cutting to the floor at every request would miss the cache each time, and the request would still not fit.
+    const { proposal, cut } = floor ? await planFold(context, snapshot, { budget, leavesRoom: true }) : least;
     const isDue = cut.report.fits || snapshot.tokens > (cut.report.nextCut ?? budget);
     if (isDue && isGain(cut.tokens)) await run(proposal);
   }

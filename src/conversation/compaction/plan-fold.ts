@@ -59,7 +59,5 @@ export async function planFold(
   const source = await loadOriginals(context, snapshot);
   const latest = await summaryAsOf(context.log, snapshot.view.replacement);
   const planned = foldOf(context, snapshot, source, options, latest?.summary);
-  const least = !latest || fitsGently(planned.cut) ? planned : foldOf(context, snapshot, source, options);
-  // Cutting to the floor at every request would miss the cache each time, and the request would still not fit.
-  return least.cut.report.fits ? least : foldOf(context, snapshot, source, { ...options, leavesRoom: true });
+  return !latest || fitsGently(planned.cut) ? planned : foldOf(context, snapshot, source, options);
 }
