@@ -6,8 +6,8 @@ import { dirname } from 'node:path';
 import { build } from 'esbuild';
 import './build-models.ts';
 
-/** Not exported. `contextfold wrap` has a client load one of these by its path. */
-const HOOKS = ['plugin', 'preload'].map((name) => `src/cli/wrap/hooks/${name}.ts`);
+/** Not exported. `contextfold wrap` starts its host, and has a client load a hook, by the file's path. */
+const WRAP_FILES = ['host', 'hooks/opencode', 'hooks/pi', 'hooks/preload'].map((name) => `src/cli/wrap/${name}.ts`);
 
 const manifest: { bin: Record<string, string>; exports: Record<string, { default?: string }> } = JSON.parse(
   await readFile('package.json', 'utf8'),
@@ -18,7 +18,7 @@ const published = [
 ];
 
 const { metafile, outputFiles } = await build({
-  entryPoints: [...published.map((path) => path.replace(/^\.\/dist\/(.*)\.js$/, 'src/$1.ts')), ...HOOKS],
+  entryPoints: [...published.map((path) => path.replace(/^\.\/dist\/(.*)\.js$/, 'src/$1.ts')), ...WRAP_FILES],
   bundle: true,
   splitting: true,
   format: 'esm',

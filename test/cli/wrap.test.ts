@@ -5,10 +5,10 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { afterAll, beforeEach, describe, expect, test } from 'vitest';
+import { afterAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { startProvider } from '../adapters/provider/server.ts';
 import { writeFiles } from '../clients/project.ts';
-import { answerWith, longRequest } from '../worker/stats-traffic.ts';
+import { answerWith, longRequest, MODEL } from '../worker/stats-traffic.ts';
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'contextfold-wrap-')));
 const provider = await startProvider();
@@ -18,7 +18,7 @@ afterAll(() => {
   rmSync(scratch, { recursive: true });
 });
 
-writeFiles({ [join(scratch, 'request.json')]: longRequest() });
+beforeEach(() => writeFiles({ [join(scratch, 'request.json')]: longRequest() }));
 const ASK = `const ask = (base) => fetch(base + '/v1/messages', {
   method: 'POST', body: require('fs').readFileSync(${JSON.stringify(join(scratch, 'request.json'))}),
 }).then((response) => response.text());`;
@@ -45,6 +45,8 @@ async function run(...args) {
 
 const ASKING = 'ask(process.env.ANTHROPIC_BASE_URL)';
 
+const lastLine = ({ stderr }) => stderr.trim().split('\n').at(-1);
+
 describe('a run', () => {
   test("keeps the user's base URL, says that summaries are on, and ends with the savings", async () => {
     const args = ['--budget', '12k', '--log', 'log', '--state', 'state', 'claude'];
@@ -53,11 +55,12 @@ describe('a run', () => {
     expect(provider.seen.at(-1).text.length).toBeLessThan(JSON.stringify(longRequest()).length / 2);
     expect([stdout, ...stderr.trim().split('\n')]).toEqual([
       '',
-      expect.stringContaining('summarise is on'),
-      expect.stringMatching(/^contextfold: 1 request, \d cuts?; \$[\d.]+, against about \$[\d.]+ without compaction/),
+      expect.stringContaining('with a summary by your model'),
+      expect.stringMatching(/ http:\/\/127\.0\.0\.1:\d+\/live\/#\w{32}$/),
+      expect.stringMatching(/^contextfold: 1 request, \d cuts?.*; \$[\d.]+, against about \$[\d.]+ without compaction/),
     ]);
     expect(JSON.parse(readFileSync(join(home, 'log'), 'utf8'))).toMatchObject({ status: 200, fits: true });
-    expect([readdirSync(join(home, 'state/stats')).length, readdirSync(join(home, 'tmp'))]).toEqual([1, []]);
+    expect([readdirSync(join(home, 'state/stats')).length, readdirSync(join(home, 'state/runs'))]).toEqual([1, []]);
   });
 
   test('that observes sends the request unchanged', async () => {
@@ -67,11 +70,71 @@ describe('a run', () => {
   });
 
   test('gives the client its arguments and input as typed, and takes its exit code', async () => {
-    const script = `console.log(JSON.stringify([...process.argv.slice(2), require('fs').readFileSync(0, 'utf8')])); process.exitCode = 42`;
+    const script = `console.log(JSON.stringify([...process.argv.slice(4), require('fs').readFileSync(0, 'utf8')])); process.exitCode = 42`;
     const theirs = ['--help', '--budget', 'a b', '$HOME; "x"', ''];
     const { stdout, stderr, code } = await run('claude', script, ['--no-summarise', 'claude', ...theirs]);
     expect([JSON.parse(stdout), code]).toEqual([[...theirs, 'typed'], 42]);
-    expect(stderr).toMatch(/with no summaries.*\n.*no request came through the proxy/);
+    expect(stderr).toMatch(/with no summaries.*\n.*\n.*no request came through the proxy/);
+  });
+
+  test('says why it made no cut', async () => {
+    expect(lastLine(await run('claude', ASKING, ['claude']))).toMatch(
+      /0 cuts; .* Nothing needed cutting: the longest request had [\d,]+ tokens, and a cut is due at [\d,]+\.$/,
+    );
+  });
+
+  test('says when a request did not fit', async () => {
+    const body = JSON.stringify({ ...longRequest(), system: 'Be brief. '.repeat(2000) });
+    const script = `fetch(process.env.ANTHROPIC_BASE_URL + '/v1/messages', { method: 'POST', body: ${JSON.stringify(body)} }).then((r) => r.text())`;
+    expect(lastLine(await run('claude', script, ['--budget=2k', 'claude']))).toMatch(
+      /1 request did not fit the budget: \w/,
+    );
+  });
+
+  test('cuts before the limit that Claude Code states', async () => {
+    const answer = {
+      type: 'control_response',
+      response: { response: { maxTokens: 58_000, autoCompactThreshold: 25_000 } },
+    };
+    const script = `process.argv.includes('--safe-mode') ? console.log(${JSON.stringify(JSON.stringify(answer))}) : ${ASKING}`;
+    const { home } = await run('claude', script, ['--log=log', '--no-summarise', 'claude']);
+    const { tokensBefore, tokensAfter } = JSON.parse(readFileSync(join(home, 'log'), 'utf8'));
+    expect([tokensBefore > 25_000, tokensAfter < 25_000]).toEqual([true, true]);
+  });
+
+  test('shows the conversation to whoever has the printed address, and to nobody else', async () => {
+    const seen = 'JSON.stringify([process.argv, process.env])';
+    const script = `process.argv.includes('--safe-mode') || ${ASKING}.then(() => { console.log(${seen}); process.stdin.resume(); })`;
+    const { child, exited } = start('claude', script, ['--budget=12k', '--no-summarise', 'claude']);
+    const [given] = await once(child.stdout, 'data');
+    const [, origin, token] = /(http:\S+)\/live\/#(\w+)/.exec(String(child.stderr.read()));
+    const get = (path, key = token) =>
+      fetch(`${origin}/live/${path}`, { headers: key ? { authorization: `Bearer ${key}` } : {} });
+
+    const { bill, conversations } = await (await get('run')).json();
+    expect([bill, conversations.length]).toEqual([expect.stringContaining('1 request,'), 1]);
+    const path = `conversations/${conversations[0].id}`;
+    const { request, sent, report } = await (await get(path)).json();
+    expect([request, sent]).toEqual([longRequest(), JSON.parse(provider.seen[0].text)]);
+    expect(report.edits).not.toEqual([]);
+    for (const key of ['', 'wrong'])
+      expect([(await get('run', key)).status, (await get(path, key)).status]).toEqual([401, 401]);
+    expect(String(given)).not.toContain(token);
+
+    child.stdin.end();
+    await exited;
+    await expect(get('run')).rejects.toThrow();
+  });
+
+  test('takes its proxy with it when it is killed', async () => {
+    const { child } = start('claude', 'console.log(process.env.ANTHROPIC_BASE_URL); process.stdin.resume()', [
+      'claude',
+    ]);
+    const health = new URL('/health', String((await once(child.stdout, 'data'))[0]));
+    expect((await fetch(health)).ok).toBe(true);
+    child.kill('SIGKILL');
+    child.stdin.end();
+    await vi.waitFor(() => expect(fetch(health)).rejects.toThrow(), 10_000);
   });
 
   test.each([
@@ -90,23 +153,50 @@ describe('a run', () => {
     [['vim'], 2, '"vim" is not a client'],
     [['--bugdet', '5', 'claude'], 2, '--bugdet'],
     [['codex'], 127, 'codex was not found'],
+    [['pi'], 127, 'pi was not found'],
   ])('that cannot start says why: %j', async (args, code, message) => {
     expect(await run('claude', '', args)).toMatchObject({ code, stderr: expect.stringContaining(message) });
   });
 });
 
 describe('a client that loads a hook', () => {
-  const lastLine = ({ stderr }) => stderr.trim().split('\n').at(-1);
-  const loading = (path) => `import(${path}).then((hook) => hook.default()).then(() => ${ASKING})`;
+  const loading = (path, use) => `import(${path}).then((hook) => ${use}).then(() => ${ASKING})`;
+  const PI = loading(
+    'process.argv.at(-1)',
+    `hook.default({
+      getSettings: () => ({ compaction: { reserveTokens: 175_000 } }),
+      on: (event, handle) => event === 'turn_start' &&
+        handle({}, { model: { id: '${MODEL}', contextWindow: 200_000 }, ui: { notify: console.log } }),
+    })`,
+  );
+  const OPENCODE = loading(
+    'JSON.parse(process.env.OPENCODE_CONFIG_CONTENT).plugin.at(-1)',
+    `hook.default({ client: { tui: { showToast: async ({ body }) => console.log(body.message) } } }).then((hooks) =>
+      hooks['chat.params']({ model: { api: { id: '${MODEL}' }, limit: { context: 57_000, output: 64_000 } } }))`,
+  );
 
   test.each([
-    ['pi', loading('process.argv.at(-1)')],
-    ['opencode', loading('JSON.parse(process.env.OPENCODE_CONFIG_CONTENT).plugin[1]')],
+    ['pi', PI],
+    ['opencode', OPENCODE],
+  ])('%s is cut below the limit that its plugin states, and shows a notice at a cut', async (name, script) => {
+    // The history ends in a long result, so that this very request is a cut.
+    const request = longRequest();
+    const long = { role: 'user', content: 'Go on. '.repeat(2500) };
+    const last = [{ role: 'assistant', content: 'Done.' }, long];
+    writeFiles({ [join(scratch, 'request.json')]: { ...request, messages: [...request.messages, ...last] } });
+    const { stdout } = await run(name, script, ['--no-summarise', name]);
+    const [, sent] = /^Contextfold cut the history: the model now reads ([\d,]+) of its/.exec(stdout);
+    expect(Number(sent.replace(',', ''))).toBeLessThan(25_000);
+  });
+
+  test.each([
+    ['pi', PI],
+    ['opencode', OPENCODE],
     ['gemini', ASKING],
     ['qwen', ASKING],
   ])('%s is rerouted from the base URL that it chose', async (name, script) => {
     const env = { OPENCODE_CONFIG_CONTENT: '{ /* mine */ "plugin": ["mine"], }' };
-    expect(lastLine(await run(name, script, [name], env))).toContain('1 request,');
+    expect(lastLine(await run(name, script, ['--no-summarise', name], env))).toContain('1 request,');
     expect(provider.seen).toMatchObject([{ url: '/theirs/v1/messages' }]);
     expect(Object.keys(provider.seen[0].headers).join()).not.toContain('contextfold');
   });

@@ -1,5 +1,6 @@
 // What `wrap` needs to know of a coding agent, and helpers for reading the agent's own settings.
 import { existsSync, readFileSync } from 'node:fs';
+import { type ParseError, parse } from 'jsonc-parser';
 import { ContextfoldError } from '../../errors.ts';
 import { decodeBody } from '../../json/decode.ts';
 
@@ -8,19 +9,41 @@ export interface Launch {
   readonly env: NodeJS.ProcessEnv;
 }
 
-export interface Wrapping extends Launch {
-  /** A private directory, which is removed when the client ends. */
-  readonly scratch: string;
-  /** Returns a base URL on the proxy whose requests go on to `upstream`, which may depend on their headers. */
-  route(upstream: string | ((headers: Headers) => string)): string;
+/** A client's program as the user would have started it, with the whole environment. */
+export interface Program extends Launch {
+  readonly command: string;
+}
+
+export interface Upstream {
+  readonly baseUrl: string;
+  /** Headers that the client would have sent there, and does not send to the proxy. */
+  readonly headers?: Readonly<Record<string, string>>;
+}
+
+export interface Wrapping extends Program {
+  /** Contextfold's state directory. */
+  readonly state: string;
+  /** Returns a base URL on the proxy whose requests go on to `upstream`, which may depend on the request. */
+  route(upstream: string | ((request: Request) => Upstream | Promise<Upstream>)): string;
+}
+
+/** The arguments, and the variables to add to the environment, that send a client's requests to the proxy. */
+export interface Wrapped extends Launch {
+  /** Set if it is already known that the client will not use the proxy, and says why. */
+  readonly bypass?: string;
+  /** The size of request, in the provider's tokens, at which the client would compact by itself. It never rejects. */
+  limit?(model: string, headers: Headers): number | undefined | Promise<number | undefined>;
+  /** Shows a line in the client's interface. `headers` are those of the request that the line is about. */
+  notify?(line: string, headers: Headers): void;
+  /** Called when the client's process has ended. Gives `ended` if it left conversations that still use the proxy. */
+  finish?(): Promise<{ readonly ended?: Promise<void> }>;
 }
 
 export interface Client {
   readonly title: string;
   /** Says why the client may have sent no request through the proxy. */
   readonly bypass: string;
-  /** The arguments, and the variables to add to the environment, that send the client's requests to the proxy. */
-  launch(wrapping: Wrapping): Launch;
+  launch(wrapping: Wrapping): Wrapped | Promise<Wrapped>;
 }
 
 /** Parses settings. Ones that cannot be read stop `wrap`, since a guess could send a key to the wrong server. */
@@ -38,6 +61,14 @@ export function parseSettings<Settings>(
     const message = `cannot be read${line ? ` at line ${line}` : ''}: ${code ?? 'the syntax is not valid'}`;
     throw new ContextfoldError('not_configured', message, { path: name, cause });
   }
+}
+
+/** Parses JSON that may have comments and trailing commas. */
+export function parseJsonc(text: string): unknown {
+  const errors: ParseError[] = [];
+  const value = parse(text, errors, { allowTrailingComma: true });
+  if (errors.length > 0) throw new SyntaxError();
+  return value;
 }
 
 /** The settings in a file, or none if there is no such file. */

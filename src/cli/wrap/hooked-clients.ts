@@ -2,24 +2,21 @@
 // each request for a reply as it leaves. The client has by then chosen the provider from its own settings, so none of
 // them need be read here, and what it does for a particular provider it still does.
 import { pathToFileURL } from 'node:url';
-import { type ParseError, parse } from 'jsonc-parser';
 import { packageFile } from '../package-file.ts';
-import { type Client, parseSettings, type Wrapping, withFlags } from './client.ts';
-import { ORIGIN_HEADER } from './hooks/reroute.ts';
+import { type Client, type Launch, parseJsonc, parseSettings, type Wrapping, withFlags } from './client.ts';
+import { geminiLimit, qwenLimit } from './gemini-limits.ts';
+import { LIMITS_HEADER, ORIGIN_HEADER } from './hooks/reroute.ts';
 
 const hookFile = (name: string): string => packageFile(`dist/cli/wrap/hooks/${name}.js`);
 
 /** The route's name is random, so only the client and its children can choose an origin. */
 const hookSettings = ({ route }: Wrapping): NodeJS.ProcessEnv => ({
-  CONTEXTFOLD_WRAP_URL: route((headers) => headers.get(ORIGIN_HEADER) ?? ''),
+  CONTEXTFOLD_WRAP_URL: route(({ headers }) => ({ baseUrl: headers.get(ORIGIN_HEADER) ?? '' })),
 });
 
-function parseJsonc(text: string): unknown {
-  const errors: ParseError[] = [];
-  const value = parse(text, errors, { allowTrailingComma: true });
-  if (errors.length > 0) throw new SyntaxError();
-  return value;
-}
+/** The limit that the client's plugin sent with the request. */
+const statedLimit = (model: string, headers: Headers): number =>
+  Number(new URLSearchParams(headers.get(LIMITS_HEADER) ?? '').get(model));
 
 export const opencode: Client = {
   title: 'opencode',
@@ -27,8 +24,9 @@ export const opencode: Client = {
   launch(wrapping) {
     const name = 'OPENCODE_CONFIG_CONTENT';
     const config = parseSettings<{ plugin: unknown[] }>(name, () => wrapping.env[name] ?? '', parseJsonc);
-    const plugin = [...(config.plugin ?? []), pathToFileURL(hookFile('plugin')).href];
-    return { args: wrapping.args, env: { ...hookSettings(wrapping), [name]: JSON.stringify({ ...config, plugin }) } };
+    const plugin = [...(config.plugin ?? []), pathToFileURL(hookFile('opencode')).href];
+    const env = { ...hookSettings(wrapping), [name]: JSON.stringify({ ...config, plugin }) };
+    return { args: wrapping.args, env, limit: statedLimit };
   },
 };
 
@@ -36,12 +34,13 @@ export const pi: Client = {
   title: 'pi',
   bypass: 'Over a WebSocket, pi does not use the proxy; set its "transport" to "sse".',
   launch: (wrapping) => ({
-    args: withFlags(wrapping.args, '--extension', hookFile('plugin')),
+    args: withFlags(wrapping.args, '--extension', hookFile('pi')),
     env: hookSettings(wrapping),
+    limit: statedLimit,
   }),
 };
 
-function preloaded(wrapping: Wrapping): ReturnType<Client['launch']> {
+function preloaded(wrapping: Wrapping): Launch {
   // A sandbox inherits NODE_OPTIONS but may not see the file, and Node refuses to start if a module is missing.
   const loader = `await import(${JSON.stringify(pathToFileURL(hookFile('preload')).href)}).catch(() => {})`;
   const option = `--import=data:text/javascript;base64,${Buffer.from(loader).toString('base64')}`;
@@ -52,11 +51,11 @@ function preloaded(wrapping: Wrapping): ReturnType<Client['launch']> {
 export const geminiCli: Client = {
   title: 'Gemini CLI',
   bypass: 'Signed in with Google, or in a container sandbox, Gemini CLI does not use the proxy.',
-  launch: preloaded,
+  launch: (wrapping) => ({ ...preloaded(wrapping), limit: geminiLimit(wrapping.env) }),
 };
 
 export const qwenCode: Client = {
   title: 'Qwen Code',
   bypass: 'In a container sandbox, Qwen Code does not use the proxy.',
-  launch: preloaded,
+  launch: (wrapping) => ({ ...preloaded(wrapping), limit: qwenLimit(wrapping.env) }),
 };

@@ -1,24 +1,27 @@
-// Claude Code takes its base URL from ANTHROPIC_BASE_URL, but the `env` of its settings overrides the environment.
-import { writeFileSync } from 'node:fs';
+// Reads Claude Code's settings files and flags.
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { ContextfoldError } from '../../errors.ts';
-import { PROVIDER_URLS } from '../server/settings.ts';
-import { type Client, type Launch, parseSettings, readSettings } from './client.ts';
+import { ContextfoldError } from '../../../errors.ts';
+import { type Launch, parseSettings, readSettings } from '../client.ts';
 
-interface Settings {
+export interface Settings {
   env: NodeJS.ProcessEnv;
+  hooks: Record<string, unknown[]>;
+  restrictions: object;
   projects: Record<string, { hasTrustDialogAccepted?: boolean }>;
 }
 
 const OPTIONS = {
   settings: { type: 'string' },
   'setting-sources': { type: 'string' },
+  autocompact: { type: 'string' },
   print: { type: 'boolean', short: 'p' },
 } as const;
 
-const read = (...path: string[]): Partial<Settings> => readSettings(join(...path), JSON.parse);
+export const read = (...path: string[]): Partial<Settings> => readSettings(join(...path), JSON.parse);
+
+export const homeOf = (env: NodeJS.ProcessEnv): string => env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
 
 function isTrusted(folder: string, projects: Settings['projects'] = {}): boolean {
   if (projects[folder.replaceAll('\\', '/')]?.hasTrustDialogAccepted) return true;
@@ -26,14 +29,14 @@ function isTrusted(folder: string, projects: Settings['projects'] = {}): boolean
 }
 
 /** The settings of the `--settings` flag, and the variables that all settings together set. */
-function settingsOf({ args, env }: Launch): { given: Partial<Settings>; variables: NodeJS.ProcessEnv } {
+export function settingsOf({ args, env }: Launch): { given: Partial<Settings>; variables: NodeJS.ProcessEnv } {
   const { values } = parseArgs({ args: [...args], options: OPTIONS, strict: false });
   const sources = String(values['setting-sources'] ?? 'user,project,local');
   const from = (source: string, ...path: string[]) => (sources.includes(source) ? read(...path).env : undefined);
   const flag = String(values.settings ?? '{}');
   const given = /^\s*\{/.test(flag) ? parseSettings<Settings>('--settings', () => flag, JSON.parse) : read(flag);
   const state = read(env.CLAUDE_CONFIG_DIR || homedir(), '.claude.json');
-  const user = { ...state.env, ...from('user', env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'settings.json') };
+  const user = { ...state.env, ...from('user', homeOf(env), 'settings.json') };
   const project = { ...from('project', '.claude/settings.json'), ...from('local', '.claude/settings.local.json') };
 
   // Claude Code asks before it lets a folder choose where its key goes, except with --print. So must we.
@@ -46,7 +49,7 @@ function settingsOf({ args, env }: Launch): { given: Partial<Settings>; variable
   return { given, variables: { ...user, ...project, ...given.env } };
 }
 
-function withoutSettings(args: readonly string[]): string[] {
+export function withoutSettings(args: readonly string[]): string[] {
   const { tokens } = parseArgs({ args: [...args], options: OPTIONS, strict: false, tokens: true });
   const taken = tokens.flatMap((token) =>
     token.kind === 'option' && token.name === 'settings'
@@ -56,23 +59,9 @@ function withoutSettings(args: readonly string[]): string[] {
   return args.filter((_, index) => !taken.includes(index));
 }
 
-export const claudeCode: Client = {
-  title: 'Claude Code',
-  bypass: 'With Bedrock, Vertex, Foundry or a base URL in managed settings, Claude Code does not use the proxy.',
-  launch({ args, env, scratch, route }) {
-    const { given, variables } = settingsOf({ args, env });
-    const { ANTHROPIC_BASE_URL, ENABLE_TOOL_SEARCH } = { ...env, ...variables };
-    const upstream = ANTHROPIC_BASE_URL || PROVIDER_URLS.CONTEXTFOLD_ANTHROPIC_URL;
-    const added: NodeJS.ProcessEnv = { ANTHROPIC_BASE_URL: route(upstream) };
-    // At any address but Anthropic's own, Claude Code stops deferring tools and sends every definition in full.
-    if (new URL(upstream).origin === PROVIDER_URLS.CONTEXTFOLD_ANTHROPIC_URL) {
-      added.ENABLE_TOOL_SEARCH = ENABLE_TOOL_SEARCH ?? 'true';
-    }
-    if (variables.ANTHROPIC_BASE_URL === undefined) return { args, env: added };
-
-    // Only one --settings counts, so ours takes in the user's. It is a file because theirs may hold a key.
-    const file = join(scratch, 'settings.json');
-    writeFileSync(file, JSON.stringify({ ...given, env: { ...given.env, ...added } }));
-    return { args: ['--settings', file, ...withoutSettings(args)], env: added };
-  },
-};
+/** Those of the user's flags, but for `--settings`, that bear on where Claude Code compacts. */
+export function limitFlags(args: readonly string[]): string[] {
+  const { values } = parseArgs({ args: [...args], options: OPTIONS, strict: false });
+  const given = ['autocompact', 'setting-sources'].filter((name) => typeof values[name] === 'string');
+  return given.map((name) => `--${name}=${values[name]}`);
+}
