@@ -80,7 +80,6 @@ export const CLIENTS = {
   gemini: {
     package: '@google/gemini-cli@0.72.0',
     format: 'gemini',
-    model: 'gemini-2.5-pro',
     budget: 32_000,
     args: ['--model', 'gemini-2.5-pro', '--yolo', '-p', TASK],
     env: () => ({ GEMINI_API_KEY: KEY, GEMINI_CLI_TRUST_WORKSPACE: 'true' }),

@@ -60,17 +60,19 @@ function chat(model, { number, text, call, usage }) {
   };
 }
 
-function responses(model, { number, text, call, usage }) {
+function responses(model, { number, text, call, usage, isCompaction }) {
   const reasoning = { type: 'reasoning', id: `rs_${number}`, summary: [], encrypted_content: `sealed-${number}` };
   const action =
     typeof call?.input === 'string'
       ? { type: 'custom_tool_call', id: `ctc_rs_${number}`, call_id: `call_${number}`, ...call }
       : call && { type: 'function_call', id: `fc_rs_${number}`, call_id: `call_${number}`, ...functionOf(call) };
   const content = [{ type: 'output_text', text, annotations: [] }];
-  const output = [reasoning, action ?? { type: 'message', id: `msg_rs_${number}`, role: 'assistant', content }];
+  const output = isCompaction
+    ? [{ type: 'compaction', encrypted_content: text }]
+    : [reasoning, action ?? { type: 'message', id: `msg_rs_${number}`, role: 'assistant', content }];
   const counts = {
     input_tokens: usage.input,
-    input_tokens_details: { cached_tokens: usage.cached },
+    input_tokens_details: { cached_tokens: usage.cached, cache_write_tokens: usage.input - usage.cached },
     output_tokens: usage.output,
     total_tokens: usage.input + usage.output,
   };
@@ -104,3 +106,22 @@ function gemini(model, { number, text, call, usage }) {
 }
 
 export const REPLIES = { anthropic, 'openai-chat': chat, 'openai-responses': responses, gemini };
+
+export const isForReply = ({ method, url }) =>
+  method === 'POST' && /\/(messages|responses|chat\/completions)(\?|$)|:(streamG|g)enerateContent/.test(url);
+
+/** Answers in the way that the request asks for, and returns the whole reply. */
+export function sendReply(response, format, { url, body }, turn) {
+  const { whole, events } = REPLIES[format](body.model ?? /models\/([^:]+)/.exec(url)[1], turn);
+  if (!body.stream && !url.includes('alt=sse')) {
+    response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(whole));
+    return whole;
+  }
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  for (const event of events) {
+    const name = event.type ? `event: ${event.type}\n` : '';
+    response.write(`${name}data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`);
+  }
+  response.end();
+  return whole;
+}

@@ -4,7 +4,7 @@ import { startProvider } from '../adapters/provider/server.ts';
 import { sharedStart, tokensOf } from '../support/prompt-cache.ts';
 import { BindingProvider } from '../support/validate.ts';
 import { MODULES, modulePath, TASK } from './project.ts';
-import { REPLIES } from './replies.ts';
+import { isForReply, sendReply } from './replies.ts';
 
 export const CLOSING = 'The audit is complete.';
 export const SUMMARY =
@@ -15,8 +15,7 @@ read the rest of them, and then to close with one sentence on whether the audit 
 /** A step's reply reports this plus its number as its output, which marks its line in the proxy's log. */
 export const STEP_OUTPUT = 100;
 
-const GENERATES = /\/(messages|responses|chat\/completions)(\?|$)|:(streamG|g)enerateContent/;
-const SUMMARY_REQUEST = closingInstruction(0).slice(0, 40);
+export const isForSummary = (text) => text.includes(closingInstruction(0).slice(0, 40));
 
 export async function startModel(client, folders) {
   const provider = await startProvider();
@@ -30,7 +29,7 @@ export async function startModel(client, folders) {
   let step = 0;
 
   function kindOf(text) {
-    if (text.includes(SUMMARY_REQUEST)) return 'summary';
+    if (isForSummary(text)) return 'summary';
     if (!text.includes(TASK) || !text.includes(`"name":"${calls[1].name}"`)) return 'aside';
     return requests.findLast(({ kind }) => kind !== 'aside')?.isLookUp ? 'recall' : 'step';
   }
@@ -47,7 +46,7 @@ export async function startModel(client, folders) {
   }
 
   provider.answer = (response, { method, url, headers, text }) => {
-    if (method !== 'POST' || !GENERATES.test(url)) return response.writeHead(404).end();
+    if (!isForReply({ method, url })) return response.writeHead(404).end();
     const body = JSON.parse(text);
     const previous = requests.findLast(({ kind }) => kind === 'step');
     const request = { kind: kindOf(text), url, headers, body, text, unbound: binding.unbound(body) };
@@ -55,17 +54,8 @@ export async function startModel(client, folders) {
     const number = requests.push(request);
     const cached = previous ? sharedStart(previous.body, body).tokens : 0;
     const usage = { input: tokensOf(body), cached, output };
-    const { whole, events } = REPLIES[client.format](body.model ?? client.model, { number, ...turn, usage });
+    const whole = sendReply(response, client.format, { url, body }, { number, ...turn, usage });
     if (client.format === 'anthropic') binding.answer(body, [{ role: 'assistant', content: whole.content }]);
-    if (!body.stream && !url.includes('alt=sse')) {
-      return response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(whole));
-    }
-    response.writeHead(200, { 'content-type': 'text/event-stream' });
-    for (const event of events) {
-      const name = event.type ? `event: ${event.type}\n` : '';
-      response.write(`${name}data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`);
-    }
-    response.end();
   };
   return { url: provider.url, requests, close: provider.close };
 }

@@ -1,23 +1,16 @@
 // Each real client, unmodified, through `contextfold wrap` and a scripted conversation. Start it with run.ts.
-import { execFile } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { networkInterfaces, tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import { promisify } from 'node:util';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { sharedStart } from '../support/prompt-cache.ts';
 import { violations } from '../support/validate.ts';
 import { CLIENTS, INSTALLED, KEY } from './clients.ts';
+import { lastLine, newMachine } from './machine.ts';
 import { BURIED, MODULES, SKILL_RULES, writeFiles, writeProject } from './project.ts';
 import { CLOSING, STEP_OUTPUT, SUMMARY, startModel } from './scripted-model.ts';
 
-if (Object.keys(networkInterfaces()).join() !== 'lo') throw new Error('Run this with `npm run test:clients`.');
-
-const vendor = join(INSTALLED, `node_modules/@openai/codex-linux-${process.arch}/vendor`);
-const codexTools = join(vendor, readdirSync(vendor)[0], 'codex-path');
-
 describe.each(Object.entries(CLIENTS))('%s', (name, client) => {
-  let scratch: string;
+  let machine: ReturnType<typeof newMachine>;
   let files: Record<string, unknown>;
   let printed: { stdout: string; stderr: string };
   let requests = [];
@@ -26,38 +19,23 @@ describe.each(Object.entries(CLIENTS))('%s', (name, client) => {
   const lineOf = ({ step }) => log.find(({ outputTokens }) => outputTokens === STEP_OUTPUT + step);
 
   beforeAll(async () => {
-    scratch = realpathSync(mkdtempSync(join(tmpdir(), 'contextfold-client-')));
-    const [home, project, temporary, logFile] = ['home', 'project', 'tmp', 'log'].map((part) => join(scratch, part));
+    machine = newMachine();
+    const { home, project } = machine;
     const model = await startModel(client, { home, project });
     requests = model.requests;
     const url = `${model.url}/gateway`;
     files = client.files({ home, url });
     writeFiles(files);
     writeProject(project);
-    mkdirSync(temporary);
 
-    // opencode would download ripgrep, which Codex happens to ship.
-    const PATH = [join(INSTALLED, 'node_modules/.bin'), codexTools, '/usr/bin', '/bin'].join(':');
-    const env = { PATH, HOME: home, TMPDIR: temporary, ...client.env({ url }) };
-    const flags = ['--budget', String(client.budget), '--log', logFile];
-    const args = [resolve('dist/cli/main.js'), 'wrap', ...flags, name, ...client.args];
-    const running = promisify(execFile)(process.execPath, args, { cwd: project, env, timeout: 120_000 });
-    running.child.stdin.end();
-    printed = await running.finally(() => {
-      model.close();
-      // For a look at what the model was sent.
-      writeFileSync(
-        join(INSTALLED, `${name}.json`),
-        JSON.stringify(requests.map(({ kind, body }) => ({ kind, body }))),
-      );
-    });
-    log =
-      readFileSync(logFile, 'utf8')
-        .match(/^\{.*/gm)
-        ?.map((line) => JSON.parse(line)) ?? [];
-    console.log(`${name}: ${printed.stderr.trim().split('\n').at(-1)}`);
+    printed = await machine.wrap(['--budget', String(client.budget), name, ...client.args], client.env({ url }));
+    model.close();
+    // For a look at what the model was sent.
+    writeFileSync(join(INSTALLED, `${name}.json`), JSON.stringify(requests.map(({ kind, body }) => ({ kind, body }))));
+    log = machine.log();
+    console.log(`${name}: ${lastLine(printed)}`);
   });
-  afterAll(() => rmSync(scratch, { recursive: true, force: true }));
+  afterAll(() => machine.remove());
 
   test('does every step through the proxy, and ends with a line of savings', () => {
     expect(printed.stdout).toContain(CLOSING);
