@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { serve } from '@hono/node-server';
 import { Hono } from 'hono';
+import { bearerAuth } from 'hono/bearer-auth';
 import { expect, inject, it, onTestFinished } from 'vitest';
 import { siteRoutes } from '../../src/cli/server/site.ts';
 import { compact } from '../../src/index.ts';
@@ -19,9 +20,7 @@ async function startAgent() {
   const run = { client: 'An agent', bill: 'Nothing yet.', warnings: [] };
   let version = 0;
   const app = new Hono()
-    .on('GET', ['/live/run', '/live/conversations/*'], (c, next) =>
-      c.req.header('authorization') === `Bearer ${TOKEN}` ? next() : c.body(null, 401),
-    )
+    .on('GET', ['/live/run', '/live/conversations/*'], bearerAuth({ token: TOKEN }))
     .get('/live/run', (c) => c.json({ ...run, conversations: [...conversations.values()].map(({ entry }) => entry) }))
     .get('/live/conversations/:id', (c) => c.json(conversations.get(c.req.param('id')).data))
     .route('/', siteRoutes());
@@ -48,15 +47,15 @@ it('follows a conversation through a cut, and keeps it on show when the agent en
   await shown(page, '#status').toBe('Waiting for the first request from An agent.');
   agent.send('a', 3);
   await expect.poll(() => listed(page)).toEqual([2, 1, 0]);
-  expect([await page.textContent('#cuts'), await page.isVisible('#summary')]).toEqual(['0', false]);
+  expect([await page.textContent('#cut'), await page.isVisible('#summary')]).toEqual(['None', false]);
 
   Object.assign(agent.run, { bill: '$1.20 so far.', warnings: ['A summary failed.'] });
   const { sent, report } = agent.send('a', 61, { summary: 'Tax is <b>rounded</b>.' });
   await shown(page, '#after').toBe(whole(report.tokensAfter));
-  expect(await page.locator('#bill, #warnings, #cuts, #summary:visible').allTextContents()).toEqual([
+  expect(await page.locator('#bill, #warnings, #cut, #summary:visible').allTextContents()).toEqual([
     '$1.20 so far.',
     'A summary failed.',
-    `${report.cuts.length}`,
+    `m${report.cuts.at(-1) - 1}`,
     'Tax is <b>rounded</b>.',
   ]);
   const gone = report.edits.find(({ action, message }) => action === 'removed' && !report.sources.includes(message));

@@ -123,13 +123,15 @@ it('shows the notes with the message that they stand before, and recalls by a ma
   expect(await carrier.locator('pre').first().textContent()).toContain(notes);
 
   await page.check('#recall-tab');
-  const [reference, message] = /(?<=\[)m(\d+)-[a-z]+(?=\])/.exec(notes);
-  for (const query of [`[${reference}]`, 'M6', `[contextfold: 20 lines removed, ref ${reference}]`]) {
-    await page.fill('#query', query);
+  const step = /^\[(m\d+[^\]]*)\].*/m.exec(notes);
+  for (const [typed, reference] of [
+    [`[${step[1]}]`, step[1]],
+    ['M6', 'm6'],
+    ['[contextfold: 20 lines removed, ref m8]', 'm8'],
+  ]) {
+    await page.fill('#query', typed);
     await page.keyboard.press('Enter');
-    await shown(page, '#recalled').toBe(
-      recall(sample, query === 'M6' ? 'm6' : `m${message}`).text.replaceAll('\u001b', '^['),
-    );
+    await shown(page, '#recalled').toBe(recall(sample, reference).text.replaceAll('\u001b', '^['));
   }
 });
 

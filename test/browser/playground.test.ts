@@ -31,10 +31,11 @@ it("explains its terms, and shows the library's figures for the sample, with sev
   await page.click('#glossary summary');
   expect(await page.locator('#glossary dt:visible').allTextContents()).toEqual(['Cut', 'Notes', 'Salience', 'Recall']);
   const { report } = lastOf(sample, { budget: await budgetOf(page) });
-  expect(report.cuts.length).toBeGreaterThan(2);
+  const { cuts } = replayOf(sample, { budget: await budgetOf(page) }).totals;
+  expect(cuts).toBeGreaterThan(2);
   expect(await page.textContent('#after')).toBe(whole(report.tokensAfter));
   expect(await page.textContent('.chart .folded b')).toBe(whole(report.tokensAfter));
-  expect(await page.textContent('#cuts')).toBe(whole(report.cuts.length));
+  expect(await page.textContent('#cuts')).toBe(whole(cuts));
   expect(await page.locator('[data-fate="removed"]').count()).toBe(
     sample.messages.filter(
       (_, i) => i <= Math.max(...report.sources) && ![...report.sources, ...report.recalled].includes(i),

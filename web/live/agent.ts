@@ -1,8 +1,11 @@
 // Asks the `wrap` that serves this page about its agent.
 import type { LiveRun } from '../../src/cli/wrap/live-data.ts';
 
+const WRONG_TOKEN =
+  'This address lacks the running agent’s token. Open the whole address that contextfold wrap printed.';
 const REFUSALS: Readonly<Record<number, string>> = {
-  401: 'This address lacks the running agent’s token. Open the whole address that contextfold wrap printed.',
+  400: WRONG_TOKEN,
+  401: WRONG_TOKEN,
   404: 'This page shows an agent that runs under contextfold wrap. Open the address that it prints.',
 };
 

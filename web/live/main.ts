@@ -46,7 +46,7 @@ async function showConversation(entry: LiveEntry): Promise<void> {
   const json = await fetchConversation(entry.id);
   if (!json) return;
   const followed = await remote('follow', json, entry.model);
-  const { messages, outcomes, report, cuts, summary = '' } = followed;
+  const { messages, outcomes, report, lastCut, summary = '' } = followed;
   shown = entry;
   const facts = [
     entry.model,
@@ -56,7 +56,8 @@ async function showConversation(entry: LiveEntry): Promise<void> {
   showText('title', entry.title);
   showText('about', facts.filter(Boolean).join(' · '));
   showText('limit', report.budget === undefined ? '–' : whole(report.budget));
-  showText('cuts', whole(cuts));
+  showText('cut', lastCut ? `m${lastCut - 1}` : 'None');
+  showText('since-cut', lastCut ? `${plural(messages.length - lastCut, 'message')} ago` : 'so far');
   showText('summary', summary);
   byId('summary').hidden = !summary;
   byId('no-summary').hidden = Boolean(summary);

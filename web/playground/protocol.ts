@@ -44,7 +44,8 @@ export interface Result {
 /** The latest request of a running agent. */
 export interface Followed extends Result {
   readonly messages: readonly MessageView[];
-  readonly cuts: number;
+  /** How many messages the conversation had at its latest cut. */
+  readonly lastCut: number | undefined;
   readonly summary: string | undefined;
 }
 

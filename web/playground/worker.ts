@@ -66,7 +66,7 @@ const calls: Calls = {
   async follow(json, model) {
     const { request, sent, report, summary }: LiveConversation = JSON.parse(await json.text());
     shown = new Comparison(request, report.format);
-    return { ...resultOf({ body: sent, report }, model), messages: shown.views, cuts: report.cuts.length, summary };
+    return { ...resultOf({ body: sent, report }, model), messages: shown.views, lastCut: report.cuts.at(-1), summary };
   },
   detail: (message) => shown.detail(message),
   sections: () => shown.sections(),
