@@ -155,7 +155,8 @@ const HELP_COLUMN = 27;
 export function flagHelp(flags: Flags): string {
   const lines = Object.entries(flags).map(([name, { value = '', help }]) => {
     const wrapped = help.replace(/(.{1,72})(?: |$)/g, `$1\n${' '.repeat(HELP_COLUMN)}`).trimEnd();
-    return `  --${kebab(name)} ${value}`.padEnd(HELP_COLUMN) + wrapped;
+    const usage = `  --${kebab(name)} ${value}`;
+    return (usage.length < HELP_COLUMN ? usage.padEnd(HELP_COLUMN) : `${usage}\n${' '.repeat(HELP_COLUMN)}`) + wrapped;
   });
   return lines.join('\n');
 }

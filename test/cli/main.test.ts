@@ -142,8 +142,10 @@ describe.concurrent('usage', () => {
   it.each(['compact', 'count', 'replay', 'serve', 'wrap'])(
     'documents every flag in the help of %s',
     async (command) => {
-      const flags = (await run(`${command} --help`)).stdout.match(/^ {2}--[a-z-]+/gm).map((flag) => flag.trim());
+      const { stdout } = await run(`${command} --help`);
+      const flags = stdout.match(/^ {2}--[a-z-]+/gm).map((flag) => flag.trim());
       expect(flags).toContain('--counter');
+      expect(stdout, 'a space between each flag and its help').not.toMatch(/^ {2}--\S+ [A-Z=,…]+[A-Z][a-z]/m);
       const manual = readFileSync('docs/command-line.md', 'utf8');
       expect(flags.filter((flag) => !manual.includes(`\`${flag}`))).toEqual([]);
     },
