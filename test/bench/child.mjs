@@ -10,14 +10,14 @@ const FIRST_COUNTS = {
   tiktoken: async () => (await import('tiktoken')).get_encoding('o200k_base').encode_ordinary(SAMPLE),
 };
 
-const [task, subject, engine] = process.argv.slice(2);
+const [task, subject, budget] = process.argv.slice(2);
 const baseline = process.memoryUsage.rss();
 let work = FIRST_COUNTS[subject];
 if (task === 'compact') {
   const { compact, countTokens } = await import('contextfold');
-  countTokens(SAMPLE, { engine });
+  countTokens(SAMPLE);
   const body = JSON.parse(readFileSync(subject, 'utf8'));
-  work = () => compact(body, { budget: 32_000, engine });
+  work = () => compact(body, { budget: Number(budget) });
 }
 const start = performance.now();
 await work();

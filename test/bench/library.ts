@@ -3,12 +3,10 @@ import { clearCache } from '../../src/fold/cache.ts';
 import { compact } from '../../src/index.ts';
 import { JsonBody } from '../../src/json/body.ts';
 import { encodeChunks } from '../../src/json/encode.ts';
-import { clearItemCache } from '../../src/json/item-cache.ts';
 import { jsonPieces } from '../../src/json/stringify.ts';
 import { fullInstance } from '../../src/kernels/wasm/full.ts';
 import { LEFTS } from '../../src/tokens/layout.ts';
 
-export { readTranscript } from '../../src/formats/read.ts';
 export { compact };
 
 export const BUDGET = 32_000;
@@ -23,7 +21,6 @@ export function forgetPieces(engine) {
 
 export function forgetEverything(engine) {
   clearCache();
-  clearItemCache();
   forgetPieces(engine);
 }
 

@@ -1,4 +1,5 @@
 import type { Corpus } from './corpus.ts';
+import { progress, timed } from './measure.ts';
 import type { Runtime } from './runtimes.ts';
 
 /** Short passes repeat for about this long, which hides the cost of asking another process. */
@@ -6,16 +7,6 @@ const SAMPLE_MS = 60;
 
 /** MB/s, by contest and then entrant. */
 export type Speeds = Record<string, Record<string, number>>;
-
-export async function timed(work: () => unknown): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
-
-export function progress(text: string): void {
-  process.stderr.write(process.stderr.isTTY ? `\r\x1b[K${text}` : text && `${text}\n`);
-}
 
 /** Checks the answers, then lets the entrants take turns, and keeps each one's best round. */
 export async function race(runtime: Runtime, corpus: Corpus, rounds: number, only: RegExp): Promise<Speeds> {
