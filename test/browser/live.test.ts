@@ -1,13 +1,19 @@
-// The page that shows a running agent, against a server that answers as `wrap` does.
+// The page that shows a running agent, behind `wrap` and behind a server that answers as it does.
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { serve } from '@hono/node-server';
 import { Hono } from 'hono';
 import { bearerAuth } from 'hono/bearer-auth';
 import { expect, inject, it, onTestFinished } from 'vitest';
 import { siteRoutes } from '../../src/cli/server/site.ts';
-import { compact } from '../../src/index.ts';
+import { compact, countRequest } from '../../src/index.ts';
 import { whole } from '../../src/replay/wording.ts';
 import { sampleConversation } from '../../web/playground/sample.ts';
+import { startProvider } from '../adapters/provider/server.ts';
+import { answerWith } from '../worker/stats-traffic.ts';
 import { useBrowser } from './browser.ts';
 import { listed, row, shown } from './playground-page.ts';
 
@@ -40,6 +46,45 @@ async function startAgent() {
   }
   return { url: `http://127.0.0.1:${server.address().port}/live/#`, run, send, stop };
 }
+
+it('shows what the provider received, at the address that wrap prints', async () => {
+  const provider = await startProvider();
+  provider.reset({ answer: answerWith() });
+  const home = mkdtempSync(join(tmpdir(), 'contextfold-live-'));
+  // The client sends one request, and then runs until its input ends.
+  const client = `#!${process.execPath}
+    fetch(process.env.ANTHROPIC_BASE_URL + '/v1/messages', { method: 'POST', body: ${JSON.stringify(JSON.stringify(sample))} })
+      .then((response) => response.text());
+    process.stdin.resume();`;
+  writeFileSync(join(home, 'claude'), client, { mode: 0o755 });
+  const env = { HOME: home, PATH: home, ANTHROPIC_BASE_URL: provider.url };
+  const wrap = spawn(process.execPath, [resolve('dist/cli/main.js'), 'wrap', '--budget=12k', 'claude'], {
+    cwd: home,
+    env,
+  });
+  const exited = once(wrap, 'exit');
+  onTestFinished(async () => {
+    wrap.stdin.end();
+    await exited;
+    provider.close();
+    rmSync(home, { recursive: true });
+  });
+  let printed = '';
+  wrap.stderr.on('data', (chunk) => (printed += chunk));
+  await expect.poll(() => printed).toMatch(/\/live\/#\w+\s/);
+
+  const page = await open(/http:\S+\/live\/#\w+/.exec(printed)[0]);
+  await expect.poll(() => listed(page)).toHaveLength(sample.messages.length);
+  const received = JSON.parse(provider.seen[0].text);
+  expect(await page.textContent('#after')).toBe(whole(countRequest(received).total));
+  await shown(page, '#bill').toMatch(/1 request.*\$/);
+  expect(await page.locator('[data-fate="removed"]').count()).toBeGreaterThan(50);
+  await page.check('#request-tab');
+  await expect.poll(() => page.locator('#request li').count()).toBe(received.messages.length + 2);
+  expect(await page.textContent('#request li:last-child button')).toBe(`m${sample.messages.length - 1}`);
+  wrap.stdin.end();
+  await shown(page, '#status').toContain('has ended');
+});
 
 it('follows a conversation through a cut, and keeps it on show when the agent ends', async () => {
   const agent = await startAgent();

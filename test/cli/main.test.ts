@@ -130,7 +130,7 @@ describe.concurrent('usage', () => {
     ['shrink a.json', /"shrink" is not a command/],
     ['compact a.json --bugdet 5', /Unknown option '--bugdet'/],
     ['compact a.json --budget 32.000', /--budget: expected a whole number/],
-    ['compact a.json --ledger-share 2', /--ledger-share: .*0\.9/],
+    ['compact a.json --ledger-share 2', /--ledger-share: .*received 2/],
     ['compact a.json --budget 120%', /--budget: expected a whole number of tokens, "auto"/],
     ['count a.json --model-info windo=8', /--model-info: no such option/],
     ['replay a.json --sweep --budget 8k', /leave out --budget/],
