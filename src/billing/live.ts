@@ -2,9 +2,13 @@
 // and compacted if it was only observed. The provider's usage is the measure. Our own counts only say how much differs.
 import type { Model } from '../models/model.ts';
 import { inputTokensOf, type Usage } from '../models/prices.ts';
+import { addUsage } from '../models/usage.ts';
 import { type Client, clientLimitOf, joinedAlone, nextAlone } from './baseline.ts';
 import { certainExpiryMs } from './cache-expiry.ts';
 import { type CacheLifetime, cacheLifetimeMs } from './caching.ts';
+
+/** Our counts are good to about a fifth, so usage of more than this multiple holds something that we do not see. */
+const MOST_OVER_COUNT = 1.5;
 
 /** What changes little in the course of a conversation. Sizes are by our own count. */
 export interface Setup {
@@ -15,6 +19,8 @@ export interface Setup {
   readonly lifetime: CacheLifetime;
   /** The model caches only what is marked, and the client's request has no marker. */
   readonly assumesMarker: boolean;
+  /** About how many of the provider's tokens one of ours is. */
+  readonly usualScale: number;
   /** The cache markers are ours, so the client alone would have cached nothing. */
   readonly hasOurMarkers: boolean;
 }
@@ -58,7 +64,7 @@ export interface LiveRequest {
 
 export interface Estimate {
   /** The requests of the other way: this one, without its output, after any in which the client asks for a summary. */
-  readonly usages: readonly Partial<Usage>[];
+  readonly usages: readonly Usage[];
   readonly standing: Standing;
 }
 
@@ -75,8 +81,11 @@ interface Measured {
   readonly isCut: boolean;
 }
 
+/** Which of our two counts is of the request that was really sent. */
+const countedOf = (observed: boolean): 'tokensBefore' | 'tokensAfter' => (observed ? 'tokensBefore' : 'tokensAfter');
+
 function measure({ setup, seen, usage, observed, last }: LiveRequest): Measured {
-  const count = observed ? 'tokensBefore' : 'tokensAfter';
+  const count = countedOf(observed);
   const sent = inputTokensOf(usage);
   const scale = sent / Math.max(1, seen[count]);
   const fixedTokens = Math.min(sent, setup.fixedTokens * scale);
@@ -93,16 +102,17 @@ function measure({ setup, seen, usage, observed, last }: LiveRequest): Measured 
 }
 
 /** A request of `tokens` that reads `cached` of them, and pays for the rest as `usage` paid for what it did not read. */
-function usageLike(usage: Usage, tokens: number, cached: number): Partial<Usage> {
+function usageLike(usage: Usage, tokens: number, cached: number): Usage {
   const cacheRead = Math.max(0, Math.min(cached, tokens));
   const missed = inputTokensOf(usage) - usage.cacheRead;
   const [cacheWrite, longCacheWrite] = [usage.cacheWrite, usage.longCacheWrite].map(
-    (written) => ((tokens - cacheRead) * written) / Math.max(1, missed),
+    (written) => written && ((tokens - cacheRead) * written) / missed,
   );
-  return { cacheRead, cacheWrite, longCacheWrite, uncached: tokens - cacheRead - cacheWrite - longCacheWrite };
+  const uncached = tokens - cacheRead - cacheWrite - longCacheWrite;
+  return { uncached, cacheRead, cacheWrite, longCacheWrite, output: 0 };
 }
 
-function ifCompacted({ seen, usage, gainsTool, last }: LiveRequest, measured: Measured): Partial<Usage> {
+function ifCompacted({ seen, usage, gainsTool, last }: LiveRequest, measured: Measured): Usage {
   const { sent, scale, keptTokens, fixedTokens, isHit, isCut } = measured;
   const tokens = seen.tokensAfter * scale;
   const changesTools = gainsTool && !last?.lastCut;
@@ -128,15 +138,17 @@ function growthSince(last: Standing, seen: Seen, { sent, scale, isCut }: Measure
   return sent - last.sent + (counted - (seen.tokensAfter - last.tokensAfter)) * scale;
 }
 
-function ifAlone(request: LiveRequest, measured: Measured, client: Client): Partial<Usage>[] {
+function ifAlone(request: LiveRequest, measured: Measured, client: Client): Usage[] {
   const { setup, seen, usage, last } = request;
   const { sent, scale, fixedTokens, isHit, isCut } = measured;
   const joined = joinedAlone(client, seen.tokensBefore * scale);
   const { tokens, reusable, summaryTokens } = last
     ? nextAlone(client, last.other, growthSince(last, seen, measured))
     : { tokens: joined, reusable: joined, summaryTokens: undefined };
-  const billed = (size: number, cached: number): Partial<Usage> =>
-    setup.hasOurMarkers ? { uncached: size } : usageLike(usage, size, cached);
+  const billed = (size: number, cached: number): Usage =>
+    setup.hasOurMarkers
+      ? usageLike({ ...usage, cacheWrite: 0, longCacheWrite: 0 }, size, 0)
+      : usageLike(usage, size, cached);
 
   // What a request that is no cut did not read, the client alone would not have read either.
   const ifWarm = isCut ? reusable : Math.min(reusable, tokens - (sent - usage.cacheRead));
@@ -146,19 +158,19 @@ function ifAlone(request: LiveRequest, measured: Measured, client: Client): Part
   return [{ ...billed(last.other, last.cachesHistory ? last.other : 0), output: summaryTokens }, main];
 }
 
-export function estimateOtherWay(request: LiveRequest): Estimate {
+function estimateOnePass(request: LiveRequest): Estimate {
   const { model, setup, seen, usage, observed, clientLimit, last } = request;
   const measured = measure(request);
   const { sent, fixedTokens, keptTokens, isHit } = measured;
   const largestSent = Math.max(sent, last?.largestSent ?? 0);
   const client = { limit: clientLimitOf(model, largestSent, clientLimit), fixedTokens, keptTokens };
 
-  let usages: Partial<Usage>[];
-  if (seen.tokensBefore === seen.tokensAfter && !setup.hasOurMarkers) usages = [{ ...usage, output: 0 }];
+  let usages: Usage[];
+  if (seen.tokensBefore === seen.tokensAfter && !setup.hasOurMarkers) usages = [usage];
   else usages = observed ? [ifCompacted(request, measured)] : ifAlone(request, measured, client);
 
   const { cut: _, ...counts } = seen;
-  const writesHistory = usage.cacheRead + usage.cacheWrite + usage.longCacheWrite > (fixedTokens + sent) / 2;
+  const writesHistory = sent - usage.uncached > (fixedTokens + sent) / 2;
   return {
     usages,
     standing: {
@@ -170,4 +182,19 @@ export function estimateOtherWay(request: LiveRequest): Estimate {
       cachesHistory: isHit || writesHistory || Boolean(last?.cachesHistory),
     },
   };
+}
+
+/**
+ * A provider can bill far more than we count: a history that it holds itself, or a new reading of the request after each
+ * of its own tools. That part is no measure of our counts, and is taken to cost the same both ways.
+ */
+export function estimateOtherWay(request: LiveRequest): Estimate {
+  const { seen, usage, observed, last, setup } = request;
+  const count = countedOf(observed);
+  const billed = inputTokensOf(usage);
+  const expected = seen[count] * (last ? last.sent / last[count] : setup.usualScale);
+  const share = billed > MOST_OVER_COUNT * expected ? expected / billed : 1;
+  const part = (of: number): Usage => usageLike(usage, billed * of, usage.cacheRead * of);
+  const { usages, standing } = estimateOnePass({ ...request, usage: part(share) });
+  return { usages: usages.with(-1, addUsage(usages[usages.length - 1], part(1 - share))), standing };
 }

@@ -35,7 +35,7 @@ describe.each([
   ['a client that compacts by itself', { ttl: '1h', budget: 35_000, limit: 60_000 }],
   ['a client that never reaches its limit', { ttl: '5m', budget: 35_000, limit: 367_000 }],
   ['breaks in which the cache expires', { ttl: '1h', stretch: 9, budget: 45_000, limit: 367_000 }],
-  ['breaks, and a client that compacts', { ttl: '5m', stretch: 13, budget: 35_000, limit: 70_000 }],
+  ['breaks, and a client that compacts', { ttl: '5m', stretch: 13, budget: 35_000, limit: 90_000 }],
   ['the automatic budget, which cuts after a break', { ttl: '1h', stretch: 50, budget: 'auto', limit: 367_000 }],
   ['cuts that cost more than they save', { ttl: '1h', rounds: 6, budget: 20_000, limit: 367_000 }],
 ])('with %s', (_, { budget, limit, ...shape }) => {

@@ -66,7 +66,7 @@ test('a wrong key is named, and the right one shows what the provider billed, al
   const page = await openAs('wrong');
   await expect.poll(() => page.getByRole('alert').innerText()).toContain('is not known');
   await signIn(page, ' live ');
-  await totals(page).toContain(`Bill ${dollars(compacted.dollars)} Without compaction`);
+  await totals(page).toContain(`Bill ${dollars(compacted.dollars)} Without Contextfold`);
   await page.reload();
   await totals(page).toContain('Requests 1 Cache hits 90%');
   await ask(server.url, { key: 'live' });
@@ -76,12 +76,12 @@ test('a wrong key is named, and the right one shows what the provider billed, al
 
 test('the charts cover every day, and the table shows a name as text', async () => {
   const page = await openAs('past');
-  await totals(page).toContain('Bill $5.00 Without compaction $9.50 Saved $4.50 Requests 155');
+  await totals(page).toContain('Bill $5.00 Without Contextfold $9.50 Saved $4.50 Requests 155');
   const bill = page.getByRole('slider', { name: 'Bill so far' });
   expect(await bill.getAttribute('aria-valuemax')).toBe('20');
-  expect(await bill.getAttribute('aria-valuetext')).toMatch(/estimated \$9\.50; With compaction \$5\.00$/);
+  expect(await bill.getAttribute('aria-valuetext')).toMatch(/estimated \$9\.50; With Contextfold \$5\.00$/);
   await bill.press('Home');
-  expect(await bill.getAttribute('aria-valuetext')).toMatch(/estimated \$8\.00; With compaction \$3\.00$/);
+  expect(await bill.getAttribute('aria-valuetext')).toMatch(/estimated \$8\.00; With Contextfold \$3\.00$/);
   expect(await page.locator('td:nth-child(2)').allInnerTexts()).toEqual([
     '<img src=x>',
     'gpt-5.5',
@@ -92,12 +92,12 @@ test('the charts cover every day, and the table shows a name as text', async () 
 test('a loss is called one, a model with no price is shown in tokens, and observed requests stand apart', async () => {
   const page = await openAs('past');
   await page.getByLabel('Model', { exact: true }).selectOption('<img src=x>');
-  await totals(page).toContain('Input tokens 4K Without compaction 10K Saved 6K');
+  await totals(page).toContain('Input tokens 4K Without Contextfold 10K Saved 6K');
   await page.getByLabel('Model', { exact: true }).selectOption('');
   await page.getByLabel('Period').selectOption('7');
-  await totals(page).toContain('Bill $2.00 Without compaction $1.50 Cost more $0.50');
+  await totals(page).toContain('Bill $2.00 Without Contextfold $1.50 Cost more $0.50');
   await page.getByRole('combobox', { name: 'Requests' }).selectOption('observed');
-  await totals(page).toContain('Bill $4.00 With compaction $1.00 Would save $3.00 Requests 7');
+  await totals(page).toContain('Bill $4.00 With Contextfold $1.00 Would save $3.00 Requests 7');
 });
 
 test("another key takes the first one's figures off the page", async () => {
@@ -148,7 +148,7 @@ test('an operator sees every caller, and can pick one', async () => {
   const page = await openAs('root');
   await expect.poll(() => page.locator('td[data-heading=Caller]').allInnerTexts()).toContain('ci');
   await page.getByLabel('Caller').selectOption('web');
-  await totals(page).toContain('Bill $5.00 Without compaction $9.50 Saved $4.50 Requests 155');
+  await totals(page).toContain('Bill $5.00 Without Contextfold $9.50 Saved $4.50 Requests 155');
 });
 
 test.each([320, 375, 768, 1100])('at %i px, no figure is off the screen', async (width) => {

@@ -33,7 +33,7 @@ function totalsOf(total: Figures, observed: boolean, unit: Unit): HTMLElement[] 
   const change = `${share(Math.abs(saved), sides.without[unit])}, estimated`;
   return [
     figure(unit === 'dollars' ? 'Bill' : 'Input tokens', amount(billed[unit]), "from the provider's usage"),
-    figure(observed ? 'With compaction' : 'Without compaction', amount(estimated[unit]), 'estimated'),
+    figure(observed ? 'With Contextfold' : 'Without Contextfold', amount(estimated[unit]), 'estimated'),
     figure(saved < 0 ? loss : saving, amount(Math.abs(saved)), change, saved < 0 ? 'loss' : 'saving'),
     figure('Requests', whole(total.requests), `with ${plural(total.cuts, observed ? 'possible cut' : 'cut')}`),
     figure(
@@ -71,8 +71,8 @@ function chartsOf(rows: readonly Row[], lastDay: string, observed: boolean, unit
   const compared = (points: Figures[], of: Unit): Series[] => {
     const values = (side: 'with' | 'without') => points.map((point) => comparisonOf(point, observed)[side][of]);
     return [
-      { name: `Without compaction${observed ? '' : ', estimated'}`, kind: 'plain', values: values('without') },
-      { name: `With compaction${observed ? ', estimated' : ''}`, kind: 'folded', values: values('with') },
+      { name: `Without Contextfold${observed ? '' : ', estimated'}`, kind: 'plain', values: values('without') },
+      { name: `With Contextfold${observed ? ', estimated' : ''}`, kind: 'folded', values: values('with') },
     ];
   };
   const counts: Series[] = [

@@ -16,6 +16,7 @@ const BILL: Section<{ setup: Setup; standing: Standing }> = {
       fixedTokens: v.number(),
       keptTokens: v.number(),
       lifetime: v.picklist(['short', 'long']),
+      usualScale: v.number(),
       assumesMarker: v.boolean(),
       hasOurMarkers: v.boolean(),
     }),
@@ -42,7 +43,7 @@ const WORTH_KEEPING = 20_000;
 export interface Meter {
   readonly model: PricedModel;
   /** The requests that the other way would have made, given this one's usage. */
-  otherWay(usage: Usage): readonly Partial<Usage>[];
+  otherWay(usage: Usage): readonly Usage[];
   /** Remembers the request, once its usage is final. */
   close(usage: Usage): void;
 }
@@ -51,7 +52,14 @@ function setupOf({ transcript, tokenizer, options, settings }: Call): Setup {
   const counter = createCounter(tokenizer, transcript, options);
   const { keptTokens, lifetime, assumesMarker } = cachingOf(transcript, counter);
   const hasOurMarkers = assumesMarker && settings.cacheMarkers !== undefined && !settings.observe;
-  return { fixedTokens: countFixedPart(transcript, counter), keptTokens, lifetime, assumesMarker, hasOurMarkers };
+  return {
+    fixedTokens: countFixedPart(transcript, counter),
+    keptTokens,
+    lifetime,
+    usualScale: counter.modelTokens,
+    assumesMarker,
+    hasOurMarkers,
+  };
 }
 
 /** `call` is the request as it reached the provider, at the time `at`. */

@@ -6,7 +6,7 @@ import type { Iteration } from '../../models/usage.ts';
 import { type Figures, sumOf } from './figures.ts';
 import type { Meter } from './meter.ts';
 
-function dollarsOf(model: PricedModel, usage: Partial<Usage>): number {
+function dollarsOf(model: PricedModel, usage: Usage): number {
   const { input = 0, output = 0 } = dollarsFor(model, usage) ?? {};
   return input + output;
 }
@@ -19,7 +19,7 @@ export const billedFigures = (model: PricedModel, usage: Usage): Partial<Figures
   dollars: dollarsOf(model, usage),
 });
 
-const estimatedFigures = (model: PricedModel, usage: Partial<Usage>): Partial<Figures> => ({
+const estimatedFigures = (model: PricedModel, usage: Usage): Partial<Figures> => ({
   estimatedInputTokens: Math.round(inputTokensOf(usage)),
   estimatedDollars: dollarsOf(model, usage),
 });
@@ -42,7 +42,7 @@ export function billOf(report: AdapterReport, { model, otherWay }: Meter): Figur
   const [[first], [answer]] = [rounds[0], rounds[rounds.length - 1]];
   const providersOwn = rounds.flatMap((iterations) => iterations.slice(1));
   const usages = otherWay(first.usage);
-  const withAnswer = usages.with(-1, { ...usages.at(-1), output: answer.usage.output });
+  const withAnswer = usages.with(-1, { ...usages[usages.length - 1], output: answer.usage.output });
   return sumOf([
     ...rounds.flat().map((iteration) => billedFigures(modelOf(iteration), iteration.usage)),
     ...withAnswer.map((usage) => estimatedFigures(model, usage)),
