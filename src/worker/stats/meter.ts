@@ -9,7 +9,7 @@ import { createCounter, modelOf } from '../../counting/counter.ts';
 import { type PricedModel, type Usage, withPrices } from '../../models/prices.ts';
 import type { Section } from '../../state/record.ts';
 
-const BILL: Section<{ setup: Setup; standing: Standing }> = {
+const BILL: Section<{ setup: Setup; standing?: Standing }> = {
   name: 'bill',
   schema: v.object({
     setup: v.object({
@@ -20,17 +20,19 @@ const BILL: Section<{ setup: Setup; standing: Standing }> = {
       assumesMarker: v.boolean(),
       hasOurMarkers: v.boolean(),
     }),
-    standing: v.object({
-      at: v.number(),
-      tokensBefore: v.number(),
-      tokensAfter: v.number(),
-      lastCut: v.number(),
-      model: v.string(),
-      sent: v.number(),
-      largestSent: v.number(),
-      other: v.number(),
-      cachesHistory: v.boolean(),
-    }),
+    standing: v.optional(
+      v.object({
+        at: v.number(),
+        tokensBefore: v.number(),
+        tokensAfter: v.number(),
+        lastCut: v.number(),
+        model: v.string(),
+        sent: v.number(),
+        largestSent: v.number(),
+        other: v.number(),
+        cachesHistory: v.boolean(),
+      }),
+    ),
   }),
   // Agents make side requests that branch off the history, and those must not displace its entry.
   most: 4,
@@ -45,7 +47,7 @@ export interface Meter {
   /** The requests that the other way would have made, given this one's usage. */
   otherWay(usage: Usage): readonly Usage[];
   /** Remembers the request, once its usage is final. */
-  close(usage: Usage): void;
+  close(usage: Usage | undefined): void;
 }
 
 function setupOf({ transcript, tokenizer, options, settings }: Call): Setup {
@@ -84,8 +86,9 @@ export function meterFor(call: Call, report: AdapterReport, at: number): Meter {
     model,
     otherWay: (usage) => estimateOtherWay({ ...request, usage }).usages,
     close(usage) {
-      if (!isWorthKeeping) return;
-      record.write(BILL, record.settled, { setup, standing: estimateOtherWay({ ...request, usage }).standing });
+      if (!isWorthKeeping || (kept && !usage)) return;
+      const standing = usage && estimateOtherWay({ ...request, usage }).standing;
+      record.write(BILL, record.settled, { setup, standing });
     },
   };
 }

@@ -104,8 +104,7 @@ export class RequestStats {
     const first = this.#figuresOf(report, isAccepted);
     const begun = this.#add(day, report?.model, first);
     const last = await this.#lastReport;
-    const usage = last && firstUsageOf(last);
-    if (usage) this.#meter?.close(usage);
+    if (last) this.#meter?.close(firstUsageOf(last));
     const all = this.#figuresOf(last, isAccepted);
     if (last) Object.assign(this.#c.var.log, logFieldsOf(last, all));
     await Promise.all([begun, this.#add(day, report?.model, differenceOf(all, first))]);
