@@ -24,6 +24,9 @@ import type { Totals } from './totals.ts';
 /** As `wrap` and `serve` have it. */
 export const DEFAULT_BUDGET = 'auto';
 
+/** The default count for Claude errs high by about this factor. docs/models.md has the measurement. */
+const CLAUDE_OVERCOUNT = 1.06;
+
 /** What a log knows of its conversation besides the request. */
 interface Logged {
   /** When each of the request's messages was complete, in milliseconds. Without them the cache never expires. */
@@ -119,6 +122,13 @@ function summaryRequestFor({ context }: Job, tokens: number): SummaryRequest {
   return { instructionTokens: context.counter.text(closingInstruction(tokens)) + FRAME_TOKENS, outputTokens: tokens };
 }
 
+/** Our tokens for each that the provider counts. A client compacts by the provider's count. */
+function countPerToken({ options: { counter = 'model', modelInfo }, context }: Job): number {
+  const { model, modelTokens } = context.counter;
+  const errsHigh = counter === 'model' && model.family === 'claude' && modelInfo?.tokenScale === undefined;
+  return errsHigh ? CLAUDE_OVERCOUNT : 1 / modelTokens;
+}
+
 function totalsOf(steps: readonly ReplayStep[], { prices }: PricedModel): Totals {
   const { billBefore = 0, billAfter = 0 } = steps.at(-1) ?? {};
   return {
@@ -198,10 +208,10 @@ export function replay(request: unknown, replayOptions: ReplayOptions, onProgres
     };
   });
   const largestSent = requests.reduce((most, each) => Math.max(most, each.compactedTokens), 0);
-  const clientLimit = clientLimitOf(model, largestSent, replayOptions.clientLimit);
+  const clientLimit = clientLimitOf(model, largestSent / countPerToken(job), replayOptions.clientLimit);
   const billed = billBothWays(requests, {
     model,
-    clientLimit,
+    clientLimit: clientLimit * countPerToken(job),
     // The agents whose logs leave out their system text all have the provider keep it.
     caching: { ...caching, keptTokens: caching.keptTokens + unloggedTokens },
     fixedTokens: countFixedPart(transcript, context.counter) + unloggedTokens,

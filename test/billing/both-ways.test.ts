@@ -62,7 +62,9 @@ describe.each([
     expect(Math.abs(billShare(totals) - trueShare)).toBeLessThan(POINTS);
   });
 
-  test.runIf(limit === 367_000)('so is what observing says would be saved', async () => {
+  // An observed client that compacts by itself starts a new history, where a compacted one would have gone on.
+  if (limit < 367_000) return;
+  test('so is what observing says would be saved', async () => {
     const proxy = proxied(provider, `${options}&observe`);
     await billOf(proxy.send, recording, shape.ttl, limit);
     const { dollars, estimatedDollars } = proxy.figures();

@@ -36,7 +36,11 @@ test('a history that is first seen far past the limit is taken as the client wou
 
 test.each([
   ['a history that it holds itself', [3000, 1000, usageOf(99_000, 1000)], [102_000, 3000]],
-  ['three readings of the request for its own tools', [151_000, 51_000, usageOf(150_000, 3000), { last }], [253_000, 3000]],
+  [
+    'three readings of the request for its own tools',
+    [151_000, 51_000, usageOf(150_000, 3000), { last }],
+    [253_000, 3000],
+  ],
 ])('what the provider bills for %s does not multiply the saving', (_, request, expected) => {
   const [usage] = estimate(...request).usages;
   expect([inputTokensOf(usage), usage.cacheWrite].map(Math.round)).toEqual(expected);

@@ -127,7 +127,11 @@ it('charges nothing for a cut that changed nothing', () => {
 
 describe('the client alone', () => {
   it('pays for a summary once it has passed its limit, and starts again from that', () => {
-    const { steps, totals } = replay(forClaude({}, MARKER), { budget: 2500, clientLimit: 5000 });
+    const { steps, totals } = replay(forClaude({}, MARKER), {
+      budget: 2500,
+      clientLimit: 5000,
+      modelInfo: { tokenScale: 1.6 },
+    });
     const at = steps.findIndex((step) => step.clientCompacts);
     const [earlier, last, next] = steps.slice(at - 2);
     expect([earlier.tokensAlone <= 5000, last.tokensAlone > 5000]).toEqual([true, true]);
@@ -135,6 +139,15 @@ describe('the client alone', () => {
     expect(next.tokensAlone).toBe(fixed + 500 + next.tokensBefore - last.tokensBefore);
     expectNear(next.billBefore - last.billBefore, last.tokensAlone * 0.05 + 500 * 5 + next.tokensAlone * 1.25);
     expect(totals.clientCompactions).toBe(steps.filter((step) => step.clientCompacts).length);
+  });
+
+  it("compacts by the provider's count, whichever counter the replay uses", () => {
+    const firstAt = (counter) =>
+      replay(forClaude({}, MARKER), { budget: 1500, clientLimit: 5000, counter }).steps.findIndex(
+        (step) => step.clientCompacts,
+      );
+    expect(firstAt('model')).toBeGreaterThan(5);
+    expect(Math.abs(firstAt('o200k') - firstAt('model'))).toBeLessThanOrEqual(1);
   });
 
   it("is taken for the maker's own agent, unless its limit is given", () => {
