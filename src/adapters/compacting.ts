@@ -24,8 +24,7 @@ export function compacted(call: Call): CompactedCall {
   if (call.report) return call as CompactedCall;
   const { everyRequest = true, maxBytes = byteLimit(call) } = call.options;
   const options = { ...call.options, everyRequest, maxBytes };
-  // After the provider has refused a request as too long, the budget is the provider's own limit.
-  const additions = { ...call.additions, leavesRoom: call.tally.recovered !== 'overflow' };
+  const additions = { leavesRoom: true, ...call.additions };
   return { ...call, ...compactAhead(call.tokenizer, call.request, options, additions) };
 }
 

@@ -54,8 +54,9 @@ export function retryRefusals(): Middleware {
   const strictHosts = new Recent<true>(MOST_HOSTS, RECORD_LIFETIME_MS);
 
   function limited(call: Call, { budget, thinkingEnd }: Limits): Call {
-    const options = budget === undefined ? call.options : heldTo(budget, call);
-    return { ...call, options, thinkingEnd, refusesDropBlock: strictHosts.get(call.scope) };
+    // This budget is the provider's own limit, so no request may go over it for the sake of room to work in.
+    const held = budget && { options: heldTo(budget, call), additions: { ...call.additions, leavesRoom: false } };
+    return { ...call, ...held, thinkingEnd, refusesDropBlock: strictHosts.get(call.scope) };
   }
 
   /** The limits that answer a refusal, if any do. They are remembered for later requests. */

@@ -6,8 +6,6 @@ export interface RangeMessage extends Message {
   readonly index: number;
   /** It stays in the view word for word, and is only here as context. */
   readonly stays: boolean;
-  /** For a reply that is shortened: the opening that stays. */
-  readonly opening?: string;
   /** Its salience, as `score` gives it. */
   readonly score: number;
 }
