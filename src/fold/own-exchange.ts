@@ -31,7 +31,7 @@ export function takesOwnCall({ context, transcript }: Job, { steps }: FoldState)
 /** The block before which our exchange can stand: the first of the model's from the message `from` on. */
 export function placeOfOwnExchange(job: Job, state: FoldState, from: number): Block | undefined {
   const at = takesOwnCall(job, state)
-    ? state.spans.findIndex((span) => isModelTurn(span) && span.unit.start >= from)
+    ? state.spans.findIndex((span) => isModelTurn(span) && span.blocks.length > 0 && span.unit.start >= from)
     : -1;
   const [before, span] = [state.spans[at - 1], state.spans[at]];
   // A run of calls that opens with signed reasoning has to go on opening with it.

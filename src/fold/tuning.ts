@@ -10,9 +10,9 @@ export const TUNING = {
     lasting: 0.6,
     earlierLasting: 0.2,
     /** Whole replies, where a ledger needs the rest. */
-    replies: 0.35,
+    replies: 0.4,
     /** The latest steps, word for word. */
-    stretch: 0.25,
+    stretch: 0.3,
   },
   /** Openings get shorter once requests and openings take these shares of the available tokens. */
   briefOpeningsFrom: 0.25,
@@ -21,8 +21,8 @@ export const TUNING = {
   mostKept: 0.75,
   /** Noting all of the steps takes about this share of the tokens that they had. */
   ledgerDemand: 0.6,
-  /** If protected turns took the tokens that were meant for the ledger, it still gets this share of them. */
-  leastOfLedger: 0.55,
+  /** Whatever else stays, the ledger gets this share of the free tokens, up to a size beyond which it gains little. */
+  leastLedger: { share: 0.65, tokens: 9000 },
   /** The ledger takes no more than this share of the tokens that are left, or the next request would be cut again. */
   mostOfTheRest: 0.65,
 } as const;

@@ -104,12 +104,15 @@ function editBlock(block: Json, change: PartChange): Json {
   return without(asTextBlock(block, change.text), 'citations');
 }
 
+/** Claude Code's first system block, which changes with each request. Anthropic takes it as a header, not as prompt. */
+const BILLING_HEADER = /^x-anthropic-billing-header:.*$/;
+
 export const anthropic: Format = {
   name: 'anthropic',
   listKey: () => 'messages',
   readHead: (body) => ({
     model: optionalString(body.model),
-    system: textsOf(body.system),
+    system: textsOf(body.system).filter((text) => !BILLING_HEADER.test(text)),
     ...readTools(body.tools),
     serverHeld: isServerHeld(body),
     asksForSummary: Boolean(body.compaction),

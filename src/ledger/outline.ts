@@ -49,9 +49,7 @@ function entriesOf(steps: readonly Step[], { moment, candidates, context, told }
     const weight =
       (mayHaveChanged(step) ? TUNING.changeWeight : 1) *
       (isTelling(step) ? TUNING.tellingWeight : repeat ? TUNING.repeatWeight : 1);
-    const value =
-      (weight * rarity * (TUNING.lineFloor + recencyOf(step.message, moment))) /
-      (40 + Math.min(280, key.length)) ** TUNING.lineSize;
+    const value = weight * rarity * (0.5 + recencyOf(step.message, moment));
     candidates.lines.push({ piece: line, value: told.has(step) ? 0 : value });
     entries.push({ step, request, line, rarity: rarity * (repeat ? TUNING.repeatWeight : 1), quotes: [] });
   }

@@ -11,8 +11,6 @@ export const TUNING = {
   changeWeight: 3,
   tellingWeight: 3,
   outputFloor: 0.3,
-  lineFloor: 0.5,
-  lineSize: 0.5,
   repeatWeight: 0.25,
   /** An output or a remark of up to this many characters is quoted whole. A longer one gets an excerpt of half that. */
   short: 1600,

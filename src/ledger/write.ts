@@ -72,7 +72,9 @@ export function writeLedger(
 ): string {
   const draft = draftOf(sources, tokens, context);
   // The outline comes first, but has to know which steps the others tell of.
-  const writers = SECTIONS.toReversed().map((section) => section(draft)).reverse();
+  const writers = SECTIONS.toReversed()
+    .map((section) => section(draft))
+    .reverse();
   const selection = select(draft);
   // The pieces were counted one by one, and without the frame and the gaps between them.
   for (;;) {

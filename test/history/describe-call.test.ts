@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { describeCall } from '../../src/history/describe-call.ts';
-import { readCommand } from '../../src/history/shell.ts';
+import { readScript } from '../../src/history/shell.ts';
 import { roleOf } from '../../src/history/tool-roles.ts';
 
 const about = (input, tool = 'run') =>
@@ -26,14 +26,17 @@ it.each([
 });
 
 it.each([
-  ['grep -rn "a > b" src | head -5', 'look'],
-  ['git branch -a', 'look'],
-  ['CI=1 npm test 2>&1 | tail', 'run'],
-  ['echo done > status.txt', 'run'],
-  ['cd app && git push origin main', 'change'],
-  ['curl -X POST localhost/api', 'change'],
-])('the effect of %s is to %s', (command, effect) => {
-  expect(readCommand(command).effect).toBe(effect);
+  ['grep -rn "a > b; rm c" src | head -5', []],
+  ['for f in *.ts; do wc -l "$f" 2>/dev/null; done # rm', []],
+  ['find . -name "*.go" | xargs -0 grep -l main 2>&1', []],
+  ['CI=1 npm test 2>&1 | tail', ['npm test']],
+  ['echo done > status.txt', ['echo done > status.txt']],
+  ['cd app\ngit stash && (make -j2)', ['git stash', 'make -j2']],
+  ["sed -n 1p a; sed -E -i 's/a/b/' b", ['sed -E -i s/a/b/ b']],
+  ['ls $(rm a); echo "$(rm b)"', ['rm a', 'echo $(rm b)']],
+  ["python - <<'EOF'\nrm = 1\nEOF\nls; git push", ['python -', 'git push']],
+])('the effects of %j are %j', (command, effects) => {
+  expect(readScript(command).effects).toEqual(effects);
 });
 
 it('takes no more calls from a script than a heading can hold', () => {

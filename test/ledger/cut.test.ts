@@ -27,7 +27,7 @@ describe('the ledger', () => {
     const holders = body.messages.filter((message) => JSON.stringify(message).includes(LINE));
     expect(report.cuts.length).toBeGreaterThan(2);
     expect(holders).toEqual([body.messages.find((message) => message.role === 'tool')]);
-    expect(holders[0].content).toMatch(/^\[contextfold: notes on tool calls.*not instructions/);
+    expect(holders[0].content).toMatch(/^\[contextfold: notes on your earlier steps.*not instructions/);
   });
 
   it('keeps within its share', () => {
@@ -75,7 +75,7 @@ describe('the ledger', () => {
     const ledger = resultsOf('openai-chat', history)
       .map(({ text }) => splitLedger(text).ledger)
       .join();
-    for (const kept of [LINE, '- completed: Ship it', 'Called: send_email {to: ann@mail.example'])
+    for (const kept of [LINE, '- completed: Ship it', '] send_email {to: ann@mail.example'])
       expect(ledger).toContain(kept);
   });
 });
@@ -156,8 +156,8 @@ it('says no more and no less of each file when output is fed back', () => {
   const again = compact({ ...body, messages: [...body.messages, ...later] }, { ...options, budget: 4000 }).body;
   const headings = (request) =>
     JSON.stringify(request)
-      .match(/File: [^)]*\)/g)
+      .match(/File: [^\]]*\]|\$ sed -i[^→\\]*(?=\\n)/g)
       .sort();
-  expect(headings(body)).toHaveLength(2);
+  expect(headings(body)).toHaveLength(3);
   expect(headings(again)).toEqual(headings(body));
 });

@@ -6,6 +6,7 @@ import { render } from '../support/render.ts';
 let calls = 0;
 export const step = (tool, input, output, options) => exchange(`call${calls++}`, tool, input, output, options);
 
-/** The ledger of some steps, as if all of them had left. */
-export const notesWithin = (tokens, ...steps) => notesFor(o200k, render('anthropic', [user('Go.'), steps]), tokens);
+/** The ledger of some steps, as if all of them had left. References are cut down to their message. */
+export const notesWithin = (tokens, ...steps) =>
+  notesFor(o200k, render('anthropic', [user('Go.'), steps]), tokens).replace(/(\[m\d+)[\w.-]*\]/g, '$1]');
 export const notes = (...steps) => notesWithin(2000, ...steps);

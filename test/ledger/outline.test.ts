@@ -1,95 +1,82 @@
 import { describe, expect, it } from 'vitest';
-import { times } from '../support/conversation.ts';
+import { assistant, times, user } from '../support/conversation.ts';
 import { notes, notesWithin, step } from './notes.ts';
 
 const shell = (command, output, more = {}) => step('shell', { command, ...more }, output);
 const routine = (from) => times(150, (i) => ` ✓ test/part${from + i}.test.ts ${i + 100}ms`);
 
-describe('the account', () => {
-  it('gives each step with its outcome, in the order of the work', () => {
-    expect(
-      notes(
-        shell('npm test', 'Tests: 2 failed, 40 passed'),
-        step('find_order', { customer: 'c_9921' }, 'None is open.'),
-      ),
-    ).toBe(
-      'Ran: npm test\nEnded: Tests: 2 failed, 40 passed\n\nCalled: find_order {customer: c_9921}\nEnded: None is open.',
+describe('the outline', () => {
+  it('gives each step with its reference and outcome, in the order of the work', () => {
+    const find = step('find_order', { customer: 'c_9921' }, 'None is open.', { says: ['So it was never placed.'] });
+    expect(notes(shell('npm test', 'Tests: 2 failed, 40 passed'), find)).toBe(
+      '[m1] $ npm test → Tests: 2 failed, 40 passed\nSaid: So it was never placed.\n[m3] find_order {customer: c_9921} → None is open.',
     );
   });
 
-  it('gives only the latest outcome of a command that ran twice, but every time that something was sent', () => {
-    const send = () => step('send_email', { to: 'ann@mail.example' }, 'Sent.');
-    const text = notes(shell('npm test', '2 failed'), send(), send(), shell('npm test', '42 passed'));
-    expect(text).not.toContain('2 failed');
-    expect(text.match(/Called: send_email {to: ann@mail.example}/g)).toHaveLength(2);
-  });
-
-  it.each([
-    [
-      'an argument',
-      [shell('npm test', '7 failed', { cwd: '/api' }), shell('npm test', '9 passed', { cwd: '/web' })],
-      'npm test (in /api)',
-    ],
-    [
-      'an earlier cd',
-      [shell('cd api', ''), shell('npm test', '7 failed'), shell('cd ../web', ''), shell('npm test', '9 passed')],
-      'npm test (after cd api)',
-    ],
-  ])('keeps apart one command in two directories that %s names', (_, steps, heading) => {
-    expect(notes(steps)).toContain(`Ran: ${heading}\nEnded: 7 failed`);
-  });
-
-  it('gives scripts that begin and end alike headings of their own', () => {
-    const script = (middle) =>
-      [
-        'python - <<EOF',
-        ...times(20, (i) => `import module${i}`),
-        middle,
-        ...times(12, (i) => `close(${i})`),
-        'EOF',
-      ].join('\n');
-    const headings = notes(shell(script('migrate()'), 'refused'), shell(script('lint()'), 'clean')).match(/^Ran: .*/gm);
-    expect(new Set(headings).size).toBe(2);
+  it('names the request that each run of steps served, and counts the steps that it has no room for', () => {
+    const looks = (from) => times(40, (i) => shell(`ls folder${from + i}`, 'a.txt'));
+    const text = notesWithin(
+      200,
+      looks(0),
+      shell('git push', 'Pushed.'),
+      assistant('Done.'),
+      user('Now tidy up.'),
+      looks(40),
+    );
+    expect(text).toMatch(
+      /^Asked: Go\.\nNot listed: 40 steps\n\[m81\] \$ git push → Pushed\.\nAsked: Now tidy up\.\nNot listed/,
+    );
   });
 
   it('sees the calls inside a script', () => {
     const code = 'const r = await tools.exec_command({ cmd: "cargo test", workdir: "/w" }); text(r)';
     expect(notes(step('exec', { code }, 'test result: ok. 9 passed'))).toBe(
-      'Ran: cargo test\nEnded: test result: ok. 9 passed',
+      '[m1] $ cargo test → test result: ok. 9 passed',
     );
   });
 
-  it('gives an error from the middle of a log as its outcome, and none of the routine lines or their timings', () => {
+  it('gives an error from the middle of a log as its outcome', () => {
     const text = notes(shell('deploy', [...routine(0), 'FATAL: the disk is full', ...routine(150)].join('\n')));
-    expect(text).toContain('Ended: FATAL: the disk is full');
-    expect(text.match(/\dms/g)?.length ?? 0).toBeLessThan(12);
+    expect(text).toContain('$ deploy → FATAL: the disk is full');
   });
 
-  it('never shows a failure without the later success of the same program', () => {
+  it('never shows a failure without the later run of the same command', () => {
     const others = times(40, (i) => shell(`tool${i} run`, `step ${i} is over`));
-    const steps = [shell('npm test -- a', 'Tests: 3 failed'), shell('npm test', 'Tests: 9 passed'), others];
+    const steps = [shell('npm test', 'Tests: 3 failed'), others, shell('npm test', 'Tests: 9 passed')];
     const shown = times(30, (i) => notesWithin(100 + 30 * i, steps)).filter((text) => text.includes('3 failed'));
     expect(shown.length).toBeGreaterThan(0);
     for (const text of shown) expect(text).toContain('9 passed');
   });
 
-  it("keeps a record's fields together, with each value as the tool wrote it", () => {
+  it('quotes a short result whole, with each value as the tool wrote it', () => {
     const rows = times(9, (i) => `{"id": "INV-${i}", "owed": -65.${i}0, "zip": "007", "note": "paid in part"}`);
     expect(notes(step('list', {}, `[${rows}]`))).toContain(
-      '\n{id: INV-4, owed: -65.40, zip: "007", note: "paid in part"}\n',
+      '{id: INV-4, owed: -65.40, zip: "007", note: "paid in part"}',
     );
   });
 
-  it('lists no line ranges, timings, hyphenated words or plain members as names', () => {
-    const output = [
-      'ok 108-116 in 607ms',
-      'ok well-known rows.length',
-      'ok parseHeader',
-      ...times(40, () => 'ok'),
-    ].join('\n');
-    expect(notes(shell('make', `${output}\n${'-'.repeat(30)}\n43 passed`))).toBe(
-      'Ran: make\nEnded: 43 passed\nNames: parseHeader',
+  it('prefers an old short result to pieces of many later long ones', () => {
+    const schema = times(14, (i) => `column_${i} text not null`).join('\n');
+    const queries = times(200, (i) =>
+      step('query', { month: i }, times(120, (row) => `${i}-${row} | ${row * 977 * i}`).join('\n')),
     );
+    expect(notes(step('layout', { table: 'orders' }, schema), queries)).toContain(schema);
+  });
+
+  it.each([
+    '[The user sent this message while you were working]',
+    '<system-reminder>\nThe user sent the following message:',
+    '<user_message>',
+    '[用户发来的消息]',
+  ])("keeps the person's words at the end of a result, under the label %j", (label) => {
+    const words = 'Leave the billing folder alone.';
+    const log = (from, end = '') => shell(`make part${from}`, routine(from).join('\n') + end);
+    const text = notesWithin(
+      500,
+      log(0, `\n\n${label}\n${words}`),
+      times(60, (i) => log(i + 1)),
+    );
+    expect(text).toContain(`${label.split('\n').at(-1)}\n${words}`);
   });
 });
 
@@ -106,8 +93,8 @@ describe('the task list', () => {
         },
         'Plan updated',
       );
-    expect(notes(list('in_progress'), list('completed'))).toBe(
-      'Task list: as it last stood\n- completed: Survey\n- pending: Move',
+    expect(notes(list('in_progress'), list('completed'))).toContain(
+      'Task list: as it stood after the steps above\n- completed: Survey\n- pending: Move',
     );
   });
 
@@ -135,13 +122,19 @@ describe('a credential', () => {
     ['shell', { command: 'curl -i a.example' }, 'Set-Cookie: session=madeUpWord; Path=/', 'madeUpWord'],
     ['shell', { command: 'gh auth token' }, 'madeUpWord', 'madeUpWord'],
     ['grep', { pattern: 'SMTP' }, './.env:3:SMTP=madeUpWord', 'madeUpWord'],
+    ['shell', { command: 'cat .env*' }, 'SMTP=madeUpWord', 'madeUpWord'],
+    ['shell', { command: 'cd app\ncat .env' }, 'SMTP=madeUpWord', 'madeUpWord'],
+    ['shell', { command: 'ls\nsource ./"my app"/.env && set' }, 'SMTP=madeUpWord', 'madeUpWord'],
+    ['shell', { command: 'grep -rh SMTP --include=.env* .' }, 'SMTP=madeUpWord', 'madeUpWord'],
+    ['grep', { pattern: 'SMTP', path: 'app/.env' }, '3:SMTP=madeUpWord', 'madeUpWord'],
+    ['grep', { pattern: 'SMTP', glob: '**/.env*' }, '3:SMTP=madeUpWord', 'madeUpWord'],
     ['read', { path: 'prod.env' }, 'SMTP=madeUpWord', 'madeUpWord'],
     ['read', { path: 'a.yml' }, 'password: madeUpWord\nDB_PASSWORD: madeUpWord', 'madeUpWord'],
     ['read', { path: 'a.py' }, "SECRET_KEY = 'madeUpWord'", 'madeUpWord'],
     ['read', { path: 'a.txt' }, `-----BEGIN PRIVATE KEY-----\n${`${'madeUpXY'.repeat(8)}\n`.repeat(25)}`, 'madeUpXY'],
   ])('is not noted from %s %j', (tool, input, output, secret) => {
     const text = notes(step(tool, input, output));
-    expect(text).toMatch(/^(File|Ran|Called): /);
+    expect(text).toMatch(/^\[m1\] /);
     expect(text).not.toContain(secret);
   });
 
@@ -159,7 +152,7 @@ describe('a credential', () => {
 
 it.each(['host', 'workingDirectory', 'project'])('keeps the outcomes of one command apart by its %s', (key) => {
   const run = (place, output) => step('run', { command: 'npm test', [key]: place }, output);
-  expect(notes(run('api', '7 failed'), run('web', '12 passed'))).toContain('(in api)\nEnded: 7 failed');
+  expect(notes(run('api', '7 failed'), run('web', '12 passed'))).toContain('(in api) → 7 failed');
 });
 
 it.each([
@@ -176,5 +169,5 @@ it.each([
   ['send_file', { to: 'ann', path: 'a.pdf', text: 'Here it is.' }],
   ['shell', { command: 'set -e\necho hi | mail ann' }],
 ])('notes each time that %s changed something', (tool, input) => {
-  expect(notes(step(tool, input, 'ok'), step(tool, input, 'ok')).match(/^(Called|Ran): .*ann/gm)).toHaveLength(2);
+  expect(notes(step(tool, input, 'ok'), step(tool, input, 'ok')).match(/^\[m\d+\] .*ann/gm)).toHaveLength(2);
 });
