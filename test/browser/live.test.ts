@@ -51,14 +51,15 @@ it('shows what the provider received, at the address that wrap prints', async ()
   const provider = await startProvider();
   provider.reset({ answer: answerWith() });
   const home = mkdtempSync(join(tmpdir(), 'contextfold-live-'));
-  // The client sends one request, and then runs until its input ends.
+  // The client sends one request, and runs until its input ends. wrap also starts it without the task, to ask it things.
   const client = `#!${process.execPath}
+    if (!process.argv.includes('the task')) process.exit();
     fetch(process.env.ANTHROPIC_BASE_URL + '/v1/messages', { method: 'POST', body: ${JSON.stringify(JSON.stringify(sample))} })
       .then((response) => response.text());
     process.stdin.resume();`;
   writeFileSync(join(home, 'claude'), client, { mode: 0o755 });
   const env = { HOME: home, PATH: home, ANTHROPIC_BASE_URL: provider.url };
-  const wrap = spawn(process.execPath, [resolve('dist/cli/main.js'), 'wrap', '--budget=12k', 'claude'], {
+  const wrap = spawn(process.execPath, [resolve('dist/cli/main.js'), 'wrap', '--budget=12k', 'claude', 'the task'], {
     cwd: home,
     env,
   });
@@ -75,7 +76,11 @@ it('shows what the provider received, at the address that wrap prints', async ()
 
   const page = await open(/http:\S+\/live\/#\w+/.exec(printed)[0]);
   await expect.poll(() => listed(page)).toHaveLength(sample.messages.length);
-  const received = JSON.parse(provider.seen[0].text);
+  // A request for a summary ends on its instruction.
+  const lastBlock = ({ messages }) => messages.at(-1).content.at(-1);
+  const received = provider.seen
+    .map(({ text }) => JSON.parse(text))
+    .find((body) => lastBlock(body).tool_use_id === lastBlock(sample).tool_use_id);
   expect(await page.textContent('#after')).toBe(whole(countRequest(received).total));
   await shown(page, '#bill').toMatch(/1 request.*\$/);
   expect(await page.locator('[data-fate="removed"]').count()).toBeGreaterThan(50);
