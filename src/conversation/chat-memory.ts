@@ -68,11 +68,9 @@ export async function searchFor(context: CompactionContext, snapshot: Snapshot):
   const latest = await log.read(async (now) => (isDue(now) ? latestMessages(log, now) : undefined));
   if (!latest) return undefined;
 
-  // Blank messages stand in for those that were not read, so that each quote is labelled with its place in the history.
-  const from = state.length - latest.length;
-  const history = new Array<Json>(from).fill(view.format.textMessage('user', '')).concat(latest);
-  const job = createJob(tokenizer, view.withMessages(history), { ...coreOptions(context, view), budget });
-  const quotes = quotesFor(job, from);
+  const places = latest.map((_, position) => state.length - latest.length + position);
+  const options = { ...coreOptions(context, view), budget };
+  const quotes = quotesFor(createJob(tokenizer, view.withMessages(latest), options, { places }));
   return {
     tokensWanted: (current) => quotes.tokensWanted(sentIn(current)),
     async record(current) {

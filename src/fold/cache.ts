@@ -73,7 +73,7 @@ export function setCacheSize(bytes: number): void {
 }
 
 /** A caller's own counter may answer differently next time, so what it counted is never kept. */
-function keyOf({ context, options, transcript, headTokens, units }: Job): string | undefined {
+function keyOf({ context, options, transcript, headTokens, units, places }: Job): string | undefined {
   if (typeof options.counter === 'function') return undefined;
   const { counter: _, kernels, ...settings } = context;
   const model = options.model ?? transcript.model;
@@ -86,6 +86,7 @@ function keyOf({ context, options, transcript, headTokens, units }: Job): string
     transcript.format.name,
     headTokens,
     units[0]?.start,
+    places,
   ]);
 }
 

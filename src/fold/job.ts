@@ -26,6 +26,8 @@ export interface Additions {
   readonly leavesRoom?: boolean;
   /** The look-ups that the adapter has answered and the caller's history does not show, oldest first. */
   readonly lookUps?: readonly LookUp[];
+  /** Where the request is only part of a history: each message's index in that, with which quotes are labelled. */
+  readonly places?: readonly number[];
 }
 
 /** One request, read and checked, with all that is fixed for the length of a call. */
@@ -43,6 +45,7 @@ export interface Job extends Grouping {
   readonly cutAt: readonly number[];
   readonly coldAt: readonly number[];
   readonly lookUps: readonly LookUp[];
+  readonly places: readonly number[] | undefined;
   /** The texts that `textOf` has given, by message and part. */
   readonly texts: Text[][];
 }
@@ -82,6 +85,7 @@ export function createJob(tokenizer: Tokenizer, request: unknown, rawOptions: un
     cutAt: options.cutAt ?? [],
     coldAt: additions.coldAt ?? [],
     lookUps: additions.lookUps ?? [],
+    places: additions.places,
     texts: [],
     headTokens: head.system + head.tools + FRAME_TOKENS,
   };

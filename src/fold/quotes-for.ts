@@ -23,14 +23,13 @@ export interface Quotes {
 
 const SENT = { pass: 'recall', reason: 'was quoted before', lossless: true } as const;
 
-/** The search of a job's history, from the message `from` on. */
-export function quotesFor(whole: Job, from: number): Quotes {
-  const job = { ...whole, units: whole.units.filter(({ start }) => start >= from) };
+/** The search of a job's messages. */
+export function quotesFor(job: Job): Quotes {
   const state = arriveAll(job);
   state.omittedFrom = 0;
 
   function show({ whole, quotes }: Sent): void {
-    for (const block of state.blocks) block.hasLeft = !whole.has(block.message);
+    for (const block of state.blocks) block.hasLeft = !whole.has(job.places?.[block.message] ?? block.message);
     state.removed.length = 0;
     for (const block of state.blocks) if (block.hasLeft) state.removed.push({ block, cause: SENT });
     state.appendices = quotes.map((text) => ({ message: -1, text, cause: SENT }));

@@ -40,16 +40,17 @@ function saidIn(blocks: readonly Block[]): string {
 }
 
 /** Takes the messages before `end` into memory. That is put off until something of theirs is wanted. */
-function catchUp({ transcript }: Job, state: FoldState, end: number): void {
+function catchUp({ transcript, places }: Job, state: FoldState, end: number): void {
   const { memory, remembered } = state;
   while (state.blocks[state.memorised]?.message < end) {
-    const { message: index, fromModel } = state.blocks[state.memorised];
+    const { message, fromModel } = state.blocks[state.memorised];
     const blocks: Block[] = [];
-    while (state.blocks[state.memorised]?.message === index) blocks.push(state.blocks[state.memorised++]);
+    while (state.blocks[state.memorised]?.message === message) blocks.push(state.blocks[state.memorised++]);
     for (const { appended } of blocks) for (const said of appended ? carriedRecord(appended) : []) memory.add(said);
     const text = saidIn(blocks);
     if (!text) continue;
-    memory.add({ index, role: fromModel ? 'assistant' : 'user', name: senderOf(transcript.messages[index]), text });
+    const index = places?.[message] ?? message;
+    memory.add({ index, role: fromModel ? 'assistant' : 'user', name: senderOf(transcript.messages[message]), text });
     remembered.set(
       index,
       blocks.filter((block) => isPersons(block) || block.part.kind === 'assistant'),
@@ -112,7 +113,7 @@ export function quoteLasting(job: Job, state: FoldState, free: number): void {
   const carrier = isOn(job, state) && hasLostRequests(state) ? userCarrier(job, state) : undefined;
   if (!carrier || carrier.pinned) return;
   catchUp(job, state, state.unseenFrom);
-  const staying = blocksWhere(state.spans, isPersons).map(({ message }) => message);
+  const staying = blocksWhere(state.spans, isPersons).map(({ message }) => job.places?.[message] ?? message);
   const tokens = Math.min(allowed(job, ROOM.record), free * ROOM.recordOfFree);
   const record = quotesWithin(job, state, RECORD, tokens, (allowance) => state.memory.record(allowance, staying));
   append(state, carrier, record);

@@ -73,6 +73,7 @@ describe('what the model was sent', () => {
       ['What am I allergic to?', 'allergic to walnuts'],
     ];
     await addTwentyTurns(page);
+    expect(await page.isVisible('#welcome')).toBe(false);
     for (const [asked, [question, answer]] of questions.entries()) {
       await say(page, question);
       await count(page).toBe(42 + 2 * asked);

@@ -61,6 +61,24 @@ test('quotes leave at a compaction and with their message, and an undo and an im
   expect((await chat.view()).body.messages.at(-1).content).toBe('Goodbye.');
 });
 
+test('however long the history, each quote is labelled with the reference that recalls its message', async () => {
+  const chat = openConversation({ store: memoryStore(), budget: 2000 });
+  for (let round = 0; round < 30; round++) {
+    const rule = [{ role: 'user', content: `Never mention harbour ${round} to me.` }, REPLY];
+    await chat.append([...chatTurns(10, 20 * round), ...rule, ...chatTurns(10, 20 * round + 10)]);
+    await chat.compact({ summariser: () => SUMMARY });
+  }
+  await chat.append([{ role: 'user', content: 'What is known about topic 77?' }]);
+  const text = (await chat.prepare({ summariser: () => SUMMARY })).body.messages
+    .map(({ content }) => content)
+    .join('\n');
+  const quotes = [...text.matchAll(/^(m\d+) user: (.*)$/gm)];
+  expect(quotes.map(([, , words]) => words)).toEqual(
+    expect.arrayContaining([expect.stringMatching(/^Never/), expect.stringContaining('topic 77')]),
+  );
+  for (const [, reference, words] of quotes) expect((await chat.recall(reference)).text).toBe(words);
+});
+
 test('a question brings a compaction forward when its quotes would not fit', async () => {
   const chat = await afterSummary({ threshold: 1 });
   await chat.append([...chatTurns(6, 50), ASKED]);

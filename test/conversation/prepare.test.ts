@@ -109,7 +109,7 @@ test.each([
     await chat.append(exchange('anthropic', n, { text: fileText(n, 12) }));
     const prepared = await chat.prepare({ counter: 'o200k', budget: 4600 });
     expect(prepared.fits).toBe(fits);
-    expect(prepared.tokens).toBeLessThan(15_000);
+    expect(prepared.tokens).toBeLessThan(17_000);
     cuts += prepared.compactions.length;
   }
   // A budget that cannot be met is no reason to miss the cache at every request.

@@ -123,7 +123,7 @@ test('an automatic budget comes from the stored model', async () => {
 test('a standing rule outlasts the folds that a long system text calls for', async () => {
   const turns = [talk(3), user('Never use emoji.'), assistant('Fine.')];
   const request = render('openai-chat', turns, { system: essay(1, 200) });
-  const chat = await holding(request, { budget: countRequest(request).total + 400 });
+  const chat = await holding(request, { budget: countRequest(request).total + 100 });
   for (let topic = 3; topic < 30; topic++) {
     const [question, answer] = render('openai-chat', talk(1, topic), { bare: true });
     await chat.append([question]);

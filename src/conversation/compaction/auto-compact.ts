@@ -8,7 +8,7 @@ import type { Method } from '../log/events.ts';
 import { isLive } from '../log/lease.ts';
 import { mustExist } from '../log/state.ts';
 import { type CompactionContext, type Proposal, type Snapshot, takeSnapshot } from './context.ts';
-import { fitsGently } from './cut.ts';
+import { fitsGently, hasRoomForSummary } from './cut.ts';
 import { lacksPin, summaryMessageIn, wasForLess, wasTight } from './originals.ts';
 import { planFold, planReduction, planShrink } from './plan-fold.ts';
 import { planSummary } from './plan-summary.ts';
@@ -121,7 +121,8 @@ export async function autoCompact(context: CompactionContext): Promise<AutoCompa
       snapshot,
     );
     floor = planned.floor;
-    const isWorthIt = tokensAfter <= budget && isGain(tokensAfter) && tokensLeaving >= LEAST_LEAVING * tokensAfter;
+    const isWorthIt =
+      hasRoomForSummary(tokensAfter, budget) && isGain(tokensAfter) && tokensLeaving >= LEAST_LEAVING * tokensAfter;
     if (!proposal || !(isWorthIt || isSummaryOverdue(snapshot))) return;
     try {
       await run(proposal);

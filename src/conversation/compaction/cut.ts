@@ -3,6 +3,7 @@ import { compactWith } from '../../fold/compact.ts';
 import type { Json } from '../../formats/format.ts';
 import type { CompactOptions } from '../../options.ts';
 import type { Report } from '../../report.ts';
+import { summaryReserve } from '../../summaries/size.ts';
 import type { Entry } from '../log/events.ts';
 import { bodyOf, isWhole, type Surface } from '../view.ts';
 import { type CompactionContext, coreOptions, pinnedPositions, type Snapshot } from './context.ts';
@@ -30,6 +31,9 @@ export interface Cut {
 export const fitsGently = ({ report }: Cut): boolean =>
   report.fits && report.edits.every(({ pass }) => pass !== 'last-resort');
 
+/** A summary yields to the person's own words, so a view of `tokens` shows one only if it leaves as much again free. */
+export const hasRoomForSummary = (tokens: number, budget: number): boolean => tokens + summaryReserve(budget) <= budget;
+
 export function cutOf(
   context: CompactionContext,
   { state }: Snapshot,
@@ -41,7 +45,8 @@ export function cutOf(
   // No earlier cut needs replaying, so one cut is made, with all the messages in sight.
   const when = { since: length, ...(isForced && length > 0 && { cutAt: [length] }) };
   const options = { ...coreOptions(context, source), ...given, ...when, pins, recall: context.recall };
-  const additions = { leavesRoom, ...(summary && { summary: summary.block, reserve: () => summary.reserve }) };
+  const places = source.messages.map(({ index }) => index);
+  const additions = { places, leavesRoom, ...(summary && { summary: summary.block, reserve: () => summary.reserve }) };
   const { body, report } = compactWith(context.tokenizer, bodyOf(source), options, additions);
 
   const shortened = new Set(

@@ -2,7 +2,7 @@
 import { summaryBlock } from '../../summaries/note.ts';
 import { loadSource, type Surface, summaryBehind } from '../view.ts';
 import { type CompactionContext, type Proposal, type Snapshot, sizeLimit } from './context.ts';
-import { type Cut, type CutOptions, cutOf, fitsGently } from './cut.ts';
+import { type Cut, type CutOptions, cutOf, fitsGently, hasRoomForSummary } from './cut.ts';
 import { loadOriginals, summaryAsOf } from './originals.ts';
 import { replacementFor } from './replacement.ts';
 
@@ -59,5 +59,6 @@ export async function planFold(
   const source = await loadOriginals(context, snapshot);
   const latest = await summaryAsOf(context.log, snapshot.view.replacement);
   const planned = foldOf(context, snapshot, source, options, latest?.summary);
-  return !latest || fitsGently(planned.cut) ? planned : foldOf(context, snapshot, source, options);
+  const hasRoom = fitsGently(planned.cut) && hasRoomForSummary(planned.cut.tokens, options.budget);
+  return !latest || hasRoom ? planned : foldOf(context, snapshot, source, options);
 }
