@@ -38,8 +38,8 @@ export const pieceOf = (entry: Entry): Piece => ({
   range: outlineOf(entry)[0],
 });
 
-const clears = ({ rarity, coverage }: Matches, bar: Omit<Matches, 'shares'>): boolean =>
-  rarity >= bar.rarity && coverage >= bar.coverage;
+const isClose = ({ rarity, coverage }: Matches): boolean =>
+  rarity >= MATCHING.statementBar.rarity && coverage >= MATCHING.statementBar.coverage;
 
 export class ChatMemory {
   readonly #index = new ChatIndex();
@@ -145,10 +145,10 @@ export class ChatMemory {
     const asked = questions.join(' ');
     const answered = questions
       .map((question) => this.#index.match(question, true))
-      .filter((matches) => clears(matches, MATCHING.questionBar));
+      .filter(({ coverage }) => coverage >= MATCHING.questionCoverage);
     // The rest of the message says what a question such as "What was it called?" is about.
     const whole = answered.length && asked === query ? [] : [this.#index.match(query, false)];
-    const matched = answered.length || clears(whole[0], MATCHING.statementBar) ? [...answered, ...whole] : [];
+    const matched = answered.length || isClose(whole[0]) ? [...answered, ...whole] : [];
     // Each query counts the same, however many words it has, so that one question does not crowd out another.
     const ranks = new Map<number, number>();
     for (const { shares } of matched)

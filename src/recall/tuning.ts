@@ -49,12 +49,11 @@ export const MATCHING = {
   neighbourCredit: [1, 0.5, 0.4, 0.25, 0.2, 0.15, 0.15],
   /** The credit that a question lends to the turn that answers it. */
   answerCredit: 0.8,
-  /** A piece is marked down for its length only up to this many times the mean, or long replies would never match. */
-  longestRelative: 2,
   /** A piece that scores less than this share of the best one is no match. */
   leastShare: 0.36,
-  /** What the best piece must score: in units of one word that was said once, and as a share of a perfect match. */
-  questionBar: { rarity: 0.5, coverage: 0.2 },
+  /** What the best piece must score for a question, as a share of a perfect match. */
+  questionCoverage: 0.2,
+  /** A statement must match better, and by as much as one word that was said once, so that "Go on" finds nothing. */
   statementBar: { rarity: 0.9, coverage: 0.6 },
   /** A term that no more than this many pieces have is rare. One that more have is a recurring subject. */
   rare: 4,
