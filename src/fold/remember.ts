@@ -4,6 +4,7 @@ import { FRAME_TOKENS } from '../counting/counter.ts';
 import { senderOf } from '../formats/sender.ts';
 import type { Block } from '../history/block.ts';
 import { withoutPassages } from '../history/passages.ts';
+import { isShortMessage } from '../history/turns.ts';
 import { blocksWhere } from '../history/window.ts';
 import { questionsIn } from '../recall/memory.ts';
 import type { Allowance, Quotes } from '../recall/quotes.ts';
@@ -24,7 +25,8 @@ const allowed = ({ context }: Job, { share, tokens }: { share: number; tokens: n
 const isOn = ({ context }: Job, state: FoldState): boolean =>
   context.remembers && !context.serverHeld && (state.omittedFrom !== undefined || state.earlierOmission !== undefined);
 
-const isPersons = ({ part, voice }: Block): boolean => part.kind === 'user' && voice === 'person';
+const isPersons = (block: Block): boolean =>
+  block.part.kind === 'user' && (block.voice === 'person' || isShortMessage(block));
 const isWhole = ({ shown }: Block): boolean => shown.steps.every(({ lossless }) => lossless);
 const isTimestamp = ({ voice, arrived: { text } }: Block): boolean =>
   voice === 'host' && text.value.length <= LENGTHS.short && DATE_OR_TIME.test(text.value);
@@ -105,7 +107,7 @@ function append(state: FoldState, { message }: Block, quotes: ReturnType<typeof 
 /** Whether any of the person's words are missing. Until then an agent needs no quotes: they are all there. */
 const hasLostRequests = ({ removed, spans, earlierOmission }: FoldState): boolean =>
   earlierOmission !== undefined ||
-  removed.some(({ block }) => isPersons(block)) ||
+  removed.some(({ block }) => block.voice === 'person') ||
   spans.some(({ blocks }) => blocks.some((block) => isPersons(block) && !isWhole(block)));
 
 /** After a cut that left `free` tokens, writes the record of what the person said that is no longer shown. */

@@ -6,6 +6,8 @@ import { blocksWhere, type Window } from './window.ts';
 const LONGEST_REQUEST = 6;
 /** A request no longer than this, such as "Go on.", only carries on the task before it. */
 const GO_AHEAD_LENGTH = 32;
+/** A message of up to this many characters is about one sentence. */
+const SHORT_REQUEST = 120;
 
 /** A request, and all that the model did in answer to it. */
 export interface Turn {
@@ -26,6 +28,23 @@ export interface Turn {
 export function isPersonal({ voice, template }: Block, { repetitions }: Window): boolean {
   return voice === 'person' && (template === undefined || (repetitions.get(template)?.count ?? 0) < HOST_REPEATS);
 }
+
+/**
+ * Whether a block is a short message, which only its repeats can make seem the host's. People repeat themselves too, as with
+ * a move in a game or a question that they ask every day.
+ */
+export function isShortMessage({ voice, template, index, arrived: { text } }: Block): boolean {
+  const isShort = text.value.length <= SHORT_REQUEST && !text.value.startsWith('<');
+  return (voice === 'person' || voice === 'host') && template !== undefined && index === 0 && isShort;
+}
+
+/** Whether a turn is talk, whoever began it: a short request and a longer answer, which a heartbeat does not get. */
+const isTalk = ({ request, spans }: Turn): boolean =>
+  request.some(isShortMessage) &&
+  spans.every(({ unit }) => unit.kind === 'reply') &&
+  spans.some(({ blocks }) =>
+    blocks.some(({ part, arrived }) => part.kind === 'assistant' && arrived.text.value.length > SHORT_REQUEST),
+  );
 
 export const spokenText = ({ request }: Turn): string =>
   request
@@ -84,6 +103,7 @@ export function turnsOf(window: Window): Turn[] {
     if (request.length) turn.held ||= isHeld;
     if (unit.kind !== 'system') previous = span;
   }
+  for (const each of turns) each.isPersonal ||= isTalk(each);
   const task = taskOf(turns);
   for (const each of [task.findLast((later) => !later.interrupts), turns.findLast((later) => later.isPersonal), turn]) {
     if (each) each.held = true;

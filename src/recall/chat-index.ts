@@ -43,8 +43,9 @@ export class ChatIndex {
     return Array.from(new Set(this.#termsIn(query)), (term) => this.#holders[term]);
   }
 
-  /** Adds the next piece. `related` is given the positions of the pieces that have one of its rare terms, itself included. */
-  add(text: string, related?: number[]): void {
+  /** Adds the next piece, and returns the numbers of its terms that are rare so far. */
+  add(text: string): number[] {
+    const rare: number[] = [];
     const terms = this.#termsIn(text);
     const first = this.#lengths.length * COUNTS;
     this.#lengths.push(terms.length);
@@ -55,9 +56,18 @@ export class ChatIndex {
     for (const term of terms) {
       const holders = this.#holders[term];
       if (holders.length && holders[holders.length - 1] > first) holders[holders.length - 1]++;
-      else if (holders.push(first + 1) <= MATCHING.rare && related)
-        for (const holder of holders) related.push(positionOf(holder));
+      else if (holders.push(first + 1) <= MATCHING.rare) rare.push(term);
     }
+    return rare;
+  }
+
+  isRare(term: number): boolean {
+    return this.#holders[term].length <= MATCHING.rare;
+  }
+
+  /** The positions of the pieces that have a term. */
+  positionsOf(term: number): number[] {
+    return this.#holders[term].map(positionOf);
   }
 
   /** The positions of the latest mentions of a query's recurring subjects, the rarest subject first. */

@@ -9,6 +9,8 @@ import { LENGTHS, lengthsFor, MATCHING, ROOM, STRENGTH } from './tuning.ts';
 
 interface Statement extends Piece {
   readonly value: number;
+  /** A plain statement is worth quoting only while one of these terms is still rare. */
+  readonly rareTerms?: readonly number[];
 }
 
 interface Found {
@@ -63,32 +65,34 @@ export class ChatMemory {
       order: this.#pieces.length,
       states: role === 'user' && !(isQuestion(text) && sentencesOf(ownWordsOf(text)).every(isQuestion)),
       previous,
+      next: undefined,
       personBefore: previous?.said.role === 'user' ? previous : previous?.personBefore,
       personAfter: undefined,
       senderAfter: undefined,
       revisedBy: undefined,
       priced: undefined,
     };
+    if (previous) previous.next = entry;
     this.#last = entry;
     this.#found = undefined;
-    const related: number[] = [];
+    const rareTerms: number[] = [];
     let start = 0;
     for (const end of chunkEnds(text, lengthsFor(text).piece)) {
       if (start < LENGTHS.searched || end > text.length - LENGTHS.searched) {
         this.#pieces.push(said.isQuote ? pieceOf(entry) : { entry, range: [start, end] });
-        this.#index.add(text.slice(start, end), role === 'user' ? related : undefined);
+        rareTerms.push(...this.#index.add(text.slice(start, end)));
       }
       start = end;
     }
     if (role === 'user') {
-      this.#link(entry, related);
-      this.#rate(entry, related.length > 0);
+      this.#link(entry, rareTerms);
+      this.#rate(entry, rareTerms);
     }
     return entry;
   }
 
-  /** Ties a message of the person to the earlier ones that it may correct. `related` pieces share a rare word with it. */
-  #link(entry: Entry, related: readonly number[]): void {
+  /** Ties a message of the person to the earlier ones that it may correct. */
+  #link(entry: Entry, rareTerms: readonly number[]): void {
     const { index, name, text } = entry.said;
     if (entry.personBefore) entry.personBefore.personAfter = entry;
     if (index >= 0) this.#ofPerson.set(index, entry);
@@ -97,18 +101,19 @@ export class ChatMemory {
     if (last) last.senderAfter = entry;
     if (sender) this.#lastOfSender.set(sender, entry);
     if (!isShortStatement(entry)) return;
-    for (const position of related) if (position < entry.order) this.#pieces[position].entry.revisedBy = entry;
+    for (const position of rareTerms.flatMap((term) => this.#index.positionsOf(term)))
+      if (position < entry.order) this.#pieces[position].entry.revisedBy = entry;
   }
 
   /** Small talk repeats itself in any language, so a statement is worth more for its rare words. */
-  #rate(entry: Entry, hasRareWord: boolean): void {
+  #rate(entry: Entry, rareTerms: readonly number[]): void {
     const { text, isQuote } = entry.said;
-    const credit = hasRareWord ? 0.5 : 0;
+    const credit = rareTerms.length ? 0.5 : 0;
     const lasting = lastingRanges(text);
     for (const { range, strength } of lasting)
       this.#statements.push({ entry, range: isQuote ? [0, text.length] : range, value: strength + credit });
-    if (!lasting.length && hasRareWord && isShortStatement(entry))
-      this.#statements.push({ ...pieceOf(entry), value: STRENGTH.plain });
+    if (!lasting.length && rareTerms.length && isShortStatement(entry))
+      this.#statements.push({ ...pieceOf(entry), value: STRENGTH.plain, rareTerms });
     if (this.#statements.length > 2 * MOST_STATEMENTS) this.#ranked().length = MOST_STATEMENTS;
   }
 
@@ -129,11 +134,12 @@ export class ChatMemory {
     });
     for (const entry of sequels) quotes.takeSequel(entry);
     const ranked = this.#ranked();
+    const isRare = (term: number): boolean => this.#index.isRare(term);
     return quotes
       .take(ranked.filter(({ value }) => value >= STRENGTH.lasting))
       .take(sequels.map(pieceOf))
       .take(
-        ranked.filter(({ value }) => value < STRENGTH.lasting),
+        ranked.filter(({ value, rareTerms }) => value < STRENGTH.lasting && (rareTerms?.some(isRare) ?? true)),
         ROOM.plain,
       );
   }
@@ -156,7 +162,11 @@ export class ChatMemory {
     const best = [...ranks].sort((a, b) => b[1] - a[1] || b[0] - a[0]).map(([position]) => position);
     const positions = [...best.slice(0, 1), ...this.#index.latestMentions(asked), ...best.slice(1)];
     const share = Math.max(ROOM.aside, answered.length ? Math.min(1, asked.length / query.length) : 0);
-    return { message, pieces: positions.map((position) => this.#pieces[position]), share };
+    // The same words said before are no answer to them.
+    const pieces = positions
+      .map((position) => this.#pieces[position])
+      .filter(({ entry }) => entry.said.text !== message);
+    return { message, pieces, share };
   }
 
   /** What bears on a new message and is no longer shown. Call it before adding that message. */

@@ -13,6 +13,7 @@ export interface Entry {
   /** Whether it is the person's and says something, as opposed to only asking. */
   readonly states: boolean;
   readonly previous: Entry | undefined;
+  next?: Entry;
   /** The person's last message before it, and their first one after it. */
   readonly personBefore: Entry | undefined;
   personAfter?: Entry;
@@ -70,7 +71,7 @@ export const outlineOf = ({ said: { text, isQuote } }: Entry): Range[] => (isQuo
 
 /** All that is quoted if a piece is. */
 function needsOf({ entry, range }: Piece, longestRun: number): Need[] {
-  const { said, previous, personBefore } = entry;
+  const { said, previous, next, personBefore } = entry;
   if (said.role !== 'user') return [[entry, [openingOf(said.text), range]]];
   const isLong = said.text.length > lengthsFor(said.text).whole;
   const others = sequelsOf(entry, longestRun);
@@ -81,7 +82,10 @@ function needsOf({ entry, range }: Piece, longestRun: number): Need[] {
   )
     others.push(personBefore);
   const own = isLong ? framed(said.text, range) : outlineOf(entry);
-  return [[entry, own], ...others.map((other): Need => [other, outlineOf(other)])];
+  const needs: Need[] = [[entry, own], ...others.map((other): Need => [other, outlineOf(other)])];
+  // The reply often says what the model made of a paste.
+  if (isLong && longestRun > 1 && next?.said.role === 'assistant') needs.push([next, [openingOf(next.said.text)]]);
+  return needs;
 }
 
 /** A bare answer, such as "No, never", needs the model's question before it. */
