@@ -39,7 +39,7 @@ export const ORDER = new RegExp(
     "(?:never|always|only|avoid|do not|don't|dont|stop|no more|make sure|you (?:must|should (?:always|never)|may not)|" +
     `nunca|jamás|siempre|sempre|ne \\S+ (?:jamais|pas|plus)|n'\\S+ (?:jamais|pas|plus)|никогда не|всегда|nigdy nie|zawsze|jangan|đừng|älä|nikdy|vždy|ποτέ|πάντα|niciodată|soha|mindig|aldri[g]?|alltid|nooit|altijd|asla|ніколи|завжди|huwag|kamwe)(?!${LETTER})` +
     // Small talk borrows these words: "Never mind", "Always been a fan", "Don't worry".
-    '(?! (?:an?|so|been|have|had|mind|worry|know|think|give up|here|there|good|great|[a-z]{3,}ed)\\b)',
+    '(?! (?:an?|so|been|have|had|mind|worry|know|think|feel|love|be afraid|heard|saw|give up|here|there|good|great|[a-z]{3,}ed)\\b)',
 );
 
 /** The sentence is about how to reply. */

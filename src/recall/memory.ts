@@ -49,6 +49,8 @@ export class ChatMemory {
   readonly #pieces: Piece[] = [];
   /** The person's messages, by index. */
   readonly #ofPerson = new Map<number, Entry>();
+  /** The statements that a later one on the same subject is taken to revise. */
+  readonly #revisable = new Set<Entry>();
   readonly #lastOfSender = new Map<string, Entry>();
   #last: Entry | undefined;
   /** The last search, which is asked for again if a cut makes room for what it found. */
@@ -101,15 +103,18 @@ export class ChatMemory {
     if (last) last.senderAfter = entry;
     if (sender) this.#lastOfSender.set(sender, entry);
     if (!isShortStatement(entry)) return;
-    for (const position of rareTerms.flatMap((term) => this.#index.positionsOf(term)))
-      if (position < entry.order) this.#pieces[position].entry.revisedBy = entry;
+    for (const position of rareTerms.flatMap((term) => this.#index.positionsOf(term))) {
+      const earlier = this.#pieces[position].entry;
+      if (this.#revisable.has(earlier)) earlier.revisedBy = entry;
+    }
   }
 
-  /** Small talk repeats itself in any language, so a statement is worth more for its rare words. */
+  /** Small talk repeats itself in any language, so a statement is worth more for a rare word, and for standing alone. */
   #rate(entry: Entry, rareTerms: readonly number[]): void {
     const { text, isQuote } = entry.said;
-    const credit = rareTerms.length ? 0.5 : 0;
+    const credit = STRENGTH.credit * (Number(rareTerms.length > 0) + Number(isShortStatement(entry)));
     const lasting = lastingRanges(text);
+    if (lasting.length || isShortStatement(entry)) this.#revisable.add(entry);
     for (const { range, strength } of lasting)
       this.#statements.push({ entry, range: isQuote ? [0, text.length] : range, value: strength + credit });
     if (!lasting.length && rareTerms.length && isShortStatement(entry))
@@ -137,7 +142,7 @@ export class ChatMemory {
     const isRare = (term: number): boolean => this.#index.isRare(term);
     return quotes
       .take(ranked.filter(({ value }) => value >= STRENGTH.lasting))
-      .take(sequels.map(pieceOf))
+      .take(sequels.map(pieceOf), ROOM.plain)
       .take(
         ranked.filter(({ value, rareTerms }) => value < STRENGTH.lasting && (rareTerms?.some(isRare) ?? true)),
         ROOM.plain,

@@ -19,7 +19,7 @@ export interface Entry {
   personAfter?: Entry;
   /** In a group, the next message of the same sender. */
   senderAfter?: Entry;
-  /** The last short statement that took up one of its rare words. */
+  /** If it is a short statement or a lasting one: the last short statement that took up one of its rare words. */
   revisedBy?: Entry;
   /** The line that last quoted it, with its tokens, since most are quoted the same way every time. */
   priced?: { readonly line: string; readonly tokens: number };
@@ -44,48 +44,46 @@ export interface Allowance {
   isShown(said: Said, text: string): boolean;
 }
 
+/** A message, and the ranges of it that are wanted. */
+type Need = readonly [Entry, Range[]];
+
 /** A run of short statements, each of which may correct the one before, is followed this far if there is room. */
 const LONGEST_RUN = 3;
 /** The choice ends once this many pieces have not fitted. */
 const MOST_MISSES = 4;
 
-export const isShortStatement = ({ states, said }: Entry): boolean =>
-  states && said.text.length <= lengthsFor(said.text).short;
-
-/** What the person went on to say after a message, where that may have corrected it. */
-function sequelsOf(entry: Entry, longestRun: number): Entry[] {
-  if (!entry.states) return [];
-  const run = entry.personAfter ? [entry.personAfter] : [];
-  for (let last = run[0]; last?.personAfter && isShortStatement(last) && run.length < longestRun; ) {
-    last = last.personAfter;
-    if (isShortStatement(last)) run.push(last);
-  }
-  return [...run, entry.senderAfter, entry.revisedBy].filter((each) => each !== undefined);
-}
-
-/** A message, and the ranges of it that are wanted. */
-type Need = readonly [Entry, Range[]];
+const isLong = ({ said: { text } }: Entry): boolean => text.length > lengthsFor(text).whole;
+const isShort = ({ said: { text } }: Entry): boolean => text.length <= lengthsFor(text).short;
+export const isShortStatement = (entry: Entry): boolean => entry.states && isShort(entry);
 
 /** The least that stands for a message: all of a short one, and both ends of a long one. */
 export const outlineOf = ({ said: { text, isQuote } }: Entry): Range[] => (isQuote ? [[0, text.length]] : endsOf(text));
 
-/** All that is quoted if a piece is. */
-function needsOf({ entry, range }: Piece, longestRun: number): Need[] {
-  const { said, previous, next, personBefore } = entry;
+const outlined = (entries: readonly (Entry | undefined)[]): Need[] =>
+  entries.filter((entry) => entry !== undefined).map((entry) => [entry, outlineOf(entry)]);
+
+/** What a piece is never quoted without: its frame, and what the person went on to say, which may have corrected it. */
+function needsOf({ entry, range }: Piece): Need[] {
+  const { said, states, previous, personBefore } = entry;
   if (said.role !== 'user') return [[entry, [openingOf(said.text), range]]];
-  const isLong = said.text.length > lengthsFor(said.text).whole;
-  const others = sequelsOf(entry, longestRun);
   // A paste may have been announced in a message of its own.
-  if (
-    personBefore &&
-    (personBefore === previous || (isLong && personBefore.said.text.length <= lengthsFor(said.text).short))
-  )
-    others.push(personBefore);
-  const own = isLong ? framed(said.text, range) : outlineOf(entry);
-  const needs: Need[] = [[entry, own], ...others.map((other): Need => [other, outlineOf(other)])];
-  // The reply often says what the model made of a paste.
-  if (isLong && longestRun > 1 && next?.said.role === 'assistant') needs.push([next, [openingOf(next.said.text)]]);
-  return needs;
+  const mayBeAnnounced = personBefore && (personBefore === previous || (isLong(entry) && isShort(personBefore)));
+  return [
+    [entry, isLong(entry) ? framed(said.text, range) : outlineOf(entry)],
+    ...outlined(states ? [entry.personAfter, entry.senderAfter, entry.revisedBy] : []),
+    ...outlined(mayBeAnnounced ? [personBefore] : []),
+  ];
+}
+
+/** What is added where there is room: further short statements, and what the model made of a long message. */
+function extrasOf({ entry }: Piece): Need[] {
+  const run: Entry[] = [];
+  for (let last = entry.states && entry.personAfter; last && isShortStatement(last); last = last.personAfter)
+    if (run.push(last) === LONGEST_RUN) break;
+  const reply = entry.said.role === 'user' && isLong(entry) && entry.next;
+  return reply && reply.said.role === 'assistant'
+    ? [...outlined(run), [reply, [openingOf(reply.said.text)]]]
+    : outlined(run);
 }
 
 /** A bare answer, such as "No, never", needs the model's question before it. */
@@ -119,17 +117,21 @@ export class Quotes {
   }
 
   /** Takes each of the pieces that still fits, in the order given, until `share` of the allowance is used. */
-  take(pieces: Iterable<Piece>, share = 1): this {
+  take(pieces: readonly Piece[], share = 1): this {
     const spare = (1 - share) * this.#allowance.tokens;
+    const taken: Piece[] = [];
     let misses = 0;
     for (const piece of pieces) {
       const { said } = piece.entry;
       const text = said.text.slice(...piece.range).trim();
       const key = `${said.name} ${text}`;
       if (this.#taken.has(key) || this.#allowance.isShown(said, text)) continue;
-      if (this.#add(needsOf(piece, LONGEST_RUN), spare) || this.#add(needsOf(piece, 1), spare)) this.#taken.add(key);
-      else if (++misses === MOST_MISSES) break;
+      if (this.#add(needsOf(piece), spare)) {
+        this.#taken.add(key);
+        taken.push(piece);
+      } else if (++misses === MOST_MISSES) break;
     }
+    for (const piece of taken) this.#add(extrasOf(piece), spare);
     return this;
   }
 

@@ -13,7 +13,7 @@ export const ROOM = {
   /** A statement, or a message that only asks in passing, gets this share of what a question gets. */
   aside: 0.22,
   /** A question brings a cut forward if less than this share of its matches would fit without one. */
-  leastFitting: 0.6,
+  leastFitting: 0.4,
 } as const;
 
 /** Lengths in characters. */
@@ -62,7 +62,7 @@ export const MATCHING = {
   latestMentions: 2,
 } as const;
 
-/** What the record takes first. Rare words add less than 1 to each of these. */
+/** What the record takes first. */
 export const STRENGTH = {
   /** A rule for replies, or a health condition. */
   vital: 4,
@@ -70,6 +70,8 @@ export const STRENGTH = {
   lasting: 3,
   /** Any other short statement. */
   plain: 2,
+  /** What a rare word adds to either of the first two, and so does a message that says nothing else. */
+  credit: 0.4,
   /** What is taken off for a question, which more often names a rule or a condition than states one. */
   asked: 1.5,
 } as const;
