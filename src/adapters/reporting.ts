@@ -3,10 +3,10 @@ import { ContextfoldError } from '../errors.ts';
 import type { FormatName } from '../formats/format.ts';
 import { errorIn, type StreamEvent } from '../formats/replies/events.ts';
 import { REPLY_FORMATS } from '../formats/replies/replies.ts';
+import { addUsage } from '../models/usage.ts';
 import type { Report } from '../report.ts';
 import type { AdapterReport, CutReport, Hooks, Tally } from './hooks.ts';
 import { type Call, type Middleware, type Reply, watched } from './send.ts';
-import { addUsage } from './usage.ts';
 
 export type { AdapterReport };
 

@@ -5,7 +5,7 @@ import { presence, rarity } from '../text/bm25.ts';
 import { chunkEnds } from './chunks.ts';
 import { SEARCH } from './search-tuning.ts';
 import { type Source, shareFile } from './sources.ts';
-import { termsOf } from './terms.ts';
+import { Vocabulary } from './terms.ts';
 
 export interface Hit {
   readonly source: Source;
@@ -39,20 +39,20 @@ function askedFor({ kind, call, files, changes, answers, failed }: Source, query
 const weightOf = ({ kind }: Source): number => (kind === 'user' || kind === 'assistant' ? SEARCH.saidWeight : 1);
 
 function scoreChunks(sources: readonly Source[], query: string): Hit[] {
-  const stems = new Map<string, string[]>();
-  const wanted = new Set(termsOf(query, stems).slice(0, SEARCH.mostQueryTerms));
+  const vocabulary = new Vocabulary();
+  const wanted = new Set(vocabulary.termsOf(query).slice(0, SEARCH.mostQueryTerms));
   const phrase = query.toLowerCase();
   const holders = new Map<string, number>();
   const found = [];
   let chunks = 0;
   let totalLength = 0;
   for (const source of sources) {
-    const inCall = countsOf(termsOf(source.call ?? '', stems), wanted);
+    const inCall = countsOf(vocabulary.termsOf(source.call ?? ''), wanted);
     const asked = askedFor(source, query);
     const ends = chunkEnds(source.text, SEARCH.chunkLength);
     for (const [chunk, end] of ends.entries()) {
       const text = source.text.slice(ends[chunk - 1] ?? 0, end);
-      const terms = termsOf(unescaped(text), stems);
+      const terms = vocabulary.termsOf(unescaped(text));
       const counts = countsOf(terms, wanted);
       for (const term of new Set([...counts.keys(), ...(chunk ? [] : inCall.keys())]))
         holders.set(term, (holders.get(term) ?? 0) + 1);

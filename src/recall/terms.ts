@@ -132,9 +132,3 @@ export class Vocabulary {
     return this.numbersOf(text).map((number) => this.terms[number]);
   }
 }
-
-const vocabularies = new WeakMap<object, Vocabulary>();
-export function termsOf(text: string, known: object): string[] {
-  if (!vocabularies.has(known)) vocabularies.set(known, new Vocabulary());
-  return (vocabularies.get(known) as Vocabulary).termsOf(text);
-}
