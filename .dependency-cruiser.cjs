@@ -23,6 +23,7 @@ module.exports = {
       to: { path: pathOf(LAYERS.slice(at + 1)) },
     })),
     { name: 'in-no-layer', severity: 'error', from: {}, to: { path: '^src/', pathNot: pathOf(LAYERS) } },
+    { name: 'files-in-a-circle', severity: 'error', from: {}, to: { circular: true } },
     { name: 'folders-in-a-circle', severity: 'error', scope: 'folder', from: {}, to: { circular: true } },
   ],
   // TypeScript 7 has no compiler API. This parser sees imports of types too.
