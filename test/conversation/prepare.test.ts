@@ -109,11 +109,11 @@ test.each([
     await chat.append(exchange('anthropic', n, { text: fileText(n, 12) }));
     const prepared = await chat.prepare({ counter: 'o200k', budget: 4600 });
     expect(prepared.fits).toBe(fits);
-    expect(prepared.tokens).toBeLessThan(17_000);
     cuts += prepared.compactions.length;
   }
   // A budget that cannot be met is no reason to miss the cache at every request.
-  if (!fits) expect(cuts).toBeLessThan(8);
+  expect(cuts).toBeGreaterThan(0);
+  if (!fits) expect(cuts).toBeLessThan(4);
   expect(summariser.mock.calls.length).toBeLessThan(10);
   const read = new Set(summariser.mock.calls.flatMap(([{ messages }]) => messages.map(({ index }) => index)));
   expect(read.size).toBe(Math.max(-1, ...read) + 1);

@@ -23,6 +23,8 @@ const QUOTED_SHRINK_TARGET = 0.8;
 const LEAST_LEAVING = 0.5;
 /** A compaction costs the whole cache, so one that does not make the view fit must save this share of the budget. */
 const LEAST_GAIN = 0.1;
+/** Where the budget cannot be met, the view is cut only once it is this many times what the cut would leave. */
+const ROOM_GROWTH = 1.25;
 /** A cut reads every original since the last summary. Past this many characters, it is time for another. */
 const MOST_UNSUMMARISED = 8_000_000;
 /** How often to start over after losing a race to another compaction, a rewind or an undo. */
@@ -139,8 +141,8 @@ export async function autoCompact(context: CompactionContext): Promise<AutoCompa
     floor = least.cut.report.floor;
     // Cutting to the floor at every request would miss the cache each time, and the request would still not fit.
     const { proposal, cut } = floor ? await planFold(context, snapshot, { budget, leavesRoom: true }) : least;
-    const isDue = cut.report.fits || snapshot.tokens > (cut.report.nextCut ?? budget);
-    if (isDue && isGain(cut.tokens)) await run(proposal);
+    const leavesRoom = cut.tokens > least.cut.tokens;
+    if (leavesRoom ? snapshot.tokens > cut.tokens * ROOM_GROWTH : isGain(cut.tokens)) await run(proposal);
   }
 
   for (let attempt = 1; !snapshot.state.compaction; attempt++) {
