@@ -9,7 +9,7 @@ export async function prepareView(context: CompactionContext): Promise<AutoCompa
   const { log } = context;
   let outcome = await autoCompact(context);
   async function compactFrom(threshold: number): Promise<void> {
-    const { compactions, error, ...latest } = await autoCompact({ ...context, threshold });
+    const { compactions, error, ...latest } = await autoCompact(context, threshold);
     outcome = { ...latest, compactions: [...outcome.compactions, ...compactions], error: error ?? outcome.error };
   }
 

@@ -22,7 +22,8 @@ describe('what the model was sent', () => {
     }
     const ofFate = (fate) => labelled.filter((row) => row.fate === fate);
     expect(ofFate('left-out').length).toBeGreaterThan(5);
-    expect(ofFate('recalled')).toContainEqual({ fate: 'recalled', text: expect.stringContaining('reach Reims at') });
+    expect(ofFate('recalled')).toContainEqual({ fate: 'recalled', text: expect.stringContaining('Reims') });
+    expect(request).toContain('reach Reims at');
     // Each sample message opens with a sentence of its own.
     const isOpened = ({ text }) => request.includes(text.slice(0, text.indexOf('.')));
     expect(ofFate('left-out').filter(isOpened)).toEqual([]);

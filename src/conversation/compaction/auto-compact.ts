@@ -75,9 +75,12 @@ const isPinMissing = ({ state, view }: Snapshot): boolean =>
 const isSummaryOverdue = (snapshot: Snapshot): boolean =>
   unsummarisedSize(snapshot, snapshot.state.length) > MOST_UNSUMMARISED;
 
-/** Brings the view under the threshold if it can, trying the gentlest means first. */
-export async function autoCompact(context: CompactionContext): Promise<AutoCompacted> {
-  const { threshold = THRESHOLD } = context;
+/**
+ * Brings the view under the threshold if it can, trying the gentlest means first. `thisTime` is another threshold, for a
+ * further round within one `prepare`.
+ */
+export async function autoCompact(context: CompactionContext, thisTime?: number): Promise<AutoCompacted> {
+  const threshold = thisTime ?? context.threshold ?? THRESHOLD;
   const compactions: Method[] = [];
   let floor: Floor | undefined;
   let error: ContextfoldError | undefined;
@@ -99,7 +102,7 @@ export async function autoCompact(context: CompactionContext): Promise<AutoCompa
   async function bringBack(): Promise<void> {
     if (isPinMissing(snapshot)) {
       await run((await planFold(context, snapshot, { budget, isForced: !isRaised(snapshot) })).proposal);
-    } else if (isRaised(snapshot) && !isOver(threshold)) {
+    } else if (isRaised(snapshot) && !isOver(threshold) && thisTime === undefined) {
       const { proposal, cut } = await planFold(context, snapshot, { budget: shareOfThreshold(1) });
       if (cut.tokens > snapshot.tokens && fitsGently(cut)) await run(proposal);
     }
