@@ -2,7 +2,7 @@
 import type { Json } from '../formats/format.ts';
 import type { StreamEvent } from '../formats/replies/events.ts';
 import { isObject } from '../formats/shape.ts';
-import { addUsage, type Iteration, readIterations, readUsage } from '../models/usage.ts';
+import { type Iteration, readIterations, readUsage } from '../models/usage.ts';
 import type { Tally } from './hooks.ts';
 import { type Middleware, watched } from './send.ts';
 
@@ -21,8 +21,6 @@ function usageFieldsIn(value: Json): unknown {
     cacheDetails: (usage.raw as Json | undefined)?.cacheDetails,
   };
 }
-
-export { addUsage };
 
 export type NotedRequest = Tally['requests'][number] & {
   /** The parts of `usage`, where it has more than one. */

@@ -72,7 +72,7 @@ describe('options', () => {
   test('every data option can be written in a query', () => {
     const query = [
       'budget=3e4&counter=o200k&engine=js&format=gemini&model=5&since=0&everyRequest&goal=a,b',
-      'modelInfo.window=8000&recall=false&maxBytes=5000&pinFiles=plan.md',
+      'cutAt=3,5&clientLimit=90000&modelInfo.window=8000&recall=false&maxBytes=5000&pinFiles=plan.md',
       'pins=1,2&pins=[7]&pinTools=todo,+plan&notices=[note, old]&notices=<hint>&disable=ageing,ledger',
       'keep=.5&ledgerShare=0.2&recent=2&halfLife=6&duplicateThreshold=1&weights={"utility":3}&weights.recency=2',
     ];
