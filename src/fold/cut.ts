@@ -4,7 +4,7 @@ import { liveTurn, recentFrom, spokenText, type Turn, taskOf, turnsOf } from '..
 import { blocksOf, measure } from '../history/window.ts';
 import { bytesOf } from '../passes/heavy-media.ts';
 import { lastResort } from '../passes/last-resort.ts';
-import { AFTER_PLANNING, BEFORE_PLANNING, FOR_BYTES, runPasses } from '../passes/lists.ts';
+import { AFTER_NOTE, AFTER_PLANNING, BEFORE_PLANNING, FOR_BYTES, runPasses } from '../passes/lists.ts';
 import { LEAST_OPENING } from '../passes/old-narration.ts';
 import type { Job } from './job.ts';
 import { joinedMessages } from './join.ts';
@@ -35,9 +35,11 @@ export function beginCut({ context }: Job, state: FoldState): void {
 /** Makes the window what the plan says, and places the note. */
 export function applyPlan(job: Job, state: FoldState, plan: Plan, { turns }: Protection, hasRoom = true): void {
   const { context } = job;
-  const input = cutInput(state, context, recentFrom(state, context.recent));
-  runPasses(AFTER_PLANNING, state.spans, { plan, question: questionOf(turns), ...input });
+  const input = { plan, question: questionOf(turns), ...cutInput(state, context, recentFrom(state, context.recent)) };
+  runPasses(AFTER_PLANNING, state.spans, input);
   placeNote(job, state, plan.trustsGuesses, hasRoom);
+  const notesAt = state.note?.kind === 'exchange' ? state.note.carrier.message : undefined;
+  runPasses(AFTER_NOTE, state.spans, { notesAt, ...input });
   measure(state);
   state.joined = joinedMessages(job, state);
 }

@@ -128,7 +128,10 @@ export function planCut(job: Job, state: FoldState, protection: Protection, avai
   };
 
   for (const keep of BEFORE_LEDGER) keep(planning);
-  const ledgerTokens = Math.max(leastLedger, Math.min(demand, (target - plan.tokens) * context.ledgerShare));
+  const ledgerTokens = Math.max(
+    TUNING.squeezedLedger * leastLedger,
+    Math.min(demand, (target - plan.tokens) * context.ledgerShare),
+  );
   for (const keep of AFTER_LEDGER) keep({ ...planning, target: target - ledgerTokens, leastLedger: 0 });
   if (ledgerTokens) keepCarrier(planning);
   return { plan, ledgerTokens };

@@ -3,7 +3,7 @@
 import { FRAME_TOKENS } from '../counting/counter.ts';
 import type { Part } from '../formats/format.ts';
 import type { Unit } from '../history/units.ts';
-import { MIN_REPEAT } from '../passes/exact-repeats.ts';
+import { MIN_REPEAT } from '../passes/repeats.ts';
 import { type CutReason, cutReason, type Sizes } from './cut-reason.ts';
 import { type Job, textOf } from './job.ts';
 import { PASSING_SHARE } from './passing.ts';

@@ -2,9 +2,9 @@ import type { Block, Cause } from '../history/block.ts';
 import type { Context } from '../history/context.ts';
 import { Steps } from '../history/steps.ts';
 import { emptyWindow, type Window } from '../history/window.ts';
-import { Repeats } from '../passes/exact-repeats.ts';
-import { HostStubs } from '../passes/host-stubs.ts';
 import type { ArrivalInput } from '../passes/pass.ts';
+import { Repeats } from '../passes/repeats.ts';
+import { HostStubs } from '../passes/stubs.ts';
 import { ChatMemory } from '../recall/memory.ts';
 
 /**

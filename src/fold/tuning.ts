@@ -21,8 +21,10 @@ export const TUNING = {
   mostKept: 0.75,
   /** Noting all of the steps takes about this share of the tokens that they had. */
   ledgerDemand: 0.6,
-  /** Whatever else stays, the ledger gets this share of the free tokens, up to a size beyond which it gains little. */
+  /** Replies and the latest steps leave the ledger this share of the free tokens, up to a size beyond which it gains little. */
   leastLedger: { share: 0.65, tokens: 9000 },
+  /** Where what had to stay has taken those tokens, the ledger still gets this share of them. */
+  squeezedLedger: 0.6,
   /** The ledger takes no more than this share of the tokens that are left, or the next request would be cut again. */
   mostOfTheRest: 0.65,
 } as const;

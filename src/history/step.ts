@@ -102,6 +102,7 @@ function verdictOn(actions: readonly Action[], output: Output): Verdict {
 function outcomeOf(output: Output, verdict: Verdict, actions: readonly Action[], hasEffects: boolean): string {
   const changesFiles = actions.every(({ access }) => access && access.kind !== 'read');
   if (changesFiles && verdict === 'done') return 'done';
+  if (actions[0].access?.kind === 'read' && verdict === 'done') return sizeOf(output.text);
   const isShort = output.text.length <= OUTCOME_LENGTH;
   const isProgram = (hasEffects || output.status !== '') && actions.some(({ kind }) => kind === 'command');
   const isTold = changesFiles || verdict === 'refused' || isShort;

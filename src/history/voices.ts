@@ -12,6 +12,8 @@ export const HOST_REPEATS = 3;
 const REPEATED_LENGTH = { exactly: 24, butForNumbers: 60, most: 4000 };
 /** How the template of a system text begins. No user text is likely to. */
 export const SYSTEM_TEMPLATE = '\0';
+/** An attachment's caption stands in a message of no more parts than this. */
+const FEW_PARTS = 16;
 /** Patterns see only this much of each end of a text. */
 const EDGE = 300;
 
@@ -44,7 +46,9 @@ export function templateOf({ kind, text }: Part, { settings, expires, parts }: M
   if (kind === 'system') return `${SYSTEM_TEMPLATE}${settings ?? ''}\n${expires ? '' : text.replace(/\d+/g, '0')}`;
   if (kind !== 'user' || text.length > REPEATED_LENGTH.most) return undefined;
   if (text.length >= REPEATED_LENGTH.butForNumbers) return text.replace(/\d+/g, '0');
-  return text.length >= REPEATED_LENGTH.exactly || parts.some((part) => part.media) ? text : undefined;
+  return text.length >= REPEATED_LENGTH.exactly || (parts.length <= FEW_PARTS && parts.some((part) => part.media))
+    ? text
+    : undefined;
 }
 
 const lastLineOf = (text: string): string => {
@@ -72,7 +76,9 @@ export class Voices {
   }
 
   #recurs(frame: string): boolean {
-    return this.#frames.size === this.#frames.add(frame).size;
+    if (this.#frames.has(frame)) return true;
+    this.#frames.add(frame);
+    return false;
   }
 
   #answers(call: TextCall, texts: readonly Part[]): boolean {

@@ -64,9 +64,8 @@ function knownFile({ path, visits: all }: VisitedFile, { steps, isGone, moment }
   const since = all.slice(Math.max(0, all.findLastIndex(isFreshStart)));
   const visits = since.filter(({ order }) => order < steps.length).slice(-MOST_VISITS);
   if (!visits.some(({ step }) => isGone(step)) || isSecretFile(path)) return [];
-  const isChanged = all.some(({ access }) => access.kind !== 'read');
   const recency = recencyOf(all[all.length - 1].step.message, moment);
-  return { path, visits, activity: (isChanged ? TUNING.changedFileWeight : 1) * (0.5 + recency) };
+  return { path, visits, activity: 0.5 + recency };
 }
 
 function headingOf({ path, visits }: KnownFile): string {

@@ -37,7 +37,7 @@ export function shortlist<Thing>(
   charactersOf: (thing: Thing) => number,
   tokens: number,
 ): Thing[] {
-  const most = TUNING.opened * tokens;
+  const most = Math.max(TUNING.opened.least, TUNING.opened.perToken * tokens);
   const chosen: Thing[] = [];
   let left = most;
   for (const { thing } of things

@@ -13,8 +13,9 @@ import { TUNING } from './tuning.ts';
 const REQUEST_LENGTH = 100;
 
 /** A call that had much more to tell than to hear, such as a message or a definition, was made for its effect. */
-const isTelling = ({ call, output, intent }: Step): boolean =>
-  intent.effects.length > 0 && (call?.part.text.length ?? 0) > 2 * (output?.part.text.length ?? 0) + 100;
+const isTelling = (step: Step): boolean =>
+  step.intent.effects.length > 0 &&
+  (step.call?.part.text ?? step.title).length > 2 * (step.output?.part ?? step.ending).text.length + 100;
 
 const mayHaveChanged = ({ intent, actions }: Step): boolean =>
   intent.effects.length > 0 || actions.some(({ access }) => access && access.kind !== 'read');

@@ -2,11 +2,11 @@
 
 export const TUNING = {
   /** The kinds of memory take their shares in this order. What one cannot use goes to the others, in the same order. */
-  shares: { reports: 0.25, lines: 0.2, code: 0.5, remarks: 0.1, outputs: 0.2 },
+  shares: { reports: 0.25, lines: 0.2, code: 0.58, remarks: 0.08, outputs: 0.14 },
   /** The ledger looks further back than the window does, so recency halves this many times more slowly in it. */
   horizon: 4,
-  /** Only the most promising texts are opened: as many characters as this for each of the ledger's tokens. */
-  opened: 10,
+  /** Only the most promising texts are opened: so many characters for each of the ledger's tokens. */
+  opened: { perToken: 10, least: 50_000 },
   /** What the line of a step is worth beside others: if it may have changed something, and if a later step repeats it. */
   changeWeight: 3,
   tellingWeight: 3,
@@ -18,7 +18,6 @@ export const TUNING = {
   excerptWeight: 0.5,
   /** A passage of a file ends at a blank line once it has the least length, and at any line once it has the most. */
   passage: { least: 280, most: 640 },
-  /** How much more likely to be edited next the text of a changed file is, and in it the lines that the model wrote. */
-  changedFileWeight: 3,
+  /** How much more likely to be edited next a line is if the model wrote it than if it only read it. */
   writtenLineWeight: 2,
 } as const;

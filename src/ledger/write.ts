@@ -32,7 +32,7 @@ function draftOf({ blocks, steps: recorded, lookUps, place, whole }: Sources, to
   const steps = [...recorded, ...hidden].sort((a, b) => a.message - b.message);
   const visibleLines = new Set<number>();
   for (const block of whole) if (isOutput(block)) for (const line of block.own.text.scan.lines) visibleLines.add(line);
-  const moment = momentAfter(blocks, context, TUNING.opened * tokens);
+  const moment = momentAfter(blocks, context, TUNING.opened.perToken * tokens);
   return {
     steps: steps.filter(({ message }) => message < place),
     isGone: ({ call, output = call }) => !output || !whole.has(output),

@@ -41,7 +41,7 @@ export const BEFORE_PLANNING: PassList<ArrivalInput> = [
   [oldNotices, 'repeated-messages'],
 ];
 
-/** These make the window what the plan says, and then settle all that depends on what is left. */
+/** These make the window what the plan says. */
 export const AFTER_PLANNING: PassList<CutInput> = [
   [unplanned],
   [oldNarration, 'old-narration'],
@@ -51,6 +51,10 @@ export const AFTER_PLANNING: PassList<CutInput> = [
   [oldMedia],
   [ageing],
   [outlivedLines],
+];
+
+/** These settle all that depends on what is left, once the note has its place. */
+export const AFTER_NOTE: PassList<CutInput> = [
   [ownText],
   [terminalNoise, 'terminal-noise'],
   [tidyOldText],

@@ -3,8 +3,8 @@ import type { Block, Form, Level, Span } from '../history/block.ts';
 import type { Change } from '../history/changes.ts';
 import type { Context } from '../history/context.ts';
 import type { Window } from '../history/window.ts';
-import type { Repeats } from './exact-repeats.ts';
-import type { HostStubs } from './host-stubs.ts';
+import type { Repeats } from './repeats.ts';
+import type { HostStubs } from './stubs.ts';
 
 /** What a cut has decided to keep. The passes that lose text carry it out. */
 export interface Decisions {
@@ -44,6 +44,8 @@ export interface CutInput extends ArrivalInput {
   readonly plan: Decisions;
   /** What the person last asked, for excerpts to look for. */
   readonly question: string;
+  /** The message before which the notes stand, if they are a result of their own. */
+  readonly notesAt?: number;
 }
 
 export type Pass<Input = CutInput> = (spans: readonly Span[], input: Input) => Change[];

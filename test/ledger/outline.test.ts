@@ -7,9 +7,9 @@ const routine = (from) => times(150, (i) => ` ✓ test/part${from + i}.test.ts $
 
 describe('the outline', () => {
   it('gives each step with its reference and outcome, in the order of the work', () => {
-    const find = step('find_order', { customer: 'c_9921' }, 'None is open.', { says: ['So it was never placed.'] });
+    const find = step('find_order', { customer: 'c_9921' }, 'None is open.');
     expect(notes(shell('npm test', 'Tests: 2 failed, 40 passed'), find)).toBe(
-      '[m1] $ npm test → Tests: 2 failed, 40 passed\nSaid: So it was never placed.\n[m3] find_order {customer: c_9921} → None is open.',
+      '[m1] $ npm test → Tests: 2 failed, 40 passed\n[m3] find_order {customer: c_9921} → None is open.',
     );
   });
 

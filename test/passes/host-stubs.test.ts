@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { compact, recall, reduce } from '../../src/index.ts';
 import { exchange } from '../support/conversation.ts';
 import { work } from '../support/generate.ts';
-import { referenceIn } from '../support/markers.ts';
+import { referenceIn, splitLedger } from '../support/markers.ts';
 import { sample, source } from '../support/texts.ts';
 import { chat, later, resultOf } from './shown.ts';
 
@@ -19,11 +19,11 @@ it('leaves a stub alone while the read that it points to is shown', () => {
 it('gives a stub the text that a cut took, and recalls that text once the stub has aged', () => {
   const history = chat(read('a', file), work(30), read('b', STUB));
   const filled = compact(history, options);
-  expect(resultOf(filled, 'a') ?? '').not.toContain(file);
+  expect(resultOf(filled, 'a')).toBeUndefined();
   expect(resultOf(filled, 'b')).toContain(`${STUB}\n${file}`);
 
   const more = chat(later(12)).messages.slice(1);
   const aged = resultOf(reduce({ ...filled.body, messages: [...filled.body.messages, ...more] }), 'b');
-  expect(aged).not.toContain(file);
+  expect(splitLedger(aged).own).not.toContain(file);
   expect(recall(history, referenceIn(aged)).text).toBe(file);
 });

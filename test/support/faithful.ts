@@ -183,7 +183,11 @@ export function infidelities(format, history, body, sources) {
   const results = [];
   for (const [i, message] of after.entries()) {
     const source = before[origins[i]];
-    if (!source) continue;
+    if (!source) {
+      // Notes that are a result of their own count when a back-reference counts back.
+      results.push(...ofKind('result', message).map(() => ({ item: { text: '' }, source: { text: '' } })));
+      continue;
+    }
     faults.push(...messageFaults(message, source, format, history));
     const [shown, sent] = [ofKind('result', message), ofKind('result', source)];
     if (shown.length && shown.length !== sent.length) faults.push('only some results of a message left');

@@ -16,7 +16,7 @@ export function distanceIn(text) {
 
 /** A result's text, apart from the note that may ride in it. `ledger` is that note if it has a ledger. */
 export function splitLedger(text) {
-  const ledger = /^\[contextfold: notes[^\n]*\n[\s\S]*?\n\[contextfold: [^\n]*\n/i.exec(text)?.[0];
+  const ledger = /^\[contextfold: notes[^\n]*\n(?:[\s\S]*?\n)??\[contextfold: end of notes[^\n]*\n?/i.exec(text)?.[0];
   const note = ledger ?? /^\[contextfold: the output of this call follows[^\n]*\n/.exec(text)?.[0];
   return { ledger, note, own: text.slice(note?.length ?? 0) };
 }

@@ -45,6 +45,8 @@ function* protectionFaults(format, request, { pins = [] }, { body, report }) {
   for (const [at, message] of before.entries()) {
     const shown = keptOf(at) ? ofKind('result', keptOf(at)) : [];
     for (const [k, { text }] of ofKind('result', message).entries()) {
+      // Notes that were a result of their own have no text of a tool to lose.
+      if (!splitLedger(text).own && splitLedger(text).note) continue;
       const [own, was] = [shown[k] && splitLedger(shown[k].text).own, splitLedger(text).own];
       const isRepeat = own !== undefined && (distanceIn(own) !== undefined || distanceIn(was) !== undefined);
       if (isRepeat || (own !== undefined && saysTheSame(own, was))) continue;
