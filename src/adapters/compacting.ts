@@ -1,5 +1,7 @@
-import { compactAhead } from '../fold/compact.ts';
+import { runJob } from '../fold/compact.ts';
+import { createJob } from '../fold/job.ts';
 import { NEVER_CUT } from '../fold/result.ts';
+import type { Json } from '../formats/format.ts';
 import { MAX_BODY_BYTES } from '../models/families.ts';
 import { modelFor } from '../models/model.ts';
 import type { Call, Middleware } from './send.ts';
@@ -25,7 +27,8 @@ export function compacted(call: Call): CompactedCall {
   const { everyRequest = true, maxBytes = byteLimit(call) } = call.options;
   const options = { ...call.options, everyRequest, maxBytes };
   const additions = { leavesRoom: true, ...call.additions };
-  return { ...call, ...compactAhead(call.tokenizer, call.request, options, additions) };
+  const { body, ...rest } = runJob(createJob(call.tokenizer, call.request, options, additions, call.transcript));
+  return { ...call, body: body as Json, ...rest };
 }
 
 /** The middleware that compacts. It warns, once, of a budget that no request can meet. */

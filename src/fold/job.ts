@@ -56,9 +56,16 @@ export function textOf({ texts, transcript, context }: Job, message: number, ind
   return texts[message][index] ?? new Text('', context);
 }
 
-export function createJob(tokenizer: Tokenizer, request: unknown, rawOptions: unknown, additions: Additions = {}): Job {
+/** A caller that has read the request already gives that as `read`. */
+export function createJob(
+  tokenizer: Tokenizer,
+  request: unknown,
+  rawOptions: unknown,
+  additions: Additions = {},
+  read?: Transcript,
+): Job {
   const given = checkCompactOptions(rawOptions);
-  const transcript = readTranscript(request, given.format);
+  const transcript = read ?? readTranscript(request, given.format);
   const options = optionsForPieces(transcript, given);
   const instruments = instrumentsFor(tokenizer, transcript, options);
   const head = countHead(transcript, instruments.counter);
