@@ -2,7 +2,6 @@ import { resolveLimit } from '../counting/budget.ts';
 import { type Counter, createCounter, type HeadCount } from '../counting/counter.ts';
 import type { Message, Transcript } from '../formats/format.ts';
 import { isObject } from '../formats/shape.ts';
-import { kernelsFor } from '../kernels/engines.ts';
 import { automaticKeep, type Pricing, pricingOf } from '../models/budget.ts';
 import type { CompactOptions } from '../options.ts';
 import type { PassName } from '../report.ts';
@@ -111,7 +110,7 @@ export function settingsFor(
 }
 
 export function instrumentsFor(tokenizer: Tokenizer, transcript: Transcript, options: CompactOptions): Instruments {
-  return { counter: createCounter(tokenizer, transcript, options), kernels: kernelsFor(options.engine) };
+  return { counter: createCounter(tokenizer, transcript, options), kernels: tokenizer.kernelsFor(options.engine) };
 }
 
 export function createContext({ counter, kernels }: Instruments, settings: Settings, transcript: Transcript): Context {

@@ -1,7 +1,7 @@
 // `contextfold/kernels`: the hot loops on their own. Nothing here needs freeing, and no vocabulary is loaded.
 import { ContextfoldError } from '../errors.ts';
 import { checkUtf8, decodeUtf8, dedupBytes } from './bytes.ts';
-import { kernelsFor } from './engines.ts';
+import { kernelsFor, smallKernelsFor } from './engines.ts';
 import type { EngineName } from './kernels.ts';
 import { type Deduped, type DedupOptions, type Kernels, type SharedRun, SIGNATURE_LENGTH } from './kernels.ts';
 
@@ -36,15 +36,18 @@ const badOption = (path: string, message: string): ContextfoldError =>
   new ContextfoldError('invalid_option', message, { path });
 
 /** Checked by hand: a schema would cost more than hashing a short text, and triple the size of this entry. */
-function chosen(options: KernelOptions | undefined, ...otherNames: string[]): Kernels {
-  if (options === undefined) return kernelsFor();
+function engineOf(options: KernelOptions | undefined, ...otherNames: string[]): EngineName {
+  if (options === undefined) return 'wasm';
   if (typeof options !== 'object' || options === null) throw badOption('options', 'expected an object');
   for (const name in options)
     if (name !== 'engine' && !otherNames.includes(name)) throw badOption(name, 'no such option');
   const { engine = 'wasm' } = options;
   if (engine !== 'wasm' && engine !== 'js') throw badOption('engine', 'expected "wasm" or "js"');
-  return kernelsFor(engine);
+  return engine;
 }
+
+const chosen = (options: KernelOptions | undefined, ...otherNames: string[]): Kernels =>
+  kernelsFor(engineOf(options, ...otherNames));
 
 /** The engine that runs for these options. */
 export function activeEngine(options?: KernelOptions): EngineName {
@@ -53,7 +56,8 @@ export function activeEngine(options?: KernelOptions): EngineName {
 
 /** XXH64 of any bytes, or of a string's UTF-8, with seed 0. It is quick, not cryptographic. */
 export function hash(text: KernelText, options?: KernelOptions): bigint {
-  return chosen(options).hash(checkText(text));
+  // The lite adapters call this, and must not come to hold every kernel for it.
+  return smallKernelsFor(engineOf(options)).hash(checkText(text));
 }
 
 /** A signature of 128 values for the text's three-word shingles. Compare two with `jaccard`. */

@@ -1,7 +1,9 @@
 // Estimates o200k_base tokens without the vocabulary, erring a little high. It splits ASCII into the same pieces as the
 // real pre-tokenizer, each at least one token, and adds for whatever looks unlike a common token. Other characters
 // cost what their script does. It is plain JavaScript in whole numbers, so every engine and runtime agrees.
+
 import { decodeBase64 } from '../kernels/decode.ts';
+import { smallKernelsFor } from '../kernels/engines.ts';
 import { stringOf } from '../kernels/text-handle.ts';
 import encodedSketch from './generated/sketch.ts';
 import { scriptCosts } from './script-costs.ts';
@@ -135,4 +137,8 @@ function estimate(text: string): number {
   return text ? Math.max(1, Math.round(cost / TOKEN)) : 0;
 }
 
-export const estimator: Tokenizer = { exact: false, count: (text) => estimate(stringOf(text)) };
+export const estimator: Tokenizer = {
+  exact: false,
+  kernelsFor: smallKernelsFor,
+  count: (text) => estimate(stringOf(text)),
+};

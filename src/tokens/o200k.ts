@@ -1,3 +1,4 @@
+import { kernelsFor } from '../kernels/engines.ts';
 import { type Source, stringOf } from '../kernels/text-handle.ts';
 import { fullInstance } from '../kernels/wasm/full.ts';
 import { wasmLoads } from '../kernels/wasm/instance.ts';
@@ -17,5 +18,6 @@ function countInWasm(text: Source): number {
 /** Exact o200k_base counts. Special tokens count as ordinary text, and a lone surrogate as U+FFFD. */
 export const o200k: Tokenizer = {
   exact: true,
+  kernelsFor,
   count: (text, engine = 'wasm') => (engine === 'wasm' && wasmLoads() ? countInWasm(text) : countInJs(stringOf(text))),
 };

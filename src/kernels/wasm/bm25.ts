@@ -1,9 +1,9 @@
 // Lays out the input that assembly/bm25.ts draws.
 import type { Bm25Input } from '../kernels.ts';
-import { instance } from './instance.ts';
+import { fullInstance } from './full.ts';
 
 export function bm25({ goal, texts, dampings, rarities }: Bm25Input): number[] {
-  const wasm = instance();
+  const wasm = fullInstance();
   const { exports, inputAt } = wasm;
   /** Copies words to an address, and returns their end. */
   const append = (address: number, words: Int32Array): number => {

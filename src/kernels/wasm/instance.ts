@@ -9,15 +9,7 @@ export interface CoreExports {
   readonly RESIDENT: WebAssembly.Global;
   readonly INPUT: WebAssembly.Global;
   hash(text: number, length: number): bigint;
-  minhash(text: number, length: number): void;
   scan(text: number, length: number, isAscii: boolean): number;
-  setGoal(start: number, end: number): number;
-  matchWords(start: number, end: number): number;
-  scoreMatches(texts: number): void;
-  agreeing(): number;
-  dedupLines(length: number, strip: boolean, fold: boolean): number;
-  sharedRuns(texts: number, longest: number, minLines: number): number;
-  isUtf8(length: number): number;
 }
 
 const PAGE = 65_536;

@@ -1,27 +1,15 @@
 import { dedupLines as dedupLinesInJs } from '../js/dedup-lines.ts';
-import {
-  type Deduped,
-  type DedupOptions,
-  type Kernels,
-  type Scan,
-  type SharedRun,
-  SIGNATURE_LENGTH,
-  splitScan,
-} from '../kernels.ts';
-import { type Source, stringOf } from '../text-handle.ts';
+import { type Deduped, type DedupOptions, type Kernels, type SharedRun, SIGNATURE_LENGTH } from '../kernels.ts';
+import type { Source } from '../text-handle.ts';
 import { bm25 } from './bm25.ts';
-import { type Instance, instance } from './instance.ts';
+import { hash, scan } from './core.ts';
+import { fullInstance } from './full.ts';
+import type { Instance } from './instance.ts';
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
-function hash(text: Source | Uint8Array): bigint {
-  const wasm = instance();
-  const { address, byteLength } = wasm.place(text);
-  return BigInt.asUintN(64, wasm.exports.hash(address, byteLength));
-}
-
 function minhash(text: Source | Uint8Array): Uint32Array {
-  const wasm = instance();
+  const wasm = fullInstance();
   const { address, byteLength } = wasm.place(text);
   wasm.exports.minhash(address, byteLength);
   const signature = new Uint32Array(SIGNATURE_LENGTH);
@@ -30,20 +18,11 @@ function minhash(text: Source | Uint8Array): Uint32Array {
 }
 
 function jaccard(a: Uint32Array, b: Uint32Array): number {
-  const wasm = instance();
+  const wasm = fullInstance();
   wasm.claim(8 * SIGNATURE_LENGTH);
   wasm.words.set(a, wasm.inputAt / 4);
   wasm.words.set(b, wasm.inputAt / 4 + SIGNATURE_LENGTH);
   return wasm.exports.agreeing() / SIGNATURE_LENGTH;
-}
-
-function scan(text: Source): Scan {
-  const wasm = instance();
-  const { address, byteLength } = wasm.place(text);
-  const output = wasm.exports.scan(address, byteLength, byteLength === stringOf(text).length) / 4;
-  const { words } = wasm;
-  const at = wasm.resultsAt / 4;
-  return splitScan(words.slice(output, output + words[at + 2]), words[at], words[at + 1]);
 }
 
 /** A view of what the last line dedup wrote. */
@@ -57,7 +36,7 @@ export function dedupResult<Text>({ words, resultsAt }: Instance, text: Text): D
 }
 
 function dedupLines(text: string, { strip = true, fold = true }: DedupOptions = {}): Deduped {
-  const wasm = instance();
+  const wasm = fullInstance();
   const before = wasm.write(text);
   const length = wasm.exports.dedupLines(before, strip, fold);
   const sawRuns = wasm.words[wasm.resultsAt / 4 + 3] > 0;
@@ -74,7 +53,7 @@ function sharedRuns(texts: readonly Int32Array[], minLines: number): SharedRun[]
     longest = Math.max(longest, lines.length);
   }
   if (minLines > longest) return [];
-  const wasm = instance();
+  const wasm = fullInstance();
   wasm.claim(4 * size);
   const input = wasm.words.subarray(wasm.inputAt / 4);
   let next = texts.length + 1;
