@@ -77,6 +77,15 @@ describe('Claude Code', () => {
     expect(settingsIn(args)).toMatchObject({ model: 'opus', env: { A: 'b' }, hooks: { Stop: [hook, {}] } });
   });
 
+  test.each([
+    { permissions: { deny: ['Read(/secret.txt)'] } },
+    { sandbox: { filesystem: { denyRead: ['./secret'] } } },
+  ])('--settings with relative paths are not copied: %j', async (mine) => {
+    const how = { files: { 'project/mine.json': mine }, args: ['--settings', 'mine.json'] };
+    expect((await launch(claudeCode, how)).args).toEqual(how.args);
+    await expect(launch(claudeCode, { ...how, files: user })).rejects.toThrow('Make them absolute');
+  });
+
   test('a folder chooses the upstream only once it is trusted', async () => {
     await expect(launch(claudeCode, { files: project })).rejects.toThrow('if you trust it');
     const files = { '.claude.json': { projects: { [home]: { hasTrustDialogAccepted: true } } } };

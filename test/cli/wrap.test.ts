@@ -57,7 +57,9 @@ describe('a run', () => {
       '',
       expect.stringContaining('with a summary by your model'),
       expect.stringMatching(/ http:\/\/127\.0\.0\.1:\d+\/live\/#\w{32}$/),
-      expect.stringMatching(/^contextfold: 1 request, \d cuts?.*; \$[\d.]+, against about \$[\d.]+ without compaction/),
+      expect.stringMatching(
+        /^contextfold: 1 request, \d cuts?.*; \$[\d.]+, against about \$[\d.]+ without Contextfold/,
+      ),
     ]);
     expect(JSON.parse(readFileSync(join(home, 'log'), 'utf8'))).toMatchObject({ status: 200, fits: true });
     expect([readdirSync(join(home, 'state/stats')).length, readdirSync(join(home, 'state/runs'))]).toEqual([1, []]);
@@ -66,7 +68,7 @@ describe('a run', () => {
   test('that observes sends the request unchanged', async () => {
     const { stderr } = await run('claude', ASKING, ['--observe', '--budget=12k', 'claude']);
     expect(provider.seen.map(({ text }) => JSON.parse(text))).toEqual([longRequest()]);
-    expect(stderr).toMatch(/1 request observed, .* with compaction/);
+    expect(stderr).toMatch(/1 request observed, .* with Contextfold/);
   });
 
   test('gives the client its arguments and input as typed, and takes its exit code', async () => {
@@ -77,9 +79,15 @@ describe('a run', () => {
     expect(stderr).toMatch(/with no summaries.*\n.*\n.*no request came through the proxy/);
   });
 
+  test('works with a state directory that cannot be written', async () => {
+    const printed = await run('claude', ASKING, ['--state', join(scratch, 'request.json', 'state'), 'claude']);
+    expect([printed.code, lastLine(printed)]).toEqual([0, expect.stringContaining('1 request,')]);
+    expect(readdirSync(join(printed.home, 'tmp'))).toEqual([]);
+  });
+
   test('says why it made no cut', async () => {
     expect(lastLine(await run('claude', ASKING, ['claude']))).toMatch(
-      /0 cuts; .* Nothing needed cutting: the longest request had [\d,]+ tokens, and a cut is due at [\d,]+\.$/,
+      /0 cuts; .* Nothing needed cutting: the longest request had [\d,]+ tokens, and a cut is due by about [\d,]+\.$/,
     );
   });
 
@@ -166,7 +174,7 @@ describe('a client that loads a hook', () => {
     `hook.default({
       getSettings: () => ({ compaction: { reserveTokens: 175_000 } }),
       on: (event, handle) => event === 'turn_start' &&
-        handle({}, { model: { id: '${MODEL}', contextWindow: 200_000 }, ui: { notify: console.log } }),
+        handle({}, { model: { id: '${MODEL}', contextWindow: 200_000 }, ui: { notify: (line) => console.log(line) } }),
     })`,
   );
   const OPENCODE = loading(
@@ -185,7 +193,7 @@ describe('a client that loads a hook', () => {
     const last = [{ role: 'assistant', content: 'Done.' }, long];
     writeFiles({ [join(scratch, 'request.json')]: { ...request, messages: [...request.messages, ...last] } });
     const { stdout } = await run(name, script, ['--no-summarise', name]);
-    const [, sent] = /^Contextfold cut the history: the model now reads ([\d,]+) of its/.exec(stdout);
+    const [, sent] = /^Contextfold cut the history from [\d,]+ to ([\d,]+) tokens. See http\S+#\w+$/m.exec(stdout);
     expect(Number(sent.replace(',', ''))).toBeLessThan(25_000);
   });
 

@@ -31,7 +31,9 @@ const counted = new Map();
 
 /** For the tools and system text, and then after each message: a hash of the request so far, and its tokens. */
 function prefixesOf(body, scale) {
-  const { tools, system, instructions } = body;
+  const { tools, instructions } = body;
+  // Anthropic takes this block of Claude Code's as a header, and leaves it out of the prompt.
+  const system = body.system?.filter(({ text }) => !text.startsWith('x-anthropic-billing-header:'));
   let prefix = { hash: '', tokens: 0 };
   return [{ tools, system, instructions }, ...messagesOf(body)].map(canonical).map((piece) => {
     const hash = createHash('sha1').update(piece).digest('hex');

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { endpointOf } from '../../src/adapters/endpoints.ts';
 import { CLIENTS, KEY } from './clients.ts';
 import { startCompanyProxy } from './company-proxy.ts';
 import { lastLine, newMachine } from './machine.ts';
@@ -27,7 +28,7 @@ beforeEach(async () => {
       usage: { input: 1000, cached: 0, output: 10 },
       ...(await turnFor(seen)),
     };
-    const format = seen.url.includes('/messages') ? 'anthropic' : 'openai-responses';
+    const { format } = endpointOf(seen.method, new URL(seen.url, 'https://provider.example'), new Headers());
     sendReply(response, format, { url: seen.url, body: JSON.parse(seen.text) }, turn);
   });
 });
@@ -35,6 +36,10 @@ afterEach(() => {
   proxy.close();
   machine.remove();
 });
+
+/** The size at which a last line says that the first cut will come. */
+const dueAt = (printed) => Number(/due by about ([\d,]+)/.exec(lastLine(printed))[1].replaceAll(',', ''));
+const isJustBelow = (share) => share > 0.6 && share < 0.9;
 
 describe('claude set up', () => {
   const SECRET = 'what the organisation keeps from the model';
@@ -66,6 +71,13 @@ describe('claude set up', () => {
       expect(lastLine(await machine.wrap(['claude', '-p', 'Read it.'], env()))).toContain('2 requests');
       expect(hasLeaked()).toBe(false);
     }
+  });
+
+  test("with a rule in the user's --settings denies a path that starts at that file's folder", async () => {
+    readsSecret();
+    writeFiles({ [join(machine.project, 'rules.json')]: { permissions: { deny: ['Read(/secret.txt)'] } } });
+    const printed = await machine.wrap(['claude', '--settings', 'rules.json', '-p', 'Read it.'], env());
+    expect([lastLine(printed), hasLeaked()]).toEqual([expect.stringContaining('2 requests'), false]);
   });
 
   // Behind a proxy, Claude Code does not fetch the rules with a key that does not look like one of Anthropic's.
@@ -116,10 +128,6 @@ describe('claude set up', () => {
     }
   });
 });
-
-/** The size at which a last line says that the first cut will come. */
-const dueAt = (printed) => Number(/due at ([\d,]+)/.exec(lastLine(printed))[1].replaceAll(',', ''));
-const isJustBelow = (share) => share > 0.6 && share < 0.9;
 
 describe('codex set up', () => {
   const ARGS = ['exec', '--skip-git-repo-check', 'Hello.'];
@@ -175,5 +183,29 @@ describe('codex set up', () => {
   ])('with %s of its own is cut below that', async (_, enterpriseConfig, flags, limit) => {
     signIn(...FREE, enterpriseConfig);
     expect(dueAt(await machine.wrap(['codex', ...ARGS, ...flags], proxy.env)) / limit).toSatisfy(isJustBelow);
+  });
+});
+
+// Each of these settings makes its client compact at 80,000 tokens.
+const limited = { limit: { context: 112_000, output: 32_000 } };
+describe.each([
+  [
+    'opencode',
+    '.config/opencode/opencode.jsonc',
+    { provider: { anthropic: { models: { 'claude-sonnet-5-5': limited } } } },
+  ],
+  ['pi', '.pi/agent/settings.json', { compaction: { reserveTokens: 920_000 } }],
+  ['gemini', '.gemini/settings.json', { model: { compressionThreshold: 80_000 / 1_048_576 } }],
+  ['qwen', '.qwen/settings.json', { model: { generationConfig: { contextWindowSize: 113_000 } } }],
+])('%s set up', (name, file, settings) => {
+  test('with a limit of its own is cut below that', async () => {
+    const { home } = machine;
+    const url = 'https://gateway.example';
+    const { args, env, files } = CLIENTS[name];
+    const usual = files({ home, url });
+    writeFiles({ ...usual, [join(home, file)]: { ...usual[join(home, file)], ...settings } });
+    expect(dueAt(await machine.wrap([name, ...args], { ...env({ url }), ...proxy.env })) / 80_000).toSatisfy(
+      isJustBelow,
+    );
   });
 });

@@ -1,5 +1,5 @@
 // Each real client, unmodified, through `contextfold wrap` and a scripted conversation. Start it with run.ts.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { sharedStart } from '../support/prompt-cache.ts';
@@ -41,7 +41,7 @@ describe.each(Object.entries(CLIENTS))('%s', (name, client) => {
     expect(printed.stdout).toContain(CLOSING);
     expect(ofKind('step').filter(lineOf)).toHaveLength(MODULES + 2);
     expect(printed.stderr).toMatch(
-      /\ncontextfold: \d+ requests, \d+ cuts, 1 recall, \d+ summaries; .* without compaction.*\n$/,
+      /\ncontextfold: \d+ requests, \d+ cuts, 1 recall, \d+ summaries; .* without Contextfold.*\n$/,
     );
   });
 
@@ -54,6 +54,15 @@ describe.each(Object.entries(CLIENTS))('%s', (name, client) => {
     for (const [path, content] of Object.entries(files)) {
       expect(readFileSync(path, 'utf8')).toBe(typeof content === 'string' ? content : JSON.stringify(content));
     }
+  });
+
+  // Without a terminal, only Claude Code leaves a trace of what it showed.
+  test.runIf(name === 'claude')('shows a notice at each cut, which the model does not see', () => {
+    const folder = join(machine.home, '.claude/projects');
+    const transcript = readdirSync(folder, { recursive: true }).find((file) => file.endsWith('.jsonl'));
+    const notices = readFileSync(join(folder, transcript), 'utf8').match(/Contextfold cut the history from [\d,]+/g);
+    expect(new Set(notices).size).toBe(log.filter(({ cut }) => cut).length);
+    expect(requests.filter(({ text }) => text.includes('Contextfold cut'))).toEqual([]);
   });
 
   test('gives up on a WebSocket after one try, if it tries one', () => {

@@ -33,8 +33,8 @@ export interface Wrapped extends Launch {
   readonly bypass?: string;
   /** The size of request, in the provider's tokens, at which the client would compact by itself. It never rejects. */
   limit?(model: string, headers: Headers): number | undefined | Promise<number | undefined>;
-  /** Shows a line in the client's interface. `headers` are those of the request that the line is about. */
-  notify?(line: string, headers: Headers): void;
+  /** Shows a line about a request in the client's interface. It holds the live view's token, so it must stay private. */
+  notify?(line: string, request: Headers, response: Headers): void;
   /** Called when the client's process has ended. Gives `ended` if it left conversations that still use the proxy. */
   finish?(): Promise<{ readonly ended?: Promise<void> }>;
 }

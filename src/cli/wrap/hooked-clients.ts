@@ -3,9 +3,17 @@
 // them need be read here, and what it does for a particular provider it still does.
 import { pathToFileURL } from 'node:url';
 import { packageFile } from '../package-file.ts';
-import { type Client, type Launch, parseJsonc, parseSettings, type Wrapping, withFlags } from './client.ts';
+import {
+  type Client,
+  type Launch,
+  parseJsonc,
+  parseSettings,
+  type Wrapped,
+  type Wrapping,
+  withFlags,
+} from './client.ts';
 import { geminiLimit, qwenLimit } from './gemini-limits.ts';
-import { LIMITS_HEADER, ORIGIN_HEADER } from './hooks/reroute.ts';
+import { LIMITS_HEADER, NOTICE_HEADER, ORIGIN_HEADER } from './hooks/reroute.ts';
 
 const hookFile = (name: string): string => packageFile(`dist/cli/wrap/hooks/${name}.js`);
 
@@ -14,9 +22,11 @@ const hookSettings = ({ route }: Wrapping): NodeJS.ProcessEnv => ({
   CONTEXTFOLD_WRAP_URL: route(({ headers }) => ({ baseUrl: headers.get(ORIGIN_HEADER) ?? '' })),
 });
 
-/** The limit that the client's plugin sent with the request. */
-const statedLimit = (model: string, headers: Headers): number =>
-  Number(new URLSearchParams(headers.get(LIMITS_HEADER) ?? '').get(model));
+/** A plugin states its client's limits with each request, and shows the notice that comes with a reply. */
+const THROUGH_PLUGIN: Pick<Wrapped, 'limit' | 'notify'> = {
+  limit: (model, headers) => Number(new URLSearchParams(headers.get(LIMITS_HEADER) ?? '').get(model)),
+  notify: (line, _, response) => response.set(NOTICE_HEADER, line),
+};
 
 export const opencode: Client = {
   title: 'opencode',
@@ -26,7 +36,7 @@ export const opencode: Client = {
     const config = parseSettings<{ plugin: unknown[] }>(name, () => wrapping.env[name] ?? '', parseJsonc);
     const plugin = [...(config.plugin ?? []), pathToFileURL(hookFile('opencode')).href];
     const env = { ...hookSettings(wrapping), [name]: JSON.stringify({ ...config, plugin }) };
-    return { args: wrapping.args, env, limit: statedLimit };
+    return { args: wrapping.args, env, ...THROUGH_PLUGIN };
   },
 };
 
@@ -36,7 +46,7 @@ export const pi: Client = {
   launch: (wrapping) => ({
     args: withFlags(wrapping.args, '--extension', hookFile('pi')),
     env: hookSettings(wrapping),
-    limit: statedLimit,
+    ...THROUGH_PLUGIN,
   }),
 };
 

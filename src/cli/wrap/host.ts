@@ -50,7 +50,7 @@ async function host({ command, args, settings, state }: Order): Promise<void> {
     bill: bill(),
     warnings: warningsOf(watch),
   }));
-  const proxy = await startProxy({ env: settings, state, watch, routes: live.routes, client: () => wrapped });
+  const proxy = await startProxy({ env: settings, state, watch, live, client: () => wrapped });
 
   const direct = noProxy(process.env);
   const env = { ...process.env, NO_PROXY: direct, no_proxy: direct };

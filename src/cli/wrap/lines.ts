@@ -14,10 +14,14 @@ export function firstLine(title: string, { observe, summarise }: ProxyOptions): 
   return `starting ${title} behind the proxy. A history that grows long is cut, ${summaries}.`;
 }
 
-/** The line that the client shows, if this request is a cut. It travels in a header, so it is ASCII. */
-export function cutNotice({ cut, observed, tokensBefore, tokensAfter }: AdapterReport): string | undefined {
+/** The line that the client shows, if this request is a cut. It may travel in a header, so it is ASCII. */
+export function cutNotice(
+  { cut, observed, tokensBefore, tokensAfter }: AdapterReport,
+  liveUrl: string,
+): string | undefined {
   if (!cut || observed) return undefined;
-  return `Contextfold cut the history: the model now reads ${whole(tokensAfter)} of its ${whole(tokensBefore)} tokens.`;
+  // A client that takes the whole screen has covered the address that was printed at the start.
+  return `Contextfold cut the history from ${whole(tokensBefore)} to ${whole(tokensAfter)} tokens. See ${liveUrl}`;
 }
 
 const summariesOf = (count: number): string => `${whole(count)} ${count === 1 ? 'summary' : 'summaries'}`;
@@ -33,13 +37,13 @@ function billOf(figures: Figures, observed: boolean): string {
   const left = figures.withoutUsage + (isPriced ? figures.withoutPrice : 0);
   const caveat = left > 0 ? `, not counting ${plural(left, 'request')} with no usage or price` : '';
   return observed
-    ? `${amount(plain)}, against about ${amount(compacted)} with compaction (${change})${caveat}`
-    : `${amount(compacted)}, against about ${amount(plain)} without compaction (${change})${caveat}`;
+    ? `${amount(plain)}, against about ${amount(compacted)} with Contextfold (${change})${caveat}`
+    : `${amount(compacted)}, against about ${amount(plain)} without Contextfold (${change})${caveat}`;
 }
 
 function whyNoCut({ tokensAfter, nextCut, cuts }: AdapterReport): string {
   const opening = cuts.length > 0 ? 'An earlier cut still held' : 'Nothing needed cutting';
-  const threshold = nextCut === undefined ? '' : `, and a cut is due at ${whole(nextCut)}`;
+  const threshold = nextCut === undefined ? '' : `, and a cut is due by about ${whole(nextCut)}`;
   return `${opening}: the longest request had ${whole(tokensAfter)} tokens${threshold}.`;
 }
 

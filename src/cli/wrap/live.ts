@@ -1,5 +1,5 @@
 // Answers the page that shows a running agent's conversations. Any user of this machine can reach the port, so it takes
-// a token. That is only ever printed, and is in no process's arguments or environment.
+// a token. That is only shown to the person, and is in no process's arguments or environment.
 import { randomBytes } from 'node:crypto';
 import { Hono } from 'hono';
 import { bearerAuth } from 'hono/bearer-auth';

@@ -13,16 +13,15 @@ import { type Listening, listen } from '../server/listen.ts';
 import { rememberingIn } from '../server/state-files.ts';
 import { statsIn } from '../server/stats-files.ts';
 import type { Upstream, Wrapped, Wrapping } from './client.ts';
-import { NOTICE_HEADER } from './hooks/reroute.ts';
 import { cutNotice } from './lines.ts';
+import type { LiveView } from './live.ts';
 import type { Watch } from './watch.ts';
 
 export interface ProxySetUp {
   readonly env: Env;
   readonly state: string;
   readonly watch: Watch;
-  /** Served beside the proxy. */
-  readonly routes: Hono;
+  readonly live: LiveView;
   /** The client can only be launched once the proxy has an address. It sends nothing before that. */
   client(): Pick<Wrapped, 'limit' | 'notify'>;
 }
@@ -38,7 +37,7 @@ interface Exchange {
   notice?: string;
 }
 
-export async function startProxy({ env, state, watch, routes, client }: ProxySetUp): Promise<ClientProxy> {
+export async function startProxy({ env, state, watch, live, client }: ProxySetUp): Promise<ClientProxy> {
   const exchanges = new AsyncLocalStorage<Exchange>();
   const pending = new Set<Promise<unknown>>();
   function waitUntil(work: Promise<unknown>): void {
@@ -55,7 +54,7 @@ export async function startProxy({ env, state, watch, routes, client }: ProxySet
     const own = { ...settings, waitUntil, options: { ...settings.options, clientLimit } };
     const reply = await compactAndSend({ ...incoming, settings: own }, send);
     watch.addReply(reply);
-    exchange.notice = reply.report && cutNotice(reply.report);
+    exchange.notice = reply.report && cutNotice(reply.report, server.url + live.path);
     return reply;
   };
 
@@ -76,15 +75,12 @@ export async function startProxy({ env, state, watch, routes, client }: ProxySet
     const forRequest = { ...env, CONTEXTFOLD_UPSTREAMS: `${name}=${baseUrl}` };
     const response = await exchanges.run(exchange, () => app.fetch(request, forRequest));
     // A request that the provider refused will come again, and is announced then.
-    if (exchange.notice && response.ok) {
-      response.headers.set(NOTICE_HEADER, exchange.notice);
-      client().notify?.(exchange.notice, request.headers);
-    }
+    if (exchange.notice && response.ok) client().notify?.(exchange.notice, request.headers, response.headers);
     return response;
   }
 
   const upstreams = new Map<string, (request: Request) => Upstream | Promise<Upstream>>();
-  const front = new Hono().route('/', routes).all('*', async (c) => {
+  const front = new Hono().route('/', live.routes).all('*', async (c) => {
     const request = c.req.raw;
     const name = c.req.path.split('/')[2];
     const upstreamOf = upstreams.get(name);
@@ -95,7 +91,7 @@ export async function startProxy({ env, state, watch, routes, client }: ProxySet
       return handleError(error as Error, c as never);
     }
   });
-  const server = await listen((request) => front.fetch(request), 0);
+  const server: Listening = await listen((request) => front.fetch(request), 0);
 
   return {
     ...server,

@@ -17,5 +17,9 @@ export function withNoticeHooks({ hooks }: Partial<Settings>, folder: string): S
 export function leaveNotice(folder: string, line: string, headers: Headers): void {
   const session = headers.get('x-claude-code-session-id') ?? '';
   if (!/^[\w-]+$/.test(session)) return;
-  writeFileSync(join(folder, `${session}.notice`), JSON.stringify({ systemMessage: line }));
+  try {
+    writeFileSync(join(folder, `${session}.notice`), JSON.stringify({ systemMessage: line }));
+  } catch {
+    // A notice is not worth the reply that it comes with.
+  }
 }

@@ -8,6 +8,8 @@ import { type Launch, parseSettings, readSettings } from '../client.ts';
 export interface Settings {
   env: NodeJS.ProcessEnv;
   hooks: Record<string, unknown[]>;
+  permissions: object;
+  sandbox: { filesystem?: object };
   restrictions: object;
   projects: Record<string, { hasTrustDialogAccepted?: boolean }>;
 }
@@ -57,6 +59,15 @@ export function withoutSettings(args: readonly string[]): string[] {
       : [],
   );
   return args.filter((_, index) => !taken.includes(index));
+}
+
+/** Whether the settings hold a path that may start at their own file's folder, and so would mean another in a copy. */
+export function hasRelativePaths({ permissions = {}, sandbox }: Partial<Settings>): boolean {
+  const entriesOf = (lists: object): string[] => Object.values(lists).filter(Array.isArray).flat();
+  return (
+    entriesOf(permissions).some((rule) => /^(?!Bash\b)\w+\(\/(?!\/)/.test(rule)) ||
+    entriesOf(sandbox?.filesystem ?? {}).some((path) => !/^[/~]/.test(path))
+  );
 }
 
 /** Those of the user's flags, but for `--settings`, that bear on where Claude Code compacts. */
