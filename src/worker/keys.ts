@@ -19,14 +19,18 @@ export function keysOf(env: Env = {}): Key[] {
     throw new ContextfoldError('not_configured', 'one key is listed twice', { path: 'CONTEXTFOLD_NAMED_KEYS' });
   }
   const operators = listOf(env.CONTEXTFOLD_OPERATORS);
-  if (operators.some((operator) => !named.some(([name]) => name === operator))) {
-    const message = 'it lists a name that no key in CONTEXTFOLD_NAMED_KEYS has';
-    throw new ContextfoldError('not_configured', message, { path: 'CONTEXTFOLD_OPERATORS' });
-  }
   return [
     ...named.map(([name, key]) => ({ key, name, isOperator: operators.includes(name) })),
     ...listOf(env.CONTEXTFOLD_KEYS).map((key) => ({ key })),
   ];
+}
+
+/** For start-up. A request is not refused for an operator who has no key, or revoking that key would stop everyone. */
+export function checkKeys(env: Env): void {
+  const names = keysOf(env).map(({ name }) => name);
+  if (listOf(env.CONTEXTFOLD_OPERATORS).every((operator) => names.includes(operator))) return;
+  const message = 'it lists a name that no key in CONTEXTFOLD_NAMED_KEYS has';
+  throw new ContextfoldError('not_configured', message, { path: 'CONTEXTFOLD_OPERATORS' });
 }
 
 /** The name of each caller whose key is accepted, by the id that their data is filed under. */

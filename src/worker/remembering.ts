@@ -3,9 +3,9 @@ import type { Context } from 'hono';
 import { getRuntimeKey } from 'hono/adapter';
 import type { AdapterSettings } from '../adapters/options.ts';
 import type { StateStore } from '../state/store.ts';
+import { finishAfterReply } from './after-reply.ts';
 import type { AppEnv } from './env.ts';
 import { holdDuring } from './memory.ts';
-import { finishAfterReply } from './stats/record.ts';
 import { boundState } from './summaries.ts';
 
 /** A Worker may go on for 30 seconds after its reply, and must store the summary within them too. */

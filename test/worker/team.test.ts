@@ -132,6 +132,12 @@ describe('keys', () => {
       expect((await get('/v1/stats?all', key)).status).toBe(401);
   });
 
+  test("of others go on working when the operator's is revoked", async () => {
+    const env = { ...SETTINGS, CONTEXTFOLD_NAMED_KEYS: 'ci=secret-2' };
+    const replies = [await get('/v1/stats', 'secret-2', env), await get('/v1/stats?all', 'secret-3', env)];
+    expect(replies.map(({ status }) => status)).toEqual([200, 401]);
+  });
+
   test('keep their stats when they are named, and count once while two of one holder are accepted', async () => {
     await send(HELLO, { key: 'secret=4' });
     const named = 'admin=secret-3 docs=secret=4 docs=secret-5';

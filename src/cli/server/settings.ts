@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
 import type { Env } from '../../worker/env.ts';
-import { keysOf } from '../../worker/keys.ts';
+import { checkKeys } from '../../worker/keys.ts';
 import { modelAliases } from '../../worker/model-aliases.ts';
 import { configuredOptions, proxyOptions } from '../../worker/proxy-options.ts';
 import { parseOptions } from '../../worker/query.ts';
@@ -45,7 +45,7 @@ export function settingsFrom(values: Values, defaults: Values = {}): Env {
   };
   checkUpstreams(env);
   modelAliases(env);
-  keysOf(env);
+  checkKeys(env);
   return env;
 }
 

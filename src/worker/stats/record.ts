@@ -5,6 +5,7 @@ import type { Pipeline } from '../../adapters/pipeline.ts';
 import type { Call, Send } from '../../adapters/send.ts';
 import { fieldsOf } from '../../formats/shape.ts';
 import { pricedModel } from '../../models/prices.ts';
+import { finishAfterReply } from '../after-reply.ts';
 import type { AppEnv, LogFields } from '../env.ts';
 import type { ProxyOptions } from '../proxy-options.ts';
 import { dayOf, differenceOf, type Figures, type StatsStore, sumOf } from './figures.ts';
@@ -27,13 +28,6 @@ function logFieldsOf(report: AdapterReport, figures: Figures): LogFields {
     ...(summaryError && { summaryFailed: true }),
     ...(inputTokens > 0 && { inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens }),
   };
-}
-
-/** A Worker is stopped when its reply ends, unless it asks to finish something. Node needs no asking, and Hono throws. */
-export function finishAfterReply(c: Context<AppEnv>, work: Promise<unknown>): void {
-  try {
-    c.executionCtx.waitUntil(work);
-  } catch {}
 }
 
 /** The same `send`, which says in the log when the provider's stream breaks. */
