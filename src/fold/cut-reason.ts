@@ -26,15 +26,16 @@ export interface Limits {
   readonly pricing: Pricing | undefined;
 }
 
-/** Even a free cut loses detail, so it is made only if it leaves no more than this share of the history. */
-const MOST_LEFT_WHEN_COLD = 2 / 3;
+/** Even a free cut loses detail, so one for the bill's sake must leave no more than this share of the history. */
+const MOST_LEFT = 2 / 3;
 
 export function cutReason(sizes: Sizes, { longest, pricing }: Limits): CutReason | undefined {
   const { history, left, price, reads, credit } = sizes;
   if (sizes.isAsked) return 'asked';
-  if (pricing && sizes.isCold && left <= MOST_LEFT_WHEN_COLD * history) return 'cold';
+  const isWorthIt = pricing !== undefined && left <= MOST_LEFT * history;
+  if (isWorthIt && sizes.isCold) return 'cold';
   if (history > longest) return 'window';
   // Nobody knows how long a conversation will go on. The best guess at the reads to come is the reads so far.
-  if (pricing && history >= pricing.leastHistory && reads > price && credit >= price) return 'cost';
+  if (isWorthIt && history >= pricing.leastHistory && reads > price && credit >= price) return 'cost';
   return undefined;
 }

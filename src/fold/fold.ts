@@ -7,7 +7,7 @@ import { arrive } from './arrive.ts';
 import { remember, resume } from './cache.ts';
 import { cut, cutBytes } from './cut.ts';
 import type { Job } from './job.ts';
-import { PASSING_SHARE, type Passing, passingAtEnd, without } from './passing.ts';
+import { PASSING_SHARE, passingAtEnd, without } from './passing.ts';
 import { quoteRecalled, tokensToRecall } from './remember.ts';
 import { Rendering } from './render.ts';
 import { type Point, Schedule } from './schedule.ts';
@@ -47,16 +47,16 @@ function observed(job: Job, state: FoldState, messages: number): RequestPoint {
 }
 
 /** The tokens that are kept free for a passing block. */
-function slackAt({ context }: Job, state: FoldState, { available }: Point): number {
+function slackAt({ context }: Job, state: FoldState, { room: { available } }: Point): number {
   const { budget = 0, serverHeld } = context;
   return serverHeld || state.tokensAfterCut > TIGHT * available ? 0 : PASSING_SHARE * budget;
 }
 
 /** What can be added to the window before it needs a cut, whether or not the host has added a passing block. */
 function freeTokens(job: Job, state: FoldState, point: Point): number {
-  if (!state.cuts.length) return point.uncut - state.tokens;
+  if (!state.cuts.length) return point.room.uncut - state.tokens;
   const slack = slackAt(job, state, point);
-  return point.available - state.tokens - (slack - passingAtEnd(state, slack).tokens);
+  return point.room.available - state.tokens - (slack - passingAtEnd(state, slack).tokens);
 }
 
 function isTooLong(job: Job, state: FoldState, point: Point): boolean {
@@ -64,7 +64,7 @@ function isTooLong(job: Job, state: FoldState, point: Point): boolean {
   if (free < 0 || !state.cuts.length) return free < 0;
   // Chat memory may ask for a cut, but only where the last one left as much as it needs.
   const toRecall = tokensToRecall(job, state, free);
-  return toRecall > free && state.tokensAfterCut + slackAt(job, state, point) + toRecall <= point.available;
+  return toRecall > free && state.tokensAfterCut + slackAt(job, state, point) + toRecall <= point.room.available;
 }
 
 const isTooHeavy = ({ context }: Job, bytes: number): boolean =>
@@ -75,10 +75,10 @@ const isUnforced = ({ reason }: Point): boolean => reason !== undefined && reaso
 
 /** Cuts the window, to fit `planned` tokens if that is given, and to fit the limit on bytes. */
 function cutAt(job: Job, state: FoldState, point: Point, planned: number | undefined): void {
-  const { available, head } = point;
+  const { available, head } = point.room;
   const { tokens, bytes } = state;
   const removals = state.removed.length;
-  const passing: Passing = passingAtEnd(state, slackAt(job, state, point));
+  const passing = passingAtEnd(state, slackAt(job, state, point));
   if (planned !== undefined) without(passing, state, () => cut(job, state, planned, head));
   if (passing.blocks.length && state.tokens > available) cut(job, state, available, head);
   if (isTooHeavy(job, bytesOf(blocksOf(state)))) cutBytes(job, state, head);
@@ -105,7 +105,7 @@ function afresh(job: Job, points: readonly Point[], start: number): { state: Fol
   for (let at = 0; at < start; at++) {
     const point = points[at];
     arriveUpTo(job, state, points, at);
-    if (isUnforced(point) || (point.reason && state.tokens > point.uncut)) earlierCuts.push(point.messages);
+    if (isUnforced(point) || (point.reason && state.tokens > point.room.uncut)) earlierCuts.push(point.messages);
     markSent(state, point);
   }
   return { state, earlierCuts };
@@ -125,7 +125,7 @@ function settle(job: Job, state: FoldState, point: Point, isLast: boolean, earli
 
   // After earlier cuts, the original history differs from what was last sent even if it fits.
   const mustCut = earlierCuts.length > 0 || isTooLong(job, state, point);
-  const planned = isUnforced(point) ? point.planned : mustCut ? point.available : undefined;
+  const planned = isUnforced(point) ? point.planned : mustCut ? point.room.available : undefined;
   const needsCut = planned !== undefined || isTooHeavy(job, state.bytes);
   if (needsCut) cutAt(job, state, point, planned);
   if (earlierCuts.length) state.cuts.splice(0, 1, ...earlierCuts, point.messages);
@@ -136,7 +136,7 @@ function settle(job: Job, state: FoldState, point: Point, isLast: boolean, earli
 /** With `observe`, every request of the history is worked out and shown to it. */
 export function fold(job: Job, observe?: (point: RequestPoint) => void): Folded {
   const cached = observe ? undefined : resume(job);
-  const schedule = cached?.schedule ?? new Schedule();
+  const schedule = cached?.schedule ?? new Schedule(job);
   const { points } = schedule;
   const known = points.length;
   schedule.extend(job);
@@ -161,11 +161,9 @@ export function fold(job: Job, observe?: (point: RequestPoint) => void): Folded 
   if (mayGoOn) remember(job, { state, schedule });
 
   const last = points.at(-1);
-  const free = last ? (state.cuts.length ? last.available - slackAt(job, state, last) : last.uncut) - state.tokens : 0;
-  return {
-    state,
-    untilCut: Math.min(free, schedule.untilStart),
-    isWorthColdCut: schedule.isWorthColdCut,
-    isBeyondBudget: Boolean(last?.isBeyondBudget),
-  };
+  if (!last) return { state, untilCut: 0, isWorthColdCut: false, isBeyondBudget: false };
+  const { available, uncut, isBeyondBudget } = last.room;
+  const free = (state.cuts.length ? available - slackAt(job, state, last) : uncut) - state.tokens;
+  const { untilStart, isWorthColdCut } = schedule.outlook(job);
+  return { state, untilCut: Math.min(free, untilStart), isWorthColdCut, isBeyondBudget };
 }

@@ -17,7 +17,7 @@ const FIXED_STEP = 16_384;
 /** However cheap a cut is, it loses detail. While the cache is warm, a shorter history than this is left alone. */
 const LEAST_HISTORY = 120_000;
 /** About what an automatic cut leaves besides the text that always stays. */
-const KEPT = 24_000;
+const KEPT = 26_000;
 /** To stay under a price step, the history may be held to as little as this. */
 const LEAST_HISTORY_UNDER_SURCHARGE = 48_000;
 
