@@ -6,6 +6,8 @@ const WIDTH = 240;
 /** So many rows of one pattern come before any further ones. No excerpt has room for more patterns than this. */
 const EXAMPLE_ROWS = 3;
 const MOST_PATTERNS = 5000;
+/** Rows are compared only in a text of at least so many. */
+const LEAST_ROWS = 200;
 
 const FAILURE =
   /(?<![\w./-])(error|fatal|fail(ed|ure|ing)?|panic|exception|traceback|denied|cannot|not found|not ok)(?![\w/-]|\.\w)|\w(Error|Exception)\b|ERR!|[✗✖×]|错误|失败|失敗|エラー/i;
@@ -91,6 +93,7 @@ function patternOf(line: string): string {
 
 /** The rows that are among the first few of their pattern. In a page of lists, those include its controls. */
 function unusualRows(lines: readonly string[]): number[] {
+  if (lines.length < LEAST_ROWS) return [];
   const counts = new Map<string, number>();
   const found: number[] = [];
   for (let i = 0; i < lines.length && counts.size < MOST_PATTERNS; i++) {

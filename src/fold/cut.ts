@@ -67,7 +67,13 @@ export function cut(job: Job, state: FoldState, available: number, head: number)
   for (let pressure = protection.pressure; state.tokens > available && pressure <= Pressure.utmost; pressure++) {
     const least = new Protection(state, pressure, available, context);
     if (pressure > protection.pressure && !least.fitting(withMargin(available))) break;
-    applyPlan(job, state, least.keepUnseen(least.plan(LEAST_OPENING)), least, false);
+    const smaller = least.keepUnseen(least.plan(LEAST_OPENING));
+    // Where a new result has to be shortened anyway, the replies need not make way for it.
+    const keepsReplies =
+      pressure === protection.pressure && smaller.tokens > withMargin(available) && least.floor < available / 2;
+    for (const span of keepsReplies ? plan.narrated : [])
+      if (span.unit.kind === 'reply' && smaller.spans.has(span)) smaller.keepNarration(span);
+    applyPlan(job, state, smaller, least, keepsReplies);
     cutUnseen(job, state, available, ledgerTokens);
   }
   quoteLasting(job, state, available - state.tokens);

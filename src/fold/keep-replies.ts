@@ -2,7 +2,7 @@
 import type { Span } from '../history/block.ts';
 import { perText } from '../history/text.ts';
 import { type Turn, taskOf } from '../history/turns.ts';
-import { type Keep, sizeAfter } from './planning.ts';
+import { type Keep, type Planning, sizeAfter } from './planning.ts';
 import { TUNING } from './tuning.ts';
 
 const NUMBERED_ITEM = /^[ #*]{0,6}(\d+[.)、]|step \d|phase \d|- \[ \]) ?\S/gim;
@@ -29,10 +29,18 @@ export const keepProposals: Keep = (planning) => {
       plan.keepNarration(reply);
 };
 
-/** The replies of the turns that stay, newest first, and those with a list before the others. */
+/** The size up to which replies may take a plan before the ledger has its tokens. */
+function sizeWithReplies({ plan, free, leastLedger, available }: Planning): number {
+  const share = free * Math.min(TUNING.shares.replies, 1 - leastLedger / free);
+  // A new result that does not fit is shortened anyway. One that fits must not be shortened for their sake.
+  const left = available - plan.tokens;
+  return plan.tokens + (left < 0 ? share : Math.min(share, left / 2));
+}
+
+/** The replies of the turns that stay, newest first. While a ledger competes with them, those with a list come first. */
 export const keepReplies: Keep = (planning) => {
   const { plan, state, target, leastLedger } = planning;
-  const most = leastLedger ? Math.min(target - leastLedger, sizeAfter(planning, TUNING.shares.replies)) : target;
+  const most = leastLedger ? sizeWithReplies(planning) : target;
   if (plan.tokens >= most) return;
   const replies = state.spans.filter((span) => isReply(span) && plan.spans.has(span)).reverse();
   for (const reply of [...(leastLedger ? replies.filter(isList) : []), ...replies])

@@ -12,7 +12,7 @@ export const TUNING = {
     /** Whole replies, where a ledger needs the rest. */
     replies: 0.4,
     /** The latest steps, word for word. */
-    stretch: 0.3,
+    stretch: 0.5,
   },
   /** Openings get shorter once requests and openings take these shares of the available tokens. */
   briefOpeningsFrom: 0.25,
@@ -22,9 +22,9 @@ export const TUNING = {
   /** Noting all of the steps takes about this share of the tokens that they had. */
   ledgerDemand: 0.6,
   /** Replies and the latest steps leave the ledger this share of the free tokens, up to a size beyond which it gains little. */
-  leastLedger: { share: 0.65, tokens: 9000 },
+  leastLedger: { share: 0.8, tokens: 10_000 },
   /** Where what had to stay has taken those tokens, the ledger still gets this share of them. */
-  squeezedLedger: 0.6,
+  squeezedLedger: 0.35,
   /** The ledger takes no more than this share of the tokens that are left, or the next request would be cut again. */
   mostOfTheRest: 0.65,
 } as const;

@@ -23,7 +23,7 @@ const MOST_NAMESAKES = 50;
 export const isFreshStart = ({ access, step }: Visit): boolean =>
   access.kind === 'read'
     ? access.firstLine === undefined && step.ending.verdict === 'done'
-    : access.kind !== 'edit' && step.ending.verdict !== 'refused';
+    : access.kind === 'write' && step.ending.verdict !== 'refused';
 
 export class Files {
   readonly all: VisitedFile[] = [];

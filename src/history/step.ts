@@ -82,6 +82,7 @@ function intentOf(actions: readonly Action[]): Intent {
     const script = kind === 'command' ? readScript(subject) : undefined;
     const name = subject.slice(subject.lastIndexOf('__') + 1);
     if (script) effects.push(...script.effects.slice(0, 20));
+    else if (access?.kind === 'delete') effects.push(`rm ${subject}`);
     else if (kind === 'call' && !LOOKS.test(wordsOf(name).trim())) effects.push(subject);
     program ||= script?.program ?? (access?.kind === 'read' ? 'read' : subject);
     for (const word of script?.words ?? (access ? [subject] : stringsIn(input)))

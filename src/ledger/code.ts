@@ -2,6 +2,7 @@
 // what a command does to a file cannot, so every later command that is not known to be harmless is listed after them.
 import { PROMPT } from '../history/call-title.ts';
 import { isFreshStart, type Visit, type VisitedFile } from '../history/files.ts';
+import { isSameFile } from '../history/pins.ts';
 import { Text } from '../history/text.ts';
 import { type Item, recencyOf, saliences, worthOf } from '../salience/salience.ts';
 import { flatten } from '../text/clip.ts';
@@ -16,6 +17,8 @@ import { TUNING } from './tuning.ts';
 
 /** Each edit costs a search of its file, so only so many of the latest steps are replayed. */
 const MOST_VISITS = 300;
+/** Each file is compared with what so many of the latest commands removed. */
+const MOST_REMOVALS = 30;
 /** A command is named by its opening. Its reference leads to the rest. */
 const COMMAND_LENGTH = 48;
 const SINCE = `${HEADINGS.since}these came after some of the text above was seen, and may have changed it.`;
@@ -29,6 +32,8 @@ interface Command {
 interface KnownFile {
   readonly path: string;
   readonly visits: readonly Visit[];
+  /** It is short, was only read, and has been removed since, so its text could not be fetched again. */
+  readonly isOnlyCopy: boolean;
   /** How likely its text is to be needed, beside that of other files. */
   readonly activity: number;
 }
@@ -59,13 +64,24 @@ function commandsSince(from: number, { steps }: Draft, heading: Piece): Command[
   return [...commands.values()].reverse();
 }
 
-function knownFile({ path, visits: all }: VisitedFile, { steps, isGone, moment }: Draft): KnownFile | [] {
+function knownFile({ path, visits: all }: VisitedFile, removed: readonly string[], draft: Draft): KnownFile | [] {
   // A file that a later step shows or writes whole has no visits left here.
   const since = all.slice(Math.max(0, all.findLastIndex(isFreshStart)));
-  const visits = since.filter(({ order }) => order < steps.length).slice(-MOST_VISITS);
-  if (!visits.some(({ step }) => isGone(step)) || isSecretFile(path)) return [];
-  const recency = recencyOf(all[all.length - 1].step.message, moment);
-  return { path, visits, activity: 0.5 + recency };
+  const visits = since
+    .filter(({ order, access }) => order < draft.steps.length && access.kind !== 'delete')
+    .slice(-MOST_VISITS);
+  if (!visits.some(({ step }) => draft.isGone(step)) || isSecretFile(path)) return [];
+  const isRemoved = removed.some((word) => isSameFile(word, path));
+  const isShortRead = ({ access, step }: Visit): boolean =>
+    access.kind === 'read' && step.ending.text.length <= 2 * TUNING.short;
+  const isOnlyCopy = isRemoved && visits.every(isShortRead);
+  if (!isOnlyCopy && all[all.length - 1].access.kind === 'delete') return [];
+  return {
+    path,
+    visits,
+    isOnlyCopy,
+    activity: isOnlyCopy ? 2 : 0.5 + recencyOf(all[all.length - 1].step.message, draft.moment),
+  };
 }
 
 function headingOf({ path, visits }: KnownFile): string {
@@ -121,7 +137,9 @@ export const code: Section = (draft) => {
         sum + (access.kind === 'read' ? step.ending.text.length : (step.call?.part.text.length ?? 0) / 2),
       0,
     );
-  const known = draft.files.all.flatMap((file) => knownFile(file, draft));
+  const removals = draft.steps.flatMap(({ intent }) => intent.effects.filter((effect) => effect.startsWith('rm ')));
+  const removed = removals.slice(-MOST_REMOVALS).flatMap((effect) => effect.split(' ', 4).slice(1));
+  const known = draft.files.all.flatMap((file) => knownFile(file, removed, draft));
   const chosen = shortlist(known, ({ activity }) => activity, lengthOf, draft.tokens);
   chosen.sort((a, b) => a.visits[0].order - b.visits[0].order);
   const since = new Piece(() => SINCE);
@@ -129,7 +147,9 @@ export const code: Section = (draft) => {
   const files = chosen.map((file) => {
     const firstCommand = commands.find(({ order }) => order >= file.visits[0].order);
     const heading = new Piece(() => headingOf(file), firstCommand?.piece);
-    return { heading, passages: passagesIn(file, heading, draft) };
+    const passages = passagesIn(file, heading, draft);
+    for (const { piece } of file.isOnlyCopy ? passages : []) draft.candidates.reports.push({ piece, value: 1 });
+    return { heading, passages };
   });
   addCandidates(
     files.flatMap(({ passages }) => passages),

@@ -1,7 +1,7 @@
 // The outline has a line for each step that has left, in order: its reference, what was called and how it ended.
 import type { Step } from '../history/step.ts';
 import { recencyOf } from '../salience/salience.ts';
-import { flatten, plural } from '../text/clip.ts';
+import { flatten } from '../text/clip.ts';
 import { ARROW, HEADINGS } from '../text/note-wording.ts';
 import { withoutSecrets } from '../text/secrets.ts';
 import type { Draft, Section } from './draft.ts';
@@ -50,7 +50,7 @@ function entriesOf(steps: readonly Step[], { moment, candidates, context, told }
     const weight =
       (mayHaveChanged(step) ? TUNING.changeWeight : 1) *
       (isTelling(step) ? TUNING.tellingWeight : repeat ? TUNING.repeatWeight : 1);
-    const value = weight * rarity * (0.5 + recencyOf(step.message, moment));
+    const value = weight * Math.sqrt(rarity) * (TUNING.leastRecency + recencyOf(step.message, moment));
     candidates.lines.push({ piece: line, value: told.has(step) ? 0 : value });
     entries.push({ step, request, line, rarity: rarity * (repeat ? TUNING.repeatWeight : 1), quotes: [] });
   }
@@ -65,19 +65,16 @@ export const outline: Section = (draft) => {
   addRemarks(entries, draft);
   addOutputs(entries, draft);
   return (selection) => {
-    const lines: string[] = [];
-    let unlisted = 0;
-    const add = (...texts: string[]): void => {
-      if (unlisted) lines.push(HEADINGS.unlisted + plural(unlisted, 'step'));
-      unlisted = 0;
-      lines.push(...texts);
-    };
-    for (const [at, { request, remark, line, quotes }] of entries.entries()) {
-      const opening = request === entries[at - 1]?.request ? undefined : request;
-      for (const piece of [opening, remark, line, ...quotes]) if (selection.has(piece)) add(piece.text);
-      if (!selection.has(line)) unlisted++;
-    }
-    if (lines.length) add();
-    return lines;
+    const pieces = entries.flatMap(({ request, remark, line, quotes }, at) => [
+      request === entries[at - 1]?.request ? undefined : request,
+      remark,
+      line,
+      ...quotes,
+    ]);
+    const lines = pieces.filter((piece) => selection.has(piece)).map(({ text }) => text);
+    const unlisted = entries.filter(({ line }) => !selection.has(line)).length;
+    return lines.length && unlisted
+      ? [...lines, `${HEADINGS.unlisted}${unlisted} of these ${entries.length} steps`]
+      : lines;
   };
 };

@@ -30,6 +30,8 @@ export interface Entry {
 
 /** A remark shorter than this mostly announces the next call, which its line shows anyway. */
 const SUBSTANTIAL_REMARK = 300;
+/** An excerpt begins with the rows that hold a rare word from this much of the request that the step served. */
+const QUESTION_LENGTH = 200;
 const JSON_GAP = /(\n\[… .*…\]\n)/;
 
 const quoted = (text: string): string => quotable(withoutSecrets(text.trimEnd().replace(/^\s*\n/, '')));
@@ -63,12 +65,12 @@ function stillTrue({ ending: { text }, intent, message }: Step, { files }: Draft
 }
 
 /** An output whole if it has at most `whole` characters, and otherwise an excerpt of `part` characters. */
-function quoteOf(step: Step, whole: number, part: number, question: string, draft: Draft): string {
+function quoteOf(step: Step, whole: number, part: number, draft: Draft): string {
   const text = stillTrue(step, draft);
   const isData = isJson(text);
   const plain = isData ? plainJson(text, undefined, whole) : text;
   if (plain.length <= whole) return quoted(plain);
-  const some = excerpt(text, part, step.ending.verdict === 'refused', question);
+  const some = excerpt(text, part, step.ending.verdict === 'refused', step.asked.slice(-QUESTION_LENGTH));
   return quoted(
     isData
       ? some
@@ -81,7 +83,6 @@ function quoteOf(step: Step, whole: number, part: number, question: string, draf
 
 export function addOutputs(entries: readonly Entry[], draft: Draft): void {
   const { moment, context, tokens, candidates, lookedUp } = draft;
-  const question = moment.goal.map(({ value }) => value.slice(-500)).join('\n');
   const addQuote = (entry: Entry, write: () => string): Piece => {
     const piece = new Piece(write, entry.line);
     entry.quotes.push(piece);
@@ -98,7 +99,7 @@ export function addOutputs(entries: readonly Entry[], draft: Draft): void {
     if (step.role || wasLookedUp) {
       // What could not be fetched again, or had to be, may fill a good part of its share.
       const most = Math.max(TUNING.short, tokens * TUNING.shares.reports);
-      const piece = isLong ? addQuote(entry, () => quoteOf(step, most, most, question, draft)) : entry.line;
+      const piece = isLong ? addQuote(entry, () => quoteOf(step, most, most, draft)) : entry.line;
       candidates.reports.push({ piece, value: recency + Number(step.role === 'answer') });
     } else if (isLong && !(step.actions.length === 1 && step.actions[0].access)) others.push(entry);
     if (personsMessage)
@@ -120,8 +121,8 @@ export function addOutputs(entries: readonly Entry[], draft: Draft): void {
   }));
   for (const [at, salience] of saliences(items, moment, context).entries()) {
     const entry = chosen[at];
-    const piece = addQuote(entry, () => quoteOf(entry.step, whole, whole / 2, question, draft));
+    const piece = addQuote(entry, () => quoteOf(entry.step, whole, whole / 2, draft));
     entry.quotes.reverse();
-    candidates.outputs.push({ piece, value: perSize(entry) * (TUNING.outputFloor + worthOf(salience)) });
+    candidates.outputs.push({ piece, value: perSize(entry) * (TUNING.leastSalience + worthOf(salience)) });
   }
 }

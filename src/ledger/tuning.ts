@@ -2,16 +2,19 @@
 
 export const TUNING = {
   /** The kinds of memory take their shares in this order. What one cannot use goes to the others, in the same order. */
-  shares: { reports: 0.25, lines: 0.2, code: 0.58, remarks: 0.08, outputs: 0.14 },
+  shares: { reports: 0.25, lines: 0.28, code: 0.54, remarks: 0.07, outputs: 0.11 },
   /** The ledger looks further back than the window does, so recency halves this many times more slowly in it. */
   horizon: 4,
   /** Only the most promising texts are opened: so many characters for each of the ledger's tokens. */
   opened: { perToken: 10, least: 50_000 },
-  /** What the line of a step is worth beside others: if it may have changed something, and if a later step repeats it. */
+  /** What the line of a step is worth beside others: if it may have changed something, if it had much more to tell
+   * than to hear, and if a later step repeats it. */
   changeWeight: 3,
   tellingWeight: 3,
-  outputFloor: 0.3,
   repeatWeight: 0.25,
+  /** What a line and an output are worth for their kind and size alone, however old they are. */
+  leastRecency: 0.1,
+  leastSalience: 0.3,
   /** An output or a remark of up to this many characters is quoted whole. A longer one gets an excerpt of half that. */
   short: 1600,
   /** What an excerpt is worth beside a whole output of the same size. */

@@ -11,12 +11,12 @@ import { heavyMedia } from './heavy-media.ts';
 import { hostStubs } from './host-stubs.ts';
 import { longRequests } from './long-requests.ts';
 import { oldMedia } from './old-media.ts';
-import { oldNarration } from './old-narration.ts';
+import { oldNarration, wholeReplies } from './old-narration.ts';
 import type { ArrivalInput, CutInput, Pass } from './pass.ts';
 import { echoes, oldNotices, shortenedEchoes, supersededSystemMessages } from './repeated-messages.ts';
 import { outlivedLines, supersededLines } from './superseded-lines.ts';
 import { terminalNoise } from './terminal-noise.ts';
-import { tidyOldText } from './tidy.ts';
+import { tidyOldResults } from './tidy.ts';
 import { unplanned } from './unplanned.ts';
 
 /** Each pass, with the name that turns it off. One without a name keeps the request valid, or carries out the plan. */
@@ -35,6 +35,7 @@ export const ON_ARRIVAL: PassList<ArrivalInput> = [
 /** Every cut begins with these, whatever it goes on to keep. */
 export const BEFORE_PLANNING: PassList<ArrivalInput> = [
   [earlierNotes],
+  [wholeReplies],
   [boundThinking],
   [echoes, 'repeated-messages'],
   [supersededSystemMessages, 'repeated-messages'],
@@ -57,7 +58,7 @@ export const AFTER_PLANNING: PassList<CutInput> = [
 export const AFTER_NOTE: PassList<CutInput> = [
   [ownText],
   [terminalNoise, 'terminal-noise'],
-  [tidyOldText],
+  [tidyOldResults],
   [exactRepeats],
   [hostStubs, 'exact-repeats'],
   [supersededLines, 'superseded-lines'],

@@ -13,7 +13,7 @@ import { type Change, removals } from '../history/changes.ts';
 import { perText, type Text } from '../history/text.ts';
 import { boundary } from '../text/clip.ts';
 import { eachSentence } from '../text/sentences.ts';
-import { changesFor, type Pass } from './pass.ts';
+import { type ArrivalPass, changesFor, changesForBlocks, type Pass } from './pass.ts';
 
 /** How many characters an opening may have: as a rule, when room is short, and at the least. */
 export const OPENING = 240;
@@ -102,4 +102,12 @@ function shortened(span: Span, length: number): Change[] {
 export const oldNarration: Pass = (spans, { plan }) =>
   changesFor(spans, (span) =>
     isModelTurn(span) && !plan.narrated.has(span) ? shortened(span, plan.opening) : undefined,
+  );
+
+/** Each cut decides afresh which replies stay whole, so those that an earlier one shortened get their text back. */
+export const wholeReplies: ArrivalPass = (spans) =>
+  changesForBlocks(spans, (block) =>
+    block.fromModel && block.full && block.own !== block.full
+      ? { kind: 'rewrite', block, form: block.full }
+      : undefined,
   );

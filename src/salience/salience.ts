@@ -36,7 +36,11 @@ export const itemOf = ({ arrived, message, voice, part }: Block): Item => ({
   utility: voice === 'person' || part.kind === 'system' ? 1 : undefined,
 });
 
-export const recencyOf = (message: number, { now, halfLife }: Moment): number => 0.5 ** ((now - message) / halfLife);
+export const recencyOf = (message: number, { now, halfLife }: Moment): number => {
+  const halvings = (now - message) / halfLife;
+  // Engines disagree on the last bits of a fractional power, so those are rounded off.
+  return Math.fround(0.5 ** (halvings % 1)) * 0.5 ** Math.trunc(halvings);
+};
 
 /** The salience of each item. Relevance and rarity are relative to the others. */
 export function saliences(items: readonly Item[], moment: Moment, context: Context, mayRepeat = true): Salience[] {

@@ -37,6 +37,13 @@ describe('a cut', () => {
     expect([few[0], few[15]]).toEqual([false, true]);
   });
 
+  it('keeps the replies whole beside a new result that is too large anyway', () => {
+    const huge = exchange('h', 'fetch', { page: 'all' }, sample(prose, 3000));
+    const { body, report } = compact(render('anthropic', [turns(2), user('Read it all.'), huge]), { budget: 20_000 });
+    expect(report.fits).toBe(true);
+    expect(saidBy('model', 'anthropic', body)).toEqual([reply(0), reply(1)]);
+  });
+
   it('quotes no reply in its notes', () => {
     expect(notesIn('anthropic', cutOnce(history, { budget: 12_000 }).body)).not.toMatch(/Report \d/);
   });

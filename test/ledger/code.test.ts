@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { FileContent } from '../../src/ledger/file-content.ts';
 import { Fragment } from '../../src/ledger/fragments.ts';
 import { times } from '../support/conversation.ts';
+import { sample, source } from '../support/texts.ts';
 import { notes, notesWithin, step } from './notes.ts';
 
 const path = 'src/lease.ts';
@@ -167,9 +168,19 @@ describe('what is said of a file', () => {
     ['apply_patch', { input: `*** Begin Patch\n*** Delete File: ${path}` }],
     ['apply_patch', { input: `*** Begin Patch\n*** Update File: ${path}\n*** Move to: b.ts` }],
   ])('is that it is gone, after %s %j', (tool, input) => {
-    const text = notes(read(), step(tool, input, 'Done.'));
+    const text = notes(read(), edit('Updated.'), step(tool, input, 'Done.'));
     expect(text).toContain(`delete ${path}`);
-    expect(text).not.toContain(FILE[5]);
+    expect(text).not.toContain(NEW);
+  });
+
+  it.each([
+    ['shell', { command: 'rm -f inbox/ticket.txt && git status' }],
+    ['delete_file', { path: 'inbox/ticket.txt' }],
+  ])('is kept if the file was short, only read, and then removed by %s', (tool, input) => {
+    const ticket = 'The kiosks pad their fields.\nPlease trim the values, and leave the keys alone.';
+    const work = times(30, (i) => step('write', { path: `src/${i}.ts`, content: sample(source, 40, i) }, 'Written.'));
+    const text = notesWithin(800, step('read', { path: 'inbox/ticket.txt' }, ticket), step(tool, input, 'ok'), work);
+    expect(text.slice(text.indexOf(ticket))).toMatch(/^The kiosks[\s\S]*\$ rm .*ticket.txt/);
   });
 
   it.each([

@@ -24,7 +24,7 @@ describe('the outline', () => {
       looks(40),
     );
     expect(text).toMatch(
-      /^Asked: Go\.\nNot listed: 40 steps\n\[m81\] \$ git push → Pushed\.\nAsked: Now tidy up\.\nNot listed/,
+      /^Asked: Go\.\n\[m81\] \$ git push → Pushed\.\nAsked: Now tidy up\.\n[\s\S]*\nNot listed: \d+ of these 81 steps$/,
     );
   });
 
