@@ -1,4 +1,6 @@
 // Stored conversations on disk, under real servers that share one state directory and are suspended and killed.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import {
   appendFileSync,
   cpSync,
@@ -58,7 +60,7 @@ test('two servers lose no acknowledged append, however they are suspended and ki
   }
   const writers = [first, second].flatMap((server, side) => ['a', 'b'].map((n) => keepWriting(server, side, side + n)));
 
-  // Many short suspensions land inside a write. The long one outlasts any lock that times out.
+  // Short suspensions land at many points of a request, and the long one is a laptop's sleep.
   for (const [round, ms] of [...Array(20).fill(20), 6000].entries()) {
     const [suspended, other] = round % 2 ? [second, 0] : [first, 1];
     const before = counts[other];
@@ -173,6 +175,48 @@ describe('a journal', () => {
       expect(await journalStore(whole).write(writeOf(1, ' again'))).toBe(wins);
       expect(await eventsIn(whole)).toEqual(['évent\n0', wins ? 'évent\n1 again' : 'évent\n1']);
     }
+  });
+
+  /** Starts a write in another process. Resolves, once that is suspended, to what resumes it and gives the outcome. */
+  async function suspendedIn(file, write) {
+    const child = spawn(process.execPath, [
+      '--import',
+      'tsx',
+      'test/cli/suspended-writer.ts',
+      file,
+      JSON.stringify(write),
+    ]);
+    const exited = once(child, 'exit');
+    onTestFinished(() => void child.kill('SIGKILL'));
+    await once(child.stdout, 'data');
+    return async () => {
+      // The first signal may come before the process has stopped.
+      const timer = setInterval(() => child.kill('SIGCONT'), 20);
+      const [code] = await exited.finally(() => clearInterval(timer));
+      return { 0: 'written', 3: 'refused' }[code];
+    };
+  }
+
+  test('refuses the write of a process that was overtaken while it was suspended in the middle of it', async () => {
+    const file = newFile();
+    const store = journalStore(file);
+    await store.write(writeOf(0));
+    const resume = await suspendedIn(file, writeOf(1, ' late'));
+    expect([await store.write(writeOf(1)), await store.write(writeOf(2))]).toEqual([true, true]);
+    expect(await resume()).toBe('refused');
+    expect(await store.write(writeOf(3))).toBe(true);
+    expect(await eventsIn(file)).toEqual(['évent\n0', 'évent\n1', 'évent\n2', 'évent\n3']);
+  });
+
+  test('keeps a suspended write out of a conversation that was deleted and begun anew meanwhile', async () => {
+    const file = newFile();
+    const store = journalStore(file);
+    await store.write(writeOf(0));
+    const resume = await suspendedIn(file, writeOf(1, ' late'));
+    await store.clear();
+    await store.write(writeOf(0, ' anew'));
+    await resume();
+    expect(await eventsIn(file)).toEqual(['évent\n0 anew']);
   });
 
   test('refuses to open with a line missing, and can still be deleted', async () => {
