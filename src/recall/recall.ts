@@ -1,7 +1,7 @@
 import { ContextfoldError } from '../errors.ts';
 import type { Message } from '../formats/format.ts';
 import { readTranscript } from '../formats/read.ts';
-import { type Kernels, kernelsFor } from '../kernels/engines.ts';
+import type { Kernels } from '../kernels/engines.ts';
 import type { EngineName } from '../kernels/kernels.ts';
 import { checkRecallOptions } from '../options.ts';
 import type { Passage, Recalled } from '../report.ts';
@@ -109,7 +109,7 @@ export function lookUp(
 ): Found {
   const count: Count = (text) => tokenizer.count(text, engine);
   const names = referencesIn(query).slice(0, Math.max(1, maxTokens / LEAST_TOKENS_EACH));
-  const referenced = names.length ? byReferences(messages, names, maxTokens, count, kernelsFor(engine)) : undefined;
+  const referenced = names.length ? byReferences(messages, names, maxTokens, count, tokenizer.kernelsFor(engine)) : undefined;
   if (referenced?.found) return referenced;
   const searched = { ...byQuery(messages, query.trim(), maxTokens, count), attachments: [] };
   // A word of the conversation may only look like a reference, as `m5-large` does.
