@@ -58,7 +58,7 @@ export function createCounter(tokenizer: Tokenizer, transcript: Transcript, opti
       : (text: Source): number => Math.ceil(tokenizer.count(text, engine) * scale);
   const text = (value: Source): number => (stringOf(value) ? count(value) : 0);
   const attachment = (media: Media): number =>
-    media.text ? text(media.text) : visibleOnly ? 0 : mediaTokens(media, model);
+    media.text ? text(media.text) : visibleOnly ? 0 : mediaTokens(media, model, tokenizer);
   return {
     model,
     exact: visibleOnly && tokenizer.exact,

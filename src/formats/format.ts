@@ -27,6 +27,8 @@ export interface Media {
   /** Images: the resolution that an OpenAI request asks for. */
   readonly detail?: string;
   readonly pages?: number;
+  /** A PDF's compressed object streams, a character for each byte. They may hold pages, so `pages` is then a guess. */
+  readonly packed?: { readonly streams: readonly string[]; readonly otherPages: number };
   /** A document that is plain text is counted, and recalled, as that text. */
   readonly text?: string;
 }

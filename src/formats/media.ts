@@ -48,6 +48,7 @@ export function media(mimeType: unknown, data: unknown): Media {
   if (/^(audio|video)/.test(type)) return recordingOf(file, type.startsWith('audio') ? AUDIO : VIDEO);
   const bytes = sentBytes(file);
   if (file && /^text|json$|xml$/.test(type)) return { label: 'document', tokens: Math.ceil(file.size / 3), bytes };
-  const pages = measured(file, pdfPages) || (file ? Math.ceil(file.size / BYTES_PER_PAGE) : LINKED_PAGES);
-  return { label: 'document', tokens: pages * PAGE_TOKENS, bytes, pages };
+  const found = measured(file, pdfPages);
+  const pages = found?.pages || (file ? Math.ceil(file.size / BYTES_PER_PAGE) : LINKED_PAGES);
+  return { label: 'document', tokens: pages * PAGE_TOKENS, bytes, pages, packed: found?.packed };
 }

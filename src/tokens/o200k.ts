@@ -3,6 +3,7 @@ import { type Source, stringOf } from '../kernels/text-handle.ts';
 import { fullInstance } from '../kernels/wasm/full.ts';
 import { wasmLoads } from '../kernels/wasm/instance.ts';
 import { countInJs } from './js/count.ts';
+import { packedPages } from './packed-pages.ts';
 import type { Tokenizer } from './tokenizer.ts';
 import { loadVocabulary } from './vocabulary.ts';
 
@@ -19,5 +20,6 @@ function countInWasm(text: Source): number {
 export const o200k: Tokenizer = {
   exact: true,
   kernelsFor,
+  packedPages,
   count: (text, engine = 'wasm') => (engine === 'wasm' && wasmLoads() ? countInWasm(text) : countInJs(stringOf(text))),
 };

@@ -2,14 +2,17 @@ import { randomBytes } from 'node:crypto';
 import { deflateSync } from 'node:zlib';
 import { PDFDocument } from 'pdf-lib';
 import { describe, expect, it } from 'vitest';
+import { pagesOf as pagesWith } from '../../src/counting/media-tokens.ts';
 import { media } from '../../src/formats/media.ts';
 import { openFile } from '../../src/formats/media-files/file.ts';
 import { pdfPages } from '../../src/formats/media-files/pdf-pages.ts';
 import { countRequest } from '../../src/index.ts';
+import { estimator } from '../../src/tokens/estimate.ts';
+import { o200k } from '../../src/tokens/o200k.ts';
 
 const joined = (...pieces) =>
   Buffer.concat(pieces.map((piece) => (typeof piece === 'string' ? Buffer.from(piece, 'latin1') : piece)));
-const pagesOf = (data) => media('application/pdf', data).pages;
+const pagesOf = (data) => pagesWith(media('application/pdf', data), o200k);
 
 async function pdfOf(pages, { useObjectStreams = true, attachment = undefined } = {}) {
   const document = await PDFDocument.create();
@@ -54,13 +57,21 @@ describe('a PDF', () => {
       bytesRead += length;
       return file.read(offset, length);
     };
-    expect(pdfPages({ size: file.size, read })).toBe(3);
+    expect(pagesWith(pdfPages({ size: file.size, read }), o200k)).toBe(3);
     expect(bytesRead).toBeLessThan(file.size / 20);
   });
 
   it('counts each page once, wherever a chunk ends', () => {
     const body = joined(objectStream(deflateSync('<</Type/Page>><</Type/Pages>>')), '<</Type /Pages>> <</Type /Page>>');
     for (let padding = 32_550; padding < 32_800; padding++) expect(pagesOf(joined(' '.repeat(padding), body))).toBe(2);
+  });
+
+  it('is counted by its content streams in the lite entries, which open no object stream', () => {
+    const pdf = media(
+      'application/pdf',
+      joined(contentStream.repeat(12), objectStream(deflateSync('<</Type /Page>>'.repeat(7)))),
+    );
+    expect([pagesWith(pdf, estimator), pagesWith(pdf, o200k)]).toEqual([12, 7]);
   });
 
   it('reads an object stream whose length is in another object', () =>
