@@ -141,6 +141,15 @@ describe('Claude Code', () => {
     expect(await (await launch(claudeCode, { program })).limit('claude', new Headers())).toBe(expected);
   });
 
+  test("the session that is asked for the limit loads a folder's settings only once the user trusts it", async () => {
+    const saying = (maxTokens) => answering({ maxTokens });
+    const program = `if (process.argv.includes('--setting-sources=user')) { ${saying(1)} } else { ${saying(2)} }`;
+    const { limit } = await launch(claudeCode, { program });
+    expect(await limit('first', new Headers())).toBe(1);
+    writeFiles({ [join(home, '.claude.json')]: { projects: { [home]: { hasTrustDialogAccepted: true } } } });
+    expect(await limit('second', new Headers())).toBe(2);
+  });
+
   test('a hook prints a notice once, and only in its own session', async () => {
     const { args, notify } = await launch(claudeCode, {});
     const [{ command }] = settingsIn(args).hooks.Stop[0].hooks;

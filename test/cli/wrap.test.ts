@@ -91,6 +91,17 @@ describe('a run', () => {
     );
   });
 
+  test('says when a summary failed, and does not wait for one that is slow', async () => {
+    const args = ['--budget=12k', 'claude'];
+    const answerFirstOnly = (later) => (response, seen) =>
+      provider.seen.length === 1 ? answerWith()(response, seen) : later(response);
+    provider.reset({ answer: answerFirstOnly((response) => response.writeHead(400).end()) });
+    const lingering = `process.argv.includes('--safe-mode') || ${ASKING}.then(() => setTimeout(() => {}, 1000))`;
+    expect(lastLine(await run('claude', lingering, args))).toMatch(/ 1 summary failed\.$/);
+    provider.reset({ answer: answerFirstOnly(() => {}) });
+    expect(lastLine(await run('claude', lingering, args))).toMatch(/still being written is not counted\.$/);
+  });
+
   test('says when a request did not fit', async () => {
     const body = JSON.stringify({ ...longRequest(), system: 'Be brief. '.repeat(2000) });
     const script = `fetch(process.env.ANTHROPIC_BASE_URL + '/v1/messages', { method: 'POST', body: ${JSON.stringify(body)} }).then((r) => r.text())`;

@@ -1,6 +1,7 @@
 // The process that holds a wrapped client's proxy. It is apart from `wrap`'s own, so that it can stay for conversations
 // which the client leaves running in the background. It talks to `wrap` through Node's channel between them.
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ContextfoldError } from '../../errors.ts';
 import type { Env } from '../../worker/env.ts';
 import { configuredOptions } from '../../worker/proxy-options.ts';
@@ -32,6 +33,9 @@ export interface Failure {
   /** The client's program was not found. */
   readonly isMissing?: boolean;
 }
+
+/** How long the last line waits for work that outlasts the last reply. */
+const LAST_LINE_WAIT_MS = 500;
 
 /** `wrap` may have been killed, and then there is nobody to tell. */
 const answer = (message: Start | Failure | string): Promise<unknown> =>
@@ -68,10 +72,14 @@ async function host({ command, args, settings, state }: Order): Promise<void> {
     const staying = `${client.title} goes on in the background, and the proxy stays until that ends.`;
     await answer(watch.figures.requests > 0 ? `${staying} So far: ${outcome()}` : staying);
     await ended;
+    await proxy.close();
+  } else {
+    await proxy.close();
+    const isIdle = await Promise.race([proxy.idle().then(() => true), sleep(LAST_LINE_WAIT_MS, false)]);
+    const unused = `no request came through the proxy. ${client.bypass}`;
+    const unfinished = isIdle ? '' : ' A summary that is still being written is not counted.';
+    await answer(watch.figures.requests > 0 ? outcome() + unfinished : unused);
   }
-  await proxy.close();
-  if (!ended)
-    await answer(watch.figures.requests > 0 ? outcome() : `no request came through the proxy. ${client.bypass}`);
   // A summary that has been paid for is kept for the next run.
   await proxy.idle();
 }

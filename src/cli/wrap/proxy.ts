@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Hono } from 'hono';
 import { createPipeline, type Pipeline } from '../../adapters/pipeline.ts';
 import { o200k } from '../../tokens/o200k.ts';
-import type { Env } from '../../worker/env.ts';
+import type { AppEnv, Env } from '../../worker/env.ts';
 import { handleError } from '../../worker/errors.ts';
 import type { StatsStore } from '../../worker/stats/figures.ts';
 import { checkedUrl } from '../../worker/upstreams.ts';
@@ -80,17 +80,12 @@ export async function startProxy({ env, state, watch, live, client }: ProxySetUp
   }
 
   const upstreams = new Map<string, (request: Request) => Upstream | Promise<Upstream>>();
-  const front = new Hono().route('/', live.routes).all('*', async (c) => {
-    const request = c.req.raw;
-    const name = c.req.path.split('/')[2];
+  const relaying = new Hono<AppEnv>().onError(handleError).all('*', async ({ req }) => {
+    const name = req.path.split('/')[2];
     const upstreamOf = upstreams.get(name);
-    if (!upstreamOf) return app.fetch(request, {});
-    try {
-      return await relay(request, name, await upstreamOf(request));
-    } catch (error) {
-      return handleError(error as Error, c as never);
-    }
+    return upstreamOf ? relay(req.raw, name, await upstreamOf(req.raw)) : app.fetch(req.raw, {});
   });
+  const front = new Hono().route('/', live.routes).route('/', relaying);
   const server: Listening = await listen((request) => front.fetch(request), 0);
 
   return {

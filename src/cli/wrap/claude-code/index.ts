@@ -57,7 +57,7 @@ async function launch({ command, args, env, state, route }: Wrapping): Promise<W
   const plain: Program = { command, args: settingsFlag('plain.json', given), env };
   const asking: Program = {
     command,
-    args: [...settingsFlag('asking.json', { ...given, env: { ...given.env, ...nowhere } }), ...limitFlags(args)],
+    args: settingsFlag('asking.json', { ...given, env: { ...given.env, ...nowhere } }),
     env: { ...env, ...nowhere },
   };
   try {
@@ -72,7 +72,7 @@ async function launch({ command, args, env, state, route }: Wrapping): Promise<W
   return {
     args: canCopy ? [...settingsFlag('settings.json', settings), ...withoutSettings(args)] : args,
     env: added,
-    limit: limitOf(asking, effective),
+    limit: limitOf(asking, { args, env: effective }),
     notify: (line, headers) => leaveNotice(folder, line, headers),
     async finish() {
       const sessions = await sessionsSince(plain, startedAt);

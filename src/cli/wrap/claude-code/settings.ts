@@ -25,6 +25,9 @@ export const read = (...path: string[]): Partial<Settings> => readSettings(join(
 
 export const homeOf = (env: NodeJS.ProcessEnv): string => env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
 
+/** Claude Code's own record, of the folders that the user has trusted among other things. */
+const stateOf = (env: NodeJS.ProcessEnv): Partial<Settings> => read(env.CLAUDE_CONFIG_DIR || homedir(), '.claude.json');
+
 function isTrusted(folder: string, projects: Settings['projects'] = {}): boolean {
   if (projects[folder.replaceAll('\\', '/')]?.hasTrustDialogAccepted) return true;
   return dirname(folder) !== folder && isTrusted(dirname(folder), projects);
@@ -37,7 +40,7 @@ export function settingsOf({ args, env }: Launch): { given: Partial<Settings>; v
   const from = (source: string, ...path: string[]) => (sources.includes(source) ? read(...path).env : undefined);
   const flag = String(values.settings ?? '{}');
   const given = /^\s*\{/.test(flag) ? parseSettings<Settings>('--settings', () => flag, JSON.parse) : read(flag);
-  const state = read(env.CLAUDE_CONFIG_DIR || homedir(), '.claude.json');
+  const state = stateOf(env);
   const user = { ...state.env, ...from('user', homeOf(env), 'settings.json') };
   const project = { ...from('project', '.claude/settings.json'), ...from('local', '.claude/settings.local.json') };
 
@@ -70,9 +73,14 @@ export function hasRelativePaths({ permissions = {}, sandbox }: Partial<Settings
   );
 }
 
-/** Those of the user's flags, but for `--settings`, that bear on where Claude Code compacts. */
-export function limitFlags(args: readonly string[]): string[] {
+/** Flags that give a session with `--print` the limit that the user's own has, but for `--settings`. */
+export function limitFlags({ args, env }: Launch): string[] {
   const { values } = parseArgs({ args: [...args], options: OPTIONS, strict: false });
-  const given = ['autocompact', 'setting-sources'].filter((name) => typeof values[name] === 'string');
-  return given.map((name) => `--${name}=${values[name]}`);
+  // With --print, Claude Code obeys a folder's settings without asking, and those can name commands.
+  const trustsFolder = values.print || isTrusted(process.cwd(), stateOf(env).projects);
+  const flags = {
+    autocompact: values.autocompact,
+    'setting-sources': trustsFolder ? values['setting-sources'] : 'user',
+  };
+  return Object.entries(flags).flatMap(([name, value]) => (typeof value === 'string' ? `--${name}=${value}` : []));
 }
