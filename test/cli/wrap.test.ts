@@ -8,6 +8,7 @@ import { text } from 'node:stream/consumers';
 import { afterAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { startProvider } from '../adapters/provider/server.ts';
 import { writeFiles } from '../clients/project.ts';
+import { isForSummary } from '../clients/scripted-model.ts';
 import { answerWith, longRequest, MODEL } from '../worker/stats-traffic.ts';
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'contextfold-wrap-')));
@@ -18,7 +19,7 @@ afterAll(() => {
   rmSync(scratch, { recursive: true });
 });
 
-beforeEach(() => writeFiles({ [join(scratch, 'request.json')]: longRequest() }));
+writeFiles({ [join(scratch, 'request.json')]: longRequest() });
 const ASK = `const ask = (base) => fetch(base + '/v1/messages', {
   method: 'POST', body: require('fs').readFileSync(${JSON.stringify(join(scratch, 'request.json'))}),
 }).then((response) => response.text());`;
@@ -93,12 +94,12 @@ describe('a run', () => {
 
   test('says when a summary failed, and does not wait for one that is slow', async () => {
     const args = ['--budget=12k', 'claude'];
-    const answerFirstOnly = (later) => (response, seen) =>
-      provider.seen.length === 1 ? answerWith()(response, seen) : later(response);
-    provider.reset({ answer: answerFirstOnly((response) => response.writeHead(400).end()) });
+    const forSummary = (answer) => (response, seen) =>
+      (isForSummary(seen.text) ? answer : answerWith())(response, seen);
+    provider.reset({ answer: forSummary((response) => response.writeHead(400).end()) });
     const lingering = `process.argv.includes('--safe-mode') || ${ASKING}.then(() => setTimeout(() => {}, 1000))`;
     expect(lastLine(await run('claude', lingering, args))).toMatch(/ 1 summary failed\.$/);
-    provider.reset({ answer: answerFirstOnly(() => {}) });
+    provider.reset({ answer: forSummary(() => {}) });
     expect(lastLine(await run('claude', lingering, args))).toMatch(/still being written is not counted\.$/);
   });
 
@@ -198,11 +199,6 @@ describe('a client that loads a hook', () => {
     ['pi', PI],
     ['opencode', OPENCODE],
   ])('%s is cut below the limit that its plugin states, and shows a notice at a cut', async (name, script) => {
-    // The history ends in a long result, so that this very request is a cut.
-    const request = longRequest();
-    const long = { role: 'user', content: 'Go on. '.repeat(2500) };
-    const last = [{ role: 'assistant', content: 'Done.' }, long];
-    writeFiles({ [join(scratch, 'request.json')]: { ...request, messages: [...request.messages, ...last] } });
     const { stdout } = await run(name, script, ['--no-summarise', name]);
     const [, sent] = /^Contextfold cut the history from [\d,]+ to ([\d,]+) tokens. See http\S+#\w+$/m.exec(stdout);
     expect(Number(sent.replace(',', ''))).toBeLessThan(25_000);

@@ -1,6 +1,7 @@
 // The latest request of each of a run's conversations, as it came and as it went on. They are only held in memory.
 import { LRUCache } from 'lru-cache';
-import type { Reported } from '../../adapters/reporting.ts';
+import type { AdapterReport } from '../../adapters/hooks.ts';
+import type { Call } from '../../adapters/send.ts';
 import type { Transcript } from '../../formats/format.ts';
 import { shortHash } from '../../state/history-hashes.ts';
 import { flatten } from '../../text/clip.ts';
@@ -25,8 +26,8 @@ export class Conversations {
   readonly #held = new LRUCache<string, { entry: LiveEntry; latest: LiveConversation }>({ max: MOST_HELD });
   #version = 0;
 
-  add({ call, report }: Reported): void {
-    if (!report) return;
+  /** Returns whether this is the first that the run has seen of the conversation. */
+  add(call: Call, report: AdapterReport): boolean {
     const { request, body, transcript, additions } = call;
     const opening = openingOf(transcript);
     const id = shortHash(opening.join('\0'));
@@ -38,7 +39,9 @@ export class Conversations {
       messages: transcript.messages.length,
       updatedAt: Date.now(),
     };
+    const isNew = !this.#held.has(id);
     this.#held.set(id, { entry, latest: { request, sent: body, report, summary: additions?.summary } });
+    return isNew;
   }
 
   list(): LiveEntry[] {

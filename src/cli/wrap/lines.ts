@@ -14,12 +14,8 @@ export function firstLine(title: string, { observe, summarise }: ProxyOptions): 
   return `starting ${title} behind the proxy. A history that grows long is cut, ${summaries}.`;
 }
 
-/** The line that the client shows, if this request is a cut. It may travel in a header, so it is ASCII. */
-export function cutNotice(
-  { cut, observed, tokensBefore, tokensAfter }: AdapterReport,
-  liveUrl: string,
-): string | undefined {
-  if (!cut || observed) return undefined;
+/** The line that the client shows at a cut. It may travel in a header, so it is ASCII. */
+export function cutNotice({ tokensBefore, tokensAfter }: AdapterReport, liveUrl: string): string {
   // A client that takes the whole screen has covered the address that was printed at the start.
   return `Contextfold cut the history from ${whole(tokensBefore)} to ${whole(tokensAfter)} tokens. See ${liveUrl}`;
 }
@@ -27,7 +23,8 @@ export function cutNotice(
 const summariesOf = (count: number): string => `${whole(count)} ${count === 1 ? 'summary' : 'summaries'}`;
 
 function billOf(figures: Figures, observed: boolean): string {
-  if (figures.inputTokens === 0) return 'the provider reported no usage';
+  if (figures.requests === 0) return 'no bill yet';
+  if (figures.withoutUsage >= figures.requests) return 'the provider reported no usage';
   const isPriced = figures.dollars > 0;
   const unit = isPriced ? 'dollars' : 'tokens';
   const amount = isPriced ? dollars : (tokens: number): string => `${whole(tokens)} input tokens`;
@@ -42,8 +39,8 @@ function billOf(figures: Figures, observed: boolean): string {
 }
 
 function whyNoCut({ tokensAfter, nextCut, cuts }: AdapterReport): string {
-  const opening = cuts.length > 0 ? 'An earlier cut still held' : 'Nothing needed cutting';
-  const threshold = nextCut === undefined ? '' : `, and a cut is due by about ${whole(nextCut)}`;
+  const opening = cuts.length > 0 ? 'No new cut was needed' : 'Nothing needed cutting';
+  const threshold = nextCut && nextCut > tokensAfter ? `, and a cut is due by about ${whole(nextCut)}` : '';
   return `${opening}: the longest request had ${whole(tokensAfter)} tokens${threshold}.`;
 }
 

@@ -53,8 +53,8 @@ export async function startProxy({ env, state, watch, live, client }: ProxySetUp
     const clientLimit = settings.options.clientLimit ?? (limit && limit >= 1 ? Math.floor(limit) : undefined);
     const own = { ...settings, waitUntil, options: { ...settings.options, clientLimit } };
     const reply = await compactAndSend({ ...incoming, settings: own }, send);
-    watch.addReply(reply);
-    exchange.notice = reply.report && cutNotice(reply.report, server.url + live.path);
+    const { call, report } = reply;
+    if (report && watch.addReply(call, report)) exchange.notice = cutNotice(report, server.url + live.path);
     return reply;
   };
 

@@ -1,5 +1,5 @@
 import type { AdapterReport } from '../../adapters/hooks.ts';
-import type { Reported } from '../../adapters/reporting.ts';
+import type { Call } from '../../adapters/send.ts';
 import type { Floor } from '../../report.ts';
 import { type Figures, sumOf } from '../../worker/stats/figures.ts';
 import { Conversations } from './conversations.ts';
@@ -17,10 +17,11 @@ export class Watch {
     this.figures = sumOf([this.figures, figures]);
   }
 
-  addReply(reply: Reported): void {
-    const { report } = reply;
-    this.conversations.add(reply);
-    this.floor = report?.floor ?? this.floor;
-    if (report && report.tokensAfter >= (this.longest?.tokensAfter ?? 0)) this.longest = report;
+  /** Returns whether the person should be told of a cut: this request's, or one in a conversation that was resumed. */
+  addReply(call: Call, report: AdapterReport): boolean {
+    const isNew = this.conversations.add(call, report);
+    this.floor = report.floor ?? this.floor;
+    if (report.tokensAfter >= (this.longest?.tokensAfter ?? 0)) this.longest = report;
+    return !report.observed && (report.cut || (isNew && report.cuts.length > 0));
   }
 }

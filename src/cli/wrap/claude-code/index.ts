@@ -9,7 +9,7 @@ import { allEnded, isRunning, sessionsSince } from './background.ts';
 import { limitOf } from './limit.ts';
 import { leaveNotice, withNoticeHooks } from './notices.ts';
 import { checkRulesHold, hasManagedBaseUrl } from './organisation.ts';
-import { hasRelativePaths, limitFlags, settingsOf, withoutSettings } from './settings.ts';
+import { hasRelativePaths, settingsOf, withoutSettings } from './settings.ts';
 
 const ANTHROPIC = PROVIDER_URLS.CONTEXTFOLD_ANTHROPIC_URL;
 
