@@ -16,6 +16,8 @@ import { TUNING } from './tuning.ts';
 
 /** About what the note costs in o200k tokens without a ledger, for planning. */
 export const NOTE_TOKENS = 85;
+/** What our call asks for. A reference would promise the originals, which the notes are not. */
+const NOTES_QUERY = 'outline of my earlier steps';
 /** Below this, the ledger's own frame would be most of it. */
 const LEAST_LEDGER = 110;
 
@@ -91,9 +93,9 @@ export function tokensOfNote(job: Job, note: Note, text: string): number {
   return note.kind === 'output' ? counter.text(text + own.value) - own.tokens : counter.text(text);
 }
 
-/** The messages of a note that has an exchange of its own. Its call asks for the messages that the note covers. */
-export const exchangeOf = (job: Job, { carrier, reference }: Note, text: string): Json[] =>
-  ownExchange(job, carrier, reference ?? 'm0..end', text);
+/** The messages of a note that has an exchange of its own. */
+export const exchangeOf = (job: Job, { carrier }: Note, text: string): Json[] =>
+  ownExchange(job, carrier, NOTES_QUERY, text);
 
 /**
  * Chooses the note's place, and counts the note into the window. It has no ledger yet. Without `hasRoom` it takes the

@@ -13,12 +13,13 @@ const ARGUMENT_LENGTH = 120;
 /** A number this long may have been rounded when the request was parsed. */
 const ROUNDED = /[:,[]-?(\d{16}|\d(\.\d+)?e\+)/;
 
-function argumentsOf({ text, tool = '', input }: Part, given: unknown): string {
-  const source = text.slice(tool.length + 1);
-  if (typeof input !== 'string' && ROUNDED.test(source)) return '…';
-  if (!source.startsWith('{')) return source;
-  const isAlone = Object.keys(given ?? {}).length === 1;
-  return plainJson(source, isAlone ? TITLE_LENGTH - 40 : ARGUMENT_LENGTH, 2 * TITLE_LENGTH);
+/** The arguments of a call that is no command, given the call's part if the action is all of it. */
+function argumentsOf(input: unknown, call: Part | undefined): string {
+  const source = call ? call.text.slice(`${call.tool} `.length) : (JSON.stringify(input) ?? '');
+  if (typeof call?.input !== 'string' && ROUNDED.test(source)) return '…';
+  if (!source.startsWith('{')) return bothEnds(source);
+  const isAlone = Object.keys(input ?? {}).length === 1;
+  return withoutSecrets(plainJson(source, isAlone ? TITLE_LENGTH : ARGUMENT_LENGTH, 1.5 * TITLE_LENGTH));
 }
 
 /** A long text on one line. Its end stays too, since that is where a script runs or a message is signed. */
@@ -38,10 +39,7 @@ export function callTitle(actions: readonly Action[], call: Part | undefined): s
     if (access?.kind === 'read' && access.firstLine) return `read ${subject} from line ${access.firstLine}`;
     if (access) return `${access.kind} ${subject}`;
     if (kind === 'command') return PROMPT + bothEnds(subject) + (directory ? ` (in ${directory})` : '');
-    const isWholeCall = call?.kind === 'call' && call.tool === tool;
-    return bothEnds(
-      `${tool} ${isWholeCall ? argumentsOf(call, input) : plainJson(JSON.stringify(input) ?? '', ARGUMENT_LENGTH, TITLE_LENGTH)}`,
-    );
+    return `${tool} ${argumentsOf(input, call?.kind === 'call' && call.tool === tool ? call : undefined)}`;
   });
   return flatten(titles.join('; '), 2 * TITLE_LENGTH) + (actions.length > titles.length ? '; …' : '');
 }

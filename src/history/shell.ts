@@ -49,7 +49,7 @@ function simpleCommands(script: string): SimpleCommand[] {
       const word = quoted.replace(QUOTING, '$1$2$3');
       const writes = redirection.includes('>') && !/^(\/dev\/\w+|\d)$/.test(word);
       if (/^<<-?$/.test(redirection)) documentEnd = word;
-      else if (writes || !redirection.includes('>')) command.words.push(...(writes ? ['>', word] : [word]));
+      else if (writes || !redirection.includes('>')) command.words.push(...(writes ? [redirection, word] : [word]));
       command.hasSideEffect ||= writes || (quoted.includes('"') && /\$\(|`/.test(quoted));
     }
     redirection = redirects ?? '';

@@ -10,7 +10,7 @@ import { Piece } from './selection.ts';
 import { TUNING } from './tuning.ts';
 
 /** A request is named by its opening. The conversation has the rest. */
-const REQUEST_LENGTH = 100;
+const REQUEST_LENGTH = 60;
 
 /** A call that had much more to tell than to hear, such as a message or a definition, was made for its effect. */
 const isTelling = (step: Step): boolean =>

@@ -8,7 +8,7 @@ import type { Step } from '../history/step.ts';
 import { Text } from '../history/text.ts';
 import { plainJson } from '../json/plain.ts';
 import { recencyOf, saliences, worthOf } from '../salience/salience.ts';
-import { boundary } from '../text/clip.ts';
+import { boundary, flatten } from '../text/clip.ts';
 import { GAP, HEADINGS, quotable } from '../text/note-wording.ts';
 import { withoutSecrets } from '../text/secrets.ts';
 import { type Draft, shortlist } from './draft.ts';
@@ -68,6 +68,8 @@ function stillTrue({ ending: { text }, intent, message }: Step, { files }: Draft
 function quoteOf(step: Step, whole: number, part: number, draft: Draft): string {
   const text = stillTrue(step, draft);
   const isData = isJson(text);
+  // The step's line may already quote all of it.
+  if (step.ending.outcome.endsWith(flatten(text, 2 * OUTCOME_LENGTH))) return '';
   const plain = isData ? plainJson(text, undefined, whole) : text;
   if (plain.length <= whole) return quoted(plain);
   const some = excerpt(text, part, step.ending.verdict === 'refused', step.asked.slice(-QUESTION_LENGTH));

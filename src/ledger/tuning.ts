@@ -1,8 +1,8 @@
 // Every tuned number of the ledger. docs/results.md has what they are worth.
 
 export const TUNING = {
-  /** The kinds of memory take their shares in this order. What one cannot use goes to the others, in the same order. */
-  shares: { reports: 0.25, lines: 0.28, code: 0.54, remarks: 0.07, outputs: 0.11 },
+  /** The kinds of memory take their shares in this order. What one cannot use goes to the next. */
+  shares: { reports: 0.25, lines: 0.26, code: 0.58, outputs: 0.09, remarks: 0.07 },
   /** The ledger looks further back than the window does, so recency halves this many times more slowly in it. */
   horizon: 4,
   /** Only the most promising texts are opened: so many characters for each of the ledger's tokens. */

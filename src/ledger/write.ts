@@ -43,7 +43,7 @@ function draftOf({ blocks, steps: recorded, lookUps, place, whole }: Sources, to
     moment: { ...moment, halfLife: TUNING.horizon * moment.halfLife },
     context,
     tokens,
-    candidates: { reports: [], lines: [], code: [], remarks: [], outputs: [] },
+    candidates: { reports: [], lines: [], code: [], outputs: [], remarks: [] },
   };
 }
 
@@ -53,13 +53,12 @@ function select({ candidates, tokens, context }: Draft): Selection {
   const { reports, ...shares } = TUNING.shares;
   selection.fill(candidates.reports, reports * tokens);
   const rest = tokens - selection.tokens;
-  for (const [kind, share] of Object.entries(shares))
-    selection.fill(candidates[kind as keyof typeof shares], selection.tokens + share * rest);
-  selection.fill(candidates.reports, tokens);
-  // Each kind may have half of what is left, and then all of it.
-  for (const part of [0.5, 1])
-    for (const list of Object.values(candidates))
-      selection.fill(list, selection.tokens + part * (tokens - selection.tokens));
+  let limit = selection.tokens;
+  for (const [kind, share] of Object.entries(shares)) {
+    limit += share * rest;
+    selection.fill(candidates[kind as keyof typeof shares], limit);
+  }
+  for (const list of Object.values(candidates)) selection.fill(list, tokens);
   return selection;
 }
 
