@@ -107,17 +107,41 @@ test("pins and references go by the caller's own history, with look-ups in betwe
   expect(answer.slice(0, 200)).toBe(recall(history, reference).text.slice(0, 200));
 });
 
-test('the look-ups of the latest turn outlive a cut, and no others do', async () => {
+test('the look-ups of the latest turn outlive a cut, and the notes list the others', async () => {
   const { agent, route } = await start({ thinking: NO_DROP_BLOCK });
   let step = 0;
   for (; route.reports.at(-1).cuts.length < 2; step++) {
     provider.script = [{ calls: [lookUp(`zzyzx${step}q`), readsModule(1000 + step)] }];
     await agent(route);
   }
-  expect([...new Set(provider.seen.at(-1).text.match(/zzyzx\d+q/g))]).toEqual([`zzyzx${step - 2}q`]);
+  const blocks = provider.seen.at(-1).body.messages.flatMap(({ content }) => content);
+  const queriesIn = (chosen) => [...new Set(JSON.stringify(chosen).match(/zzyzx\d+q/g))];
+  const queries = Array.from({ length: step - 1 }, (_, at) => `zzyzx${at}q`);
+  expect(queries.length).toBeGreaterThan(1);
+  expect(queriesIn(blocks.filter(({ type }) => type === 'tool_use'))).toEqual(queries.slice(-1));
+  expect(queriesIn(blocks.filter(({ type }) => type !== 'tool_use'))).toEqual(
+    expect.arrayContaining(queries.slice(0, -1)),
+  );
   await agent(route);
   expect(extendsLast(provider.seen, provider.seen.length - 1)).toBe(true);
   expect(provider.refusals()).toEqual([]);
+});
+
+test("the record lets go of a look-up's answer two cuts later", async () => {
+  const stored = new Map();
+  let latest = '';
+  const set = (key, value) => {
+    latest = value;
+    stored.set(key, value);
+  };
+  const state = { get: (key) => stored.get(key), set, delete: (key) => stored.delete(key) };
+  const { agent, route, query, line } = await start({}, { state });
+  provider.script.push({ calls: [lookUp(query)] });
+  await agent(route);
+  expect(latest).toContain(line);
+  const cuts = () => route.reports.filter(({ cut }) => cut).length;
+  for (let step = 0; step < 40 && cuts() < 3; step++) await agent(route);
+  expect([latest.includes(query), latest.includes(line)]).toEqual([true, false]);
 });
 
 test('a look-up that was cut off is hidden and not answered', async () => {
