@@ -49,24 +49,28 @@ export class OldTurns {
     return this.#leaving.has(this.#turnOf.get(span) as Turn);
   }
 
-  /** Takes back a turn, with its long messages as excerpts unless they fit in `wholeLimit`. */
-  #take(turn: Turn, limit: number, wholeLimit: number): boolean {
-    const isBrief = this.#plan.tokens + this.#protection.turnPrice(this.#plan, turn) > wholeLimit;
-    if (isBrief && this.#plan.tokens + this.#briefPrice([turn]) > limit) return false;
-    this.#protection.keepTurn(this.#plan, turn, isBrief);
-    return this.#leaving.delete(turn);
+  #price(turn: Turn, isBrief: boolean): number {
+    return this.#protection.turnPrice(this.#plan, turn, isBrief);
   }
 
-  #briefPrice(turns: readonly Turn[]): number {
-    return turns.reduce((sum, turn) => sum + this.#protection.turnPrice(this.#plan, turn, true), 0);
+  /** The plan's size with these turns in brief. The sum stops once it is past `most`, however long the chat is. */
+  #sizeWith(turns: readonly Turn[], most: number): number {
+    let tokens = this.#plan.tokens;
+    for (let at = 0; at < turns.length && tokens <= most; at++) tokens += this.#price(turns[at], true);
+    return tokens;
   }
 
   /** Takes back turns until one would take the plan past `limit`. Long messages are whole only if all turns fit. */
-  #takeInOrder(turns: readonly Turn[], limit: number): void {
-    let rest = this.#briefPrice(turns);
+  #take(turns: readonly Turn[], limit: number): void {
+    let spare = limit - this.#sizeWith(turns, limit);
     for (const turn of turns) {
-      rest -= this.#briefPrice([turn]);
-      if (!this.#take(turn, limit, limit - rest)) return;
+      const brief = this.#price(turn, true);
+      if (this.#plan.tokens + brief > limit) return;
+      const extra = this.#price(turn, false) - brief;
+      const isWhole = extra <= spare;
+      if (isWhole) spare -= extra;
+      this.#protection.keepTurn(this.#plan, turn, !isWhole);
+      this.#leaving.delete(turn);
     }
   }
 
@@ -80,10 +84,9 @@ export class OldTurns {
     const later = this.#queue
       .slice(0, Math.max(0, this.#queue.indexOf(turn)))
       .filter((each) => this.#leaving.has(each));
-    if (this.#plan.tokens + this.#briefPrice([...later, turn]) <= limit)
-      this.#takeInOrder(later, limit - this.#briefPrice([turn]));
-    else if (span.unit.kind !== 'exchange') return false;
-    return this.#take(turn, limit, limit);
+    if (this.#sizeWith([turn, ...later], limit) <= limit) this.#take([turn, ...later], limit);
+    else if (span.unit.kind === 'exchange') this.#take([turn], limit);
+    return !this.isLeaving(span);
   }
 
   /**
@@ -92,11 +95,12 @@ export class OldTurns {
    */
   takeLatest(limit: number): void {
     const turns = this.#queue.filter((turn) => this.#leaving.has(turn));
-    const whole = turns.reduce((sum, turn) => sum + this.#protection.turnPrice(this.#plan, turn), 0);
-    const brief = this.#briefPrice(turns);
-    const withAll = this.#plan.tokens + brief;
-    const keepsAll = brief < whole / 2 && withAll <= this.#protection.available / 2;
-    this.#takeInOrder(turns, keepsAll ? Math.max(limit, withAll) : limit);
+    const half = this.#protection.available / 2;
+    const withAll = this.#sizeWith(turns, half);
+    const saving = (): number =>
+      turns.reduce((sum, turn) => sum + this.#price(turn, false) - this.#price(turn, true), 0);
+    const keepsAll = withAll <= half && saving() > withAll - this.#plan.tokens;
+    this.#take(turns, keepsAll ? Math.max(limit, withAll) : limit);
   }
 
   /** Without chat memory and its record, a turn with a rule or a lasting fact stays in place, with the turn after it. */
@@ -105,7 +109,7 @@ export class OldTurns {
     for (const [at, turn] of this.#queue.entries()) {
       if (!turn.request.some(({ voice, arrived }) => voice === 'person' && isLasting(arrived.text))) continue;
       const pair = this.#queue.slice(Math.max(0, at - 1), at + 1).filter((each) => this.#leaving.has(each));
-      if (this.#plan.tokens + this.#briefPrice(pair) <= limit) this.#takeInOrder(pair, limit);
+      if (this.#sizeWith(pair, limit) <= limit) this.#take(pair, limit);
     }
   }
 }

@@ -102,6 +102,7 @@ export class Protection {
       if (block.voice === 'person') spokenAt = block.index;
       const isFree = (!isIntact || mayBeLater) && block.message < unseenFrom && !block.pinned && !block.part.anchors;
       if (isFree && trustsGuesses && hasOwnWords && block.voice === 'host') continue;
+      // Of a request in several blocks, as of one long text, the ends stay.
       const isInner = block !== turn.request[0] && block !== turn.request.at(-1);
       if (isBrief && isFree && isInner && block.own.text.tokens > LEAST_PASTE) continue;
       const isLive = turn === live && block.voice === 'person';
@@ -121,7 +122,7 @@ export class Protection {
     return forms;
   }
 
-  /** Keeps a request with the opening of each answer, and with the exchanges that cannot leave. `isBrief` shortens a long one. */
+  /** Keeps a request, in brief if asked, with the opening of each answer and the exchanges that cannot leave. */
   keepTurn(plan: Plan, turn: Turn, isBrief = false): void {
     plan.keepRequest(this.#formsOf(turn, isBrief));
     for (const span of turn.spans) if (this.#mustStay(span)) plan.keepSpan(span);

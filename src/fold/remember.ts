@@ -6,7 +6,7 @@ import type { Block } from '../history/block.ts';
 import { withoutPassages } from '../history/passages.ts';
 import { isShortMessage } from '../history/turns.ts';
 import { blocksWhere } from '../history/window.ts';
-import { questionsIn } from '../recall/memory.ts';
+import { questionsIn } from '../recall/chat-search.ts';
 import type { Allowance, Quotes } from '../recall/quotes.ts';
 import { quoteLine, type Said } from '../recall/said.ts';
 import { LENGTHS, ROOM } from '../recall/tuning.ts';

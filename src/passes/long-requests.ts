@@ -42,10 +42,19 @@ function endsOf(text: string, room: number): string {
     ['\n\n', '\r\n\r\n', '\n'].map(lengthUpTo).find((length) => length > 0 && length <= room);
   const first = shortOf((lineBreak) => trimmed.indexOf(lineBreak)) ?? 0;
   const last = shortOf((lineBreak) => text.length - trimmed.lastIndexOf(lineBreak) - lineBreak.length) ?? 0;
-  const tail = boundary(text, text.length - Math.max(last, Math.floor(room * TAIL_SHARE)));
-  const head = boundary(text, Math.max(first, Math.floor(room * TAIL_SHARE), room - (text.length - tail)));
+  const least = Math.floor(room * TAIL_SHARE);
+  const tail = boundary(text, text.length - Math.max(last, least));
+  const head = boundary(text, Math.max(first, least, room - (text.length - tail)));
   if (head >= tail) return text;
-  return [text.slice(0, head), gap(`${plural(tail - head, 'character')} omitted`), text.slice(tail)].join('\n');
+  const omitted = (length: number): string => `\n${gap(`${plural(length, 'character')} omitted`)}\n`;
+  // A long first line often ends by saying what follows it, and the tail would be misread without that.
+  const lineEnd = Math.min(trimmed.indexOf('\n'), tail - 1);
+  const leadIn = boundary(text, Math.max(head + 1, lineEnd - least));
+  const middle =
+    lineEnd > leadIn && leadIn > head
+      ? omitted(leadIn - head) + text.slice(leadIn, boundary(text, lineEnd)) + omitted(tail - boundary(text, lineEnd))
+      : omitted(tail - head);
+  return text.slice(0, head) + middle + text.slice(tail);
 }
 
 /** A shorter form of a request's text, if it has one: without passages, and with about `most` tokens at the most. */

@@ -81,13 +81,13 @@ export class ChatIndex {
 
   /** Adds one term's credit to the scores of its holders, and of the pieces up to `reach` away from them. */
   #score(holders: Holders, weight: number, reach: number, scored: number[]): void {
-    const { mostHolders, neighbourCredit, answerCredit } = MATCHING;
+    const { mostHolders, neighbourCredit, answerCredit, longestRelative } = MATCHING;
     const [scores, credits, lengths] = [this.#scores, this.#credits, this.#lengths];
     const meanLength = this.#totalLength / lengths.length;
     const credited: number[] = [];
     for (const holder of holders.slice(-mostHolders)) {
       const position = positionOf(holder);
-      const own = presence(holder % COUNTS, lengths[position] / meanLength);
+      const own = presence(holder % COUNTS, Math.min(lengths[position] / meanLength, longestRelative));
       const end = Math.min(lengths.length - 1, position + reach);
       for (let at = Math.max(0, position - reach); at <= end; at++) {
         const isAnswer = at === position + 1 && this.#asks[position];

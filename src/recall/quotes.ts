@@ -12,6 +12,8 @@ export interface Entry {
   readonly order: number;
   /** Whether it is the person's and says something, as opposed to only asking. */
   readonly states: boolean;
+  /** Whether it holds a rule or a lasting fact. */
+  lasts: boolean;
   readonly previous: Entry | undefined;
   next?: Entry;
   /** The person's last message before it, and their first one after it. */
@@ -59,20 +61,22 @@ export const isShortStatement = (entry: Entry): boolean => entry.states && isSho
 /** The least that stands for a message: all of a short one, and both ends of a long one. */
 export const outlineOf = ({ said: { text, isQuote } }: Entry): Range[] => (isQuote ? [[0, text.length]] : endsOf(text));
 
-const outlined = (entries: readonly (Entry | undefined)[]): Need[] =>
-  entries.filter((entry) => entry !== undefined).map((entry) => [entry, outlineOf(entry)]);
+const outlined = (entries: readonly Entry[]): Need[] => entries.map((entry) => [entry, outlineOf(entry)]);
 
-/** What a piece is never quoted without: its frame, and what the person went on to say, which may have corrected it. */
+/** The messages that one of the person's is never shown without: any that may have announced it, or corrected it. */
+export function companionsOf(entry: Entry): Entry[] {
+  const { states, lasts, previous, personBefore } = entry;
+  const mayAnnounce =
+    personBefore && (personBefore === previous || ((lasts || isLong(entry)) && isShort(personBefore)));
+  const sequels = states ? [entry.personAfter, entry.senderAfter, entry.revisedBy] : [];
+  return [mayAnnounce ? personBefore : undefined, ...sequels].filter((other) => other !== undefined);
+}
+
+/** The least that is quoted if a piece is. */
 function needsOf({ entry, range }: Piece): Need[] {
-  const { said, states, previous, personBefore } = entry;
-  if (said.role !== 'user') return [[entry, [openingOf(said.text), range]]];
-  // A paste may have been announced in a message of its own.
-  const mayBeAnnounced = personBefore && (personBefore === previous || (isLong(entry) && isShort(personBefore)));
-  return [
-    [entry, isLong(entry) ? framed(said.text, range) : outlineOf(entry)],
-    ...outlined(states ? [entry.personAfter, entry.senderAfter, entry.revisedBy] : []),
-    ...outlined(mayBeAnnounced ? [personBefore] : []),
-  ];
+  const { role, text } = entry.said;
+  if (role !== 'user') return [[entry, [openingOf(text), range]]];
+  return [[entry, isLong(entry) ? framed(text, range) : outlineOf(entry)], ...outlined(companionsOf(entry))];
 }
 
 /** What is added where there is room: further short statements, and what the model made of a long message. */
@@ -135,8 +139,8 @@ export class Quotes {
     return this;
   }
 
-  /** Takes a message because the one before it is shown. It brings nothing that follows it in turn. */
-  takeSequel(entry: Entry): void {
+  /** Takes a message without its companions, as the companion of one that is shown. */
+  takeAlone(entry: Entry): void {
     this.#add([[entry, outlineOf(entry)]], 0);
   }
 

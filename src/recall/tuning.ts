@@ -3,15 +3,17 @@
 /** How much is quoted. A limit is a share of the budget, and a number of tokens. */
 export const ROOM = {
   /** The removed turns that bear on a question. */
-  recalled: { share: 0.25, tokens: 2000 },
+  recalled: { share: 0.3, tokens: 2000 },
   /** The record of what the person said. */
   record: { share: 0.12, tokens: 1500 },
   /** Statements that are neither rules nor lasting facts fill no more than this share of it. */
-  plain: 0.4,
+  plain: 0.25,
   /** The record takes no more than this share of what a cut has freed, or the next cut would come too soon. */
   recordOfFree: 0.3,
   /** A statement, or a message that only asks in passing, gets this share of what a question gets. */
-  aside: 0.22,
+  aside: 0.16,
+  /** A message mostly asks if its questions make up more than this share of it. */
+  mostlyAsking: 0.5,
   /** A question brings a cut forward if less than this share of its matches would fit without one. */
   leastFitting: 0.4,
 } as const;
@@ -49,8 +51,10 @@ export const MATCHING = {
   neighbourCredit: [1, 0.5, 0.4, 0.25, 0.2, 0.15, 0.15],
   /** The credit that a question lends to the turn that answers it. */
   answerCredit: 0.8,
+  /** Length counts only up to this many times the mean, or a long piece among short ones would never match. */
+  longestRelative: 2,
   /** A piece that scores less than this share of the best one is no match. */
-  leastShare: 0.36,
+  leastShare: 0.28,
   /** What the best piece must score for a question, as a share of a perfect match. */
   questionCoverage: 0.2,
   /** A statement must match better, and by as much as one word that was said once, so that "Go on" finds nothing. */

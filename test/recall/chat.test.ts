@@ -165,3 +165,22 @@ it.each([
   const inPlace = body.map(({ content }) => JSON.stringify(content).split('[contextfold: a record')[0]).join();
   for (const question of questions) expect(inPlace).toContain(question);
 });
+
+it('keeps the latest turns of a game whose moves repeat, and answers a question that is asked a third time', () => {
+  const moves = times(150, (i) =>
+    turn(English, i, `I search the ${['cellar', 'attic', 'stable'][i % 3]} very carefully.`),
+  );
+  const asked = turn(English, 0, English.question);
+  const { messages } = render('openai-chat', [
+    moves.slice(0, 9),
+    [user('Look around.'), assistant(English.fact)],
+    asked,
+    moves.slice(9, 50),
+    asked,
+    moves.slice(50),
+    user(English.question),
+  ]);
+  const { body, report } = compact(messages, options);
+  expect(report.sources.slice(-20)).toEqual(times(20, (i) => messages.length - 20 + i));
+  expect(body.at(-1).content).toContain(English.fact);
+});
