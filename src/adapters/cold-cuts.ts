@@ -28,7 +28,9 @@ const modelName = ({ transcript, options }: Call): string => modelOf(transcript,
 /** How the request has the provider cache it, going by the markers on its head and on `messages`. */
 function cachingFor(call: Call, messages: readonly Message[]): Pick<Caching, 'lifetime' | 'assumesMarker'> {
   const { transcript, tokenizer, options, settings } = call;
-  const found = cachingOf({ ...transcript, messages }, createCounter(tokenizer, transcript, options));
+  // Only the markers are wanted, so nothing needs counting.
+  const counter = createCounter(tokenizer, transcript, { ...options, counter: () => 0 });
+  const found = cachingOf({ ...transcript, messages }, counter);
   if (!found.assumesMarker || !settings.cacheMarkers) return found;
   return { lifetime: settings.cacheMarkers === '1h' ? 'long' : 'short', assumesMarker: false };
 }
@@ -39,28 +41,44 @@ const endsOf = (messages: readonly Message[]): Message[] =>
 const expiryMs = (call: Call, messages: readonly Message[]): number =>
   certainExpiryMs(modelOf(call.transcript, call.options), cachingFor(call, messages));
 
+const lastSent = (call: Call) => call.record.read(SENT).findLast(({ name }) => name === modelName(call))?.value;
+
+/** For how long the cache may hold this request once it has been sent. */
+function keptMsFor(call: Call): number {
+  const last = lastSent(call);
+  // Reading an entry renews it for the lifetime that it was written with, which may be longer than this request's.
+  const renewed = last?.keptMs && Date.now() - last.at <= last.keptMs ? last.keptMs : 0;
+  return Math.max(renewed, expiryMs(call, endsOf(call.transcript.messages)));
+}
+
 function isCertainlyCold(call: Call): boolean {
   const { messages } = call.transcript;
-  const sent = call.record.read(SENT);
-  const latest = sent.at(-1);
+  const latest = call.record.read(SENT).at(-1);
   if (!latest || messages.at(-1)?.role === 'model') return false;
   // More than one turn of the model's since then means that another instance has sent requests of which we know nothing.
   const since = messages.slice(latest.count);
   if (since.filter(({ role }, at) => role === 'model' && since[at - 1]?.role !== 'model').length > 1) return false;
-  const toModel = sent.findLast(({ name }) => name === modelName(call))?.value;
+  const toModel = lastSent(call);
   if (!toModel) return true;
   const idleMs = Date.now() - toModel.at;
   return idleMs > (toModel.keptMs ?? Number.POSITIVE_INFINITY) && idleMs > expiryMs(call, messages);
 }
 
-/** The call with the points at which its cache was cold, this request's included. The fold weighs each. */
+/** Once a request has asked for the long lifetime, that counts for as long as its entry lives. */
+function isCacheBrief(call: Call): boolean {
+  const briefMs = certainExpiryMs(modelOf(call.transcript, call.options), { lifetime: 'short', assumesMarker: false });
+  return keptMsFor(call) <= briefMs;
+}
+
+/** The call with what is known of its cache: where it was cold, this request included. The fold weighs each place. */
 export function withColdPoints(call: Call): Call {
   const { record, options } = call;
   if (options.budget !== 'auto') return call;
   const counts = record.read(COLD_CUTS).map(({ count }) => count);
   if (isCertainlyCold(call)) counts.push(record.settled);
   // What follows the model's last turn may not be sent again in full, but its first message will be.
-  return { ...call, additions: { ...call.additions, coldAt: [...new Set(counts)].map((count) => count + 1) } };
+  const coldAt = [...new Set(counts)].map((count) => count + 1);
+  return { ...call, additions: { ...call.additions, coldAt, isCacheBrief: isCacheBrief(call) } };
 }
 
 /** Notes that a compacted call goes to the provider now. Look-ups and summaries keep the cache alive too. */
@@ -69,13 +87,8 @@ export function noteSending(call: Call): void {
   if (!additions?.coldAt || !report?.budget || report.tokensBefore < Math.min(LEAST_NOTED, report.budget / 4)) return;
   const isCut = purpose === 'reply' && report.cuts.at(-1) === transcript.messages.length;
   if (isCut && additions.coldAt.includes(record.settled + 1)) record.write(COLD_CUTS, record.settled, true);
-  const name = modelName(call);
-  const last = record.read(SENT).findLast((entry) => entry.name === name)?.value;
-  const at = Date.now();
-  // Reading an entry renews it for the lifetime that it was written with, which may be longer than this request's.
-  const renewed = last?.keptMs && at - last.at <= last.keptMs ? last.keptMs : 0;
-  const keptMs = Math.max(renewed, expiryMs(call, endsOf(transcript.messages)));
-  record.write(SENT, record.settled, Number.isFinite(keptMs) ? { at, keptMs } : { at }, name);
+  const [at, keptMs] = [Date.now(), keptMsFor(call)];
+  record.write(SENT, record.settled, Number.isFinite(keptMs) ? { at, keptMs } : { at }, modelName(call));
 }
 
 /**

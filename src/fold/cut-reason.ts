@@ -27,7 +27,7 @@ export interface Limits {
 }
 
 /** Even a free cut loses detail, so one for the bill's sake must leave no more than this share of the history. */
-const MOST_LEFT = 2 / 3;
+const MOST_LEFT = 0.75;
 
 export function cutReason(sizes: Sizes, { longest, pricing }: Limits): CutReason | undefined {
   const { history, left, price, reads, credit } = sizes;

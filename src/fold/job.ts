@@ -22,6 +22,8 @@ export interface Additions {
   readonly summary?: string;
   /** Numbers of messages. The provider's cache had certainly expired for the first request that had so many. */
   readonly coldAt?: readonly number[];
+  /** The conversation buys the cache's short lifetime, which makes cuts cheaper. A change moves past cuts. */
+  readonly isCacheBrief?: boolean;
   /** Where the budget cannot be met anyway, the history gets room to work in. */
   readonly leavesRoom?: boolean;
   /** The look-ups that the adapter has answered and the caller's history does not show, oldest first. */
@@ -70,13 +72,10 @@ export function createJob(
   const instruments = instrumentsFor(tokenizer, transcript, options);
   const head = countHead(transcript, instruments.counter);
   const grouping = groupMessages(transcript.messages, firstRead(transcript), options.notices);
-  const settings = settingsFor(
-    transcript,
-    options,
-    instruments.counter,
-    head,
-    Boolean(additions.offersRecall) || offersRecall(head.toolsText),
-  );
+  const settings = settingsFor(transcript, options, instruments.counter, head, {
+    canRecall: Boolean(additions.offersRecall) || offersRecall(head.toolsText),
+    isCacheBrief: additions.isCacheBrief,
+  });
   const reserve = Math.ceil((settings.budget && additions.reserve?.(settings.budget)) ?? 0);
   const ceiling = additions.leavesRoom ? resolveLimit('auto', transcript, instruments.counter, head) : undefined;
   return {

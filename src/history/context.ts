@@ -79,14 +79,14 @@ export function settingsFor(
   options: CompactOptions,
   counter: Counter,
   head: HeadCount,
-  canRecall: boolean,
+  { canRecall, isCacheBrief }: { readonly canRecall: boolean; readonly isCacheBrief?: boolean },
 ): Settings {
   const { recency = 1, relevance = 0.5, utility = 0.5, redundancy = 1 } = options.weights ?? {};
   const budget = options.budget && resolveLimit(options.budget, transcript, counter, head, options.clientLimit);
   const isAutomatic = options.budget === 'auto';
   return {
     budget,
-    pricing: isAutomatic ? pricingOf(counter.model, counter.modelTokens) : undefined,
+    pricing: isAutomatic ? pricingOf(counter.model, counter.modelTokens, isCacheBrief) : undefined,
     ceiling: undefined,
     maxBytes: options.maxBytes,
     since: options.since ?? 0,

@@ -29,10 +29,12 @@ export interface Pricing {
   readonly leastHistory: number;
 }
 
-/** `modelTokens` is how many of the model's tokens each counted token stands for. */
-export function pricingOf({ cache, family }: Model, modelTokens: number): Pricing {
-  // Claude's agents mostly buy the long lifetime. Following each request's markers would let past cuts move.
-  const write = family === 'claude' ? cache.longWrite : cache.write;
+/**
+ * `modelTokens` is how many of the model's tokens each counted token stands for. Claude's agents mostly buy the cache's
+ * long lifetime, so that is assumed unless the conversation is known to use the brief one.
+ */
+export function pricingOf({ cache, family }: Model, modelTokens: number, isCacheBrief = false): Pricing {
+  const write = family === 'claude' && !isCacheBrief ? cache.longWrite : cache.write;
   return { read: cache.read, write, leastHistory: Math.round(LEAST_HISTORY / modelTokens) };
 }
 

@@ -5,6 +5,7 @@ import { prose, sample } from '../support/texts.ts';
 
 const MINUTE = 60_000;
 const request = work(70);
+const READ = { name: 'read', description: 'Reads a file.', input_schema: { type: 'object' } };
 const marked = (ttl) => ({ cache_control: { type: 'ephemeral', ttl } });
 
 beforeEach(() => vi.useFakeTimers({ toFake: ['Date'] }));
@@ -108,6 +109,19 @@ describe('a cut at a cold cache', () => {
 
   it('is reported by an adapter that only observes', async () =>
     expect(await isCutAfter(90, {}, {}, { options: { observe: true } })).toBe(true));
+});
+
+it('cuts a warm history sooner where the cache is cheaper to write, and holds to the dearer price once it is seen', async () => {
+  const long = work(260, { model: 'claude-fable-5-2', lines: 40, system: sample(prose, 1500) });
+  const cutsWith = async (...lifetimes) => {
+    const send = adapter();
+    const sent = [];
+    for (const ttl of lifetimes) sent.push(await send({ ...long, tools: [READ], ...marked(ttl) }));
+    return sent.at(-1).report.cuts;
+  };
+  const [brief, hour] = [await cutsWith('5m'), await cutsWith('1h')];
+  expect(brief[0]).toBeLessThan(hour[0]);
+  expect(await cutsWith('1h', '5m')).toEqual(hour);
 });
 
 describe.each([

@@ -11,7 +11,7 @@ it.each([
   [undefined, 'while ending here would be too great a loss', { credit: 59_000 }],
   [undefined, 'where prices are not weighed', { isCold: true }, { pricing: undefined }],
   ['cold', 'at a cold cache, with no reads at all', { history: 50_000, reads: 0, credit: 0, isCold: true }],
-  [undefined, 'at a cold cache, if little would leave', { history: 40_000, isCold: true }],
+  [undefined, 'at a cold cache, if little would leave', { history: 39_000, isCold: true }],
   ['window', 'for a history that does not fit', { reads: 0 }, { longest: 149_999, pricing: undefined }],
   [undefined, 'for one that just fits', { reads: 0 }, { longest: 150_000 }],
   ['asked', 'on request', { history: 1000, isAsked: true }, { pricing: undefined }],
