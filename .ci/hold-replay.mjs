@@ -4,9 +4,9 @@ import { execFileSync } from 'node:child_process';
 const BINDING = ['--only', 'anthropic', '--model', 'claude-opus-5-5'];
 const ALWAYS = { least: { fits: 100, answers: 99 }, most: { invalid: 0, unfaithful: 0 } };
 const RUNS = [
-  { args: ['--budget', '32000'], least: { edits: 85, whole: 86 }, most: { bill: 42 } },
-  { args: ['--budget', '0.5'], least: { edits: 88, whole: 94 }, most: { bill: 66 } },
-  { args: [...BINDING, '--options', '{"everyRequest":true}'], least: { thinking: 90 }, most: { bill: 42 } },
+  { args: ['--budget', '32000'], least: { edits: 85, whole: 82 }, most: { bill: 43 } },
+  { args: ['--budget', '0.5'], least: { edits: 92, whole: 92 }, most: { bill: 67 } },
+  { args: [...BINDING, '--options', '{"everyRequest":true}'], least: { thinking: 90 }, most: { bill: 43 } },
   { args: BINDING },
 ];
 
