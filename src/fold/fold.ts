@@ -129,7 +129,10 @@ function settle(job: Job, state: FoldState, point: Point, isLast: boolean, earli
   const needsCut = planned !== undefined || isTooHeavy(job, state.bytes);
   if (needsCut) cutAt(job, state, point, planned);
   if (earlierCuts.length) state.cuts.splice(0, 1, ...earlierCuts, point.messages);
-  if (state.cuts.length && (isDue || needsCut)) quoteRecalled(job, state, freeTokens(job, state, point));
+  if (state.cuts.length && (isDue || needsCut)) {
+    // Quotes must not undo the cut, or the request would go back to being sent as it came.
+    quoteRecalled(job, state, Math.min(freeTokens(job, state, point), state.tokensIn - state.tokens - 1));
+  }
   return isDue || !needsCut;
 }
 
@@ -140,12 +143,8 @@ export function fold(job: Job, observe?: (point: RequestPoint) => void): Folded 
   const { points } = schedule;
   const known = points.length;
   schedule.extend(job);
-  const first = observe
-    ? 0
-    : Math.max(
-        known,
-        points.findLastIndex((point) => point.reason),
-      );
+  const latestStart = points.findLastIndex((point) => point.reason);
+  const first = observe ? 0 : Math.max(known, latestStart);
 
   let state = cached?.state ?? emptyState();
   let mayGoOn = true;

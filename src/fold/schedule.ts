@@ -17,6 +17,8 @@ const CUTS_PER_START = 4;
  * expect. The record of what the person said also makes a cut leave this share of the room more.
  */
 const CHAT_RECORD = 0.1;
+/** What a chat's quotes come to on average between two cuts that nothing forces, as a share of what the first left. */
+const CHAT_QUOTES = 0.5;
 /** A fresh start reads the whole history, so one for the budget waits until that has grown by this share. */
 const LEAST_GROWTH = 1 / 16;
 /** A cut that the budget forces is expected to leave no more than this share of the room filled. */
@@ -118,11 +120,13 @@ export class Schedule {
     const { total, system } = this.#sums;
     const account = this.#account;
     const left = this.#leftBy(job, planned);
+    // A chat gets back some of what has left as quotes, so its cuts gain less.
+    const quoted = this.#isChat(job) ? CHAT_QUOTES * left : 0;
     // An adapter adds its tool at the first cut, and then the head has to be written again too.
     const head = job.context.canRecall && !this.#totalAtStart ? room.head + system : 0;
     return {
       history: total - this.#removed - system,
-      left,
+      left: left + quoted,
       price: account?.priceOfRewriting(head + left - this.#unseen) ?? 0,
       reads: account?.reads ?? 0,
       credit: account?.credit ?? 0,

@@ -51,6 +51,13 @@ describe('cutAt', () => {
   });
 });
 
+it("never lets a chat's quotes undo a cut that removed little", () => {
+  const sent = play(chat(200), { budget: 500_000, cutAt: [41] }).slice(20);
+  expect(sent.some(({ report }) => report.recalled.length)).toBe(true);
+  expect(sent.filter(({ report }) => report.tokensAfter >= report.tokensBefore)).toHaveLength(0);
+  expect(unreported(sent)).toHaveLength(0);
+});
+
 describe("'auto'", () => {
   const long = (model) => work(260, { model, lines: 40 });
   const firstCut = (model) => cold(long(model), { budget: 'auto' }).report.cuts[0];
