@@ -172,9 +172,11 @@ function adapt(request: unknown, replayOptions: ReplayOptions): Adapted {
   const toolTokens = recallToolTokens(plain);
   const summaryTokens = summarise && budget ? summaryReserve(budget) : 0;
   // A log that shows the lifetime was made with markers, though it leaves them out.
-  const expiryMs = certainExpiryMs(counter.model, { ...caching, assumesMarker: found.assumesMarker && !cacheLifetime });
+  const assumesMarker = found.assumesMarker && !cacheLifetime;
+  const expiryMs = certainExpiryMs(counter.model, { ...caching, assumesMarker });
   const additions = {
     coldAt: times && coldPoints(plain.transcript, times, expiryMs),
+    isCacheBrief: caching.lifetime === 'short' && !assumesMarker,
     leavesRoom: true,
     offersRecall: toolTokens > 0,
     reserve: (tokens: number): number => summaryTokens + (toolTokens ? recallReserve(tokens) : 0),

@@ -24,7 +24,10 @@ function tokensOf(piece) {
   if (!counts.has(piece)) {
     const texts = [];
     JSON.parse(piece, (key, value) => typeof value === 'string' && !/type|role|id$/.test(key) && texts.push(value));
-    counts.set(piece, Math.ceil(TOKEN_SCALE * countTokens(texts.join('\n'))) + 45 * (piece.split('"type":"tool_').length - 1));
+    counts.set(
+      piece,
+      Math.ceil(TOKEN_SCALE * countTokens(texts.join('\n'))) + 45 * (piece.split('"type":"tool_').length - 1),
+    );
   }
   return counts.get(piece);
 }
