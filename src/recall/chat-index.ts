@@ -16,6 +16,7 @@ type Holders = number[];
 /** More than the times that a piece can have one term. */
 const COUNTS = 4096;
 
+const NUMBER = /^\d+$/;
 const QUESTION_MARK = /[?？؟]/;
 
 const positionOf = (holder: number): number => Math.floor(holder / COUNTS);
@@ -43,7 +44,7 @@ export class ChatIndex {
     return Array.from(new Set(this.#termsIn(query)), (term) => this.#holders[term]);
   }
 
-  /** Adds the next piece, and returns the numbers of its terms that are rare so far. */
+  /** Adds the next piece, and returns its terms that are rare so far. A bare number is nearly always, so it is left out. */
   add(text: string): number[] {
     const rare: number[] = [];
     const terms = this.#termsIn(text);
@@ -56,7 +57,7 @@ export class ChatIndex {
     for (const term of terms) {
       const holders = this.#holders[term];
       if (holders.length && holders[holders.length - 1] > first) holders[holders.length - 1]++;
-      else if (holders.push(first + 1) <= MATCHING.rare) rare.push(term);
+      else if (holders.push(first + 1) <= MATCHING.rare && !NUMBER.test(this.#vocabulary.terms[term])) rare.push(term);
     }
     return rare;
   }

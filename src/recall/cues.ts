@@ -1,4 +1,4 @@
-// Words that hint at what a sentence is for, in the most used languages. They only rank: a sentence in a language that
+// Words that hint at what a sentence is for, in ten widely used languages. They only rank: a sentence in a language that
 // is missing here is still found by its form and its rare words, and by a later message that asks about it.
 
 const LETTER = '[a-zß-ɏа-џ]';
@@ -17,27 +17,25 @@ export const FROM_NOW_ON = cue(
     '(?<!(?:i|you|to|we|always|still|and) )remember(?= that|:|,| my| i )|(?:keep|bear) in mind|note that|important:|rule:|' +
     'a partir de ahora|de ahora en adelante|recuerda que|ten en cuenta|a partir de agora|de agora em diante|lembre-se|' +
     "désormais|dorénavant|à partir de maintenant|retiens|n'oublie pas|ab (?:jetzt|sofort)|künftig|merke? dir|" +
-    "d'ora in (?:poi|avanti)|ricorda che|vanaf nu|voortaan|onthoud|od teraz|zapamiętaj|bundan (?:sonra|böyle)|unutma|" +
-    'mulai sekarang|från och med nu|từ (?:giờ|nay)|отныне|впредь|с этого момента|запомни*|відтепер',
-  '从现在|從現在|今后|以后[请都别不]|记住|記住|今後|これからは|覚えて[おい]|앞으로|기억해|من الآن|تذكر أن|अब से|याद रख|ต่อจากนี้|מעכשיו',
+    "d'ora in (?:poi|avanti)|ricorda che|" +
+    'отныне|впредь|с этого момента|запомни*',
+  '从现在|從現在|今后|以后[请都别不]|记住|記住|今後|これからは|覚えて[おい]|앞으로|기억해',
 );
 
-/** Always, never, must and the like. They also occur in small talk, so alone they count for little. */
+/** Always, never, must and the like. They also occur in small talk, so they count only beside `REPLYING`. */
 export const ABSOLUTE = cue(
   "never|always|must|only|avoid|do not|don't|dont|stop|no more|make sure|cannot|can't|prefer*|" +
     'nunca|jamás|siempre|sempre|solo|sólo|apenas|evit*|prefier*|prefir*|no (?:me |le )?(?:uses|pongas|escribas|digas)|' +
     'não (?:use|me)|jamais|toujours|uniquement|évite*|préfère|nie|niemals|immer|stets|nur|keine*|mai|non usare|' +
-    'nooit|altijd|nigdy|zawsze|asla|sadece|her zaman|jangan|selalu|aldrig|alltid|đừng|luôn|không bao giờ|' +
-    'никогда|всегда|только|нельзя|не (?:использ*|пиши*|надо)|ніколи|завжди',
-  '不要|不能|不许|别用|請勿|请勿|禁止|必须|必須|务必|一律|始终|永远|只用|必ず|ないで|絶対|常に|항상|절대|반드시|지 ?마|' +
-    'دائم|أبد|لا تست|हमेशा|कभी|मत |ห้าม|อย่า(?!ง)|เสมอ|תמיד|לעולם',
+    'никогда|всегда|только|нельзя|не (?:использ*|пиши*|надо)',
+  '不要|不能|不许|别用|請勿|请勿|禁止|必须|必須|务必|一律|始终|永远|只用|必ず|ないで|絶対|常に|항상|절대|반드시|지 ?마',
 );
 
 /** A clause that opens as an order does: "Never …", "Please only …". */
 export const ORDER = new RegExp(
   '(?:^|[,:;] |^(?:and|but|also|oh|ok) )(?:please |bitte |por favor,? )?' +
     "(?:never|always|only|avoid|do not|don't|dont|stop|no more|make sure|you (?:must|should (?:always|never)|may not)|" +
-    `nunca|jamás|siempre|sempre|ne \\S+ (?:jamais|pas|plus)|n'\\S+ (?:jamais|pas|plus)|никогда не|всегда|nigdy nie|zawsze|jangan|đừng|älä|nikdy|vždy|ποτέ|πάντα|niciodată|soha|mindig|aldri[g]?|alltid|nooit|altijd|asla|ніколи|завжди|huwag|kamwe)(?!${LETTER})` +
+    `nunca|jamás|siempre|sempre|ne \\S+ (?:jamais|pas|plus)|n'\\S+ (?:jamais|pas|plus)|никогда не|всегда)(?!${LETTER})` +
     // Small talk borrows these words: "Never mind", "Always been a fan", "Don't worry".
     '(?! (?:an?|so|been|have|had|mind|worry|know|think|feel|love|be afraid|heard|saw|give up|here|there|good|great|[a-z]{3,}ed)\\b)',
 );
@@ -46,9 +44,9 @@ export const ORDER = new RegExp(
 export const REPLYING = cue(
   'answers?|repl(?:y|ies)|respon*|write|use|using|speak|address me|mention|suggest|recommend|format*|explain|' +
     'contest*|escrib*|escrev*|uses|usa|usar*|utili[sz]*|habla*|répon*|écri*|parle*|tutoie*|vouvoie*|antwort*|schreib*|' +
-    'verwend*|benutz*|duz*|siez*|rispon*|scrivi*|antwoord*|gebruik*|odpowi*|używaj|pisz|cevap*|yanıt*|kullan*|jawab*|' +
-    'gunakan|svara|använd*|trả lời|dùng|отвеча*|ответ*|пиши*|использ*|обращайся|відповіда*',
-  '回答|回复|回覆|使用|[要别只请]用|答え|返事|返信|使[わっ]|書[いか]|대답|답변|답해|사용|쓰지|أجب|تستخدم|جواب|जवाब|उत्तर|इस्तेमाल|ตอบ|ใช้|תענה',
+    'verwend*|benutz*|duz*|siez*|rispon*|scrivi*|' +
+    'отвеча*|ответ*|пиши*|использ*|обращайся',
+  '回答|回复|回覆|使用|[要别只请]用|答え|返事|返信|使[わっ]|書[いか]|대답|답변|답해|사용|쓰지',
 );
 
 /** Asks for a manner of reply with no word such as "always": "Keep it short", "Answer in French". */
@@ -67,7 +65,7 @@ export const HEALTH = cue(
     'wheelchair|colou?r-?blind|deaf|dyslexi*|adhd|autis*|pacemaker|blood (?:thinners?|pressure)|insulin*|\\d+ ?mg|' +
     "(?:don't|do not|can't|cannot) (?:eat|drink)|can't have (?:any )?(?:dairy|nuts|sugar|alcohol|caffeine)|screen reader|uczul*|dị ứng|беремен*|астм*|веган*|вегетариан*",
   'all?[eé]r[gj][iye]|intol[eé]ran|unverträglich|diab[eéè]t|алл?ерг|диабет|αλλεργ|过敏|過敏|糖尿|哮喘|怀孕|素食|吃素|アレルギ|喘息|妊娠|持病|' +
-    '알레르기|알러지|당뇨|임신|채식|حساسية|سكري|एलर्जी|मधुमेह|शाकाहारी|แพ้|אלרגי',
+    '알레르기|알러지|당뇨|임신|채식|حساسية|एलर्जी|แพ้|אלרגי',
 );
 
 /** The speaker says who they are, where they live or what they do. */
@@ -76,9 +74,8 @@ export const IDENTITY = cue(
     "i(?: am|'m) (?:\\d\\d|based in|from|called)|i (?:live|work) (?:in|at|as|for|on)|i was born|(?:is|are) (?:called|named)|" +
     'me llamo|se llama|mi nombre|llámame|vivo (?:en|a|in|em)|trabajo (?:en|como|de)|meu nome|me chamo|chamo-me|moro (?:em|n[oa])|' +
     "[ms]'appelle|appelle-moi|j'habite|je travaille|hei(?:ß|ss)[et]|mein name|nenn mich|ich (?:wohne|lebe|arbeite)|" +
-    'mi chiamo|si chiama|abito|ik (?:heet|woon)|mijn naam|nazywam się|na imię|mieszkam|adım|yaşıyorum|nama saya|' +
-    'saya tinggal|jag (?:heter|bor)|tên (?:tôi|là)|зовут|я (?:живу|работаю)|мене звати',
-  '我叫|叫我|名字[是叫]|我住在|我的生日|名前は|と申します|と呼んで|に住んで|誕生日は|이름은|에 살|اسمي|أسكن|أعيش في|मेरा नाम|(?:ผม|ฉัน)ชื่อ|קוראים לי',
+    'mi chiamo|si chiama|abito|зовут|я (?:живу|работаю)',
+  '我叫|叫我|名字[是叫]|我住在|我的生日|名前は|と申します|と呼んで|に住んで|誕生日は|이름은|에 살',
 );
 
 /** A request for something that may have been said before, with or without a question mark. */
@@ -86,5 +83,5 @@ export const ASKING = cue(
   '^(?:what*|when|where|which|who|why|how)(?! an? )(?!.*!$)|(?:remind|tell|give|show) me|you (?:said|told|mentioned|suggested|recommended|gave)|' +
     '(?:i|we) (?:told you|mentioned|discussed|talked about)|earlier|recuérdame|dime|cuál|dijiste|rappelle-moi|dis-moi|' +
     'erinnere mich|sag mir|ricordami|dimmi|напомни*|скажи*',
-  '什么|什麼|多少|哪|告诉我|之前|教えて|だっけ|알려|뭐였|ذكرني|बताओ|อะไร',
+  '什么|什麼|多少|哪|告诉我|之前|教えて|だっけ|알려|뭐였',
 );

@@ -100,8 +100,8 @@ export class ChatMemory {
     entry.lasts = lasting.length > 0;
     for (const { range, strength } of lasting)
       this.#statements.push({ entry, range: isQuote ? [0, text.length] : range, value: strength + credit });
-    if (!lasting.length && rareTerms.length && isShortStatement(entry))
-      this.#statements.push({ ...pieceOf(entry), value: STRENGTH.plain, rareTerms });
+    if (!lasting.length && rareTerms.length && entry.states && text.length <= lengthsFor(text).whole)
+      this.#statements.push({ ...pieceOf(entry), value: STRENGTH.plain + credit, rareTerms });
     if (this.#statements.length > 2 * MOST_STATEMENTS) this.#ranked().length = MOST_STATEMENTS;
   }
 
@@ -123,13 +123,13 @@ export class ChatMemory {
     for (const entry of companions) quotes.takeAlone(entry);
     const ranked = this.#ranked();
     const isRare = (term: number): boolean => this.#index.isRare(term);
+    const plain = ranked.filter(
+      ({ value, rareTerms }) => value < STRENGTH.lasting && (rareTerms?.some(isRare) ?? true),
+    );
     return quotes
       .take(ranked.filter(({ value }) => value >= STRENGTH.lasting))
-      .take(companions.map(pieceOf), ROOM.plain)
-      .take(
-        ranked.filter(({ value, rareTerms }) => value < STRENGTH.lasting && (rareTerms?.some(isRare) ?? true)),
-        ROOM.plain,
-      );
+      .take(plain, plain.length <= ROOM.fewPlain ? 0 : ROOM.plainSpare)
+      .take(companions.map(pieceOf), ROOM.plainSpare);
   }
 
   /** What bears on a new message and is no longer shown. Call it before adding that message. */
@@ -139,6 +139,6 @@ export class ChatMemory {
     // The same words said before are no answer to them.
     const piecesAt = (positions: readonly number[]): Piece[] =>
       positions.map((position) => this.#pieces[position]).filter(({ entry }) => entry.said.text !== message);
-    return new Quotes(allowance).take(piecesAt(leading)).take(piecesAt(matches), share);
+    return new Quotes(allowance).take(piecesAt(leading)).take(piecesAt(matches), (1 - share) * allowance.tokens);
   }
 }

@@ -120,9 +120,8 @@ export class Quotes {
     return Array.from(this.#quoted.keys(), ({ said }) => said.index);
   }
 
-  /** Takes each of the pieces that still fits, in the order given, until `share` of the allowance is used. */
-  take(pieces: readonly Piece[], share = 1): this {
-    const spare = (1 - share) * this.#allowance.tokens;
+  /** Takes each of the pieces that still fits, in the order given, for as long as `spare` tokens are left. */
+  take(pieces: readonly Piece[], spare = 0): this {
     const taken: Piece[] = [];
     let misses = 0;
     for (const piece of pieces) {

@@ -1,6 +1,5 @@
 // Turns text into the terms that a search compares, so that "retried" finds `maxRetries` and 暗証番号 finds 番号.
 // `Intl.Segmenter` is not used: its dictionaries differ between engines, and a request must not.
-import { stemmer } from 'stemmer';
 
 const UNSPACED =
   '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}ー\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}\\p{sc=Myanmar}';
@@ -12,6 +11,8 @@ const NOT_ASCII = /[^\0-\x7f]/;
 const IDENTIFIER_BREAK = /_+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-zA-Z])(?=\d)/;
 /** Accents, and the vowel signs of Arabic and Hebrew, which people often leave out. */
 const OPTIONAL_MARKS = /[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]/g;
+/** English endings, with the consonant that "stopped" doubles and the vowels that "baking" and "tried" change. */
+const ENGLISH_ENDING = /(?<=.{3})(?:(?:(?<=([^aeiouls]))\1)?(?:ed|ings?)|ie[ds]|e?(?<!s)s|[ey])$/;
 /** Outside English, most inflection changes a final vowel, adds a case ending or, in Arabic, joins an article. */
 const INFLECTION = /(?<=.{4})en?$|(?<=.{3})(?:[aeio]?[aio]|[аеиоуыэюяь]+[мхв]?и?|[ةه]|ات)$|^[وبف]?ال(?=.{3})/;
 /** A longer word is also indexed by this much of its start, which joins forms that no rule here does. */
@@ -38,24 +39,12 @@ const STOP_WORDS = new Set(
   ).split(' '),
 );
 
-/** The past forms that a stemmer cannot reach, each after its verb: a question says "buy" where the answer says "bought". */
-const IRREGULAR = new Map(
-  (
-    'go went gone,buy bought,bring brought,think thought,teach taught,catch caught,make made,take took taken,give gave given,' +
-    'get got gotten,see saw seen,meet met,win won,lose lost,find found,run ran,write wrote written,eat ate eaten,pay paid,' +
-    'send sent,spend spent,build built,feel felt,keep kept,sell sold,begin began begun,break broke broken,choose chose chosen,' +
-    'drive drove driven,fly flew flown,grow grew grown,know knew known,speak spoke spoken,come came,hold held,child children'
-  )
-    .split(',')
-    .flatMap((forms) => forms.split(' ').map((form, _, [verb]) => [form, verb] as const)),
-);
-
 function termsOfPlainWord(word: string): string[] {
   const lower = word.toLowerCase();
   const plain = NOT_ASCII.test(lower) ? lower.normalize('NFD').replace(OPTIONAL_MARKS, '') : lower;
   if (!plain || STOP_WORDS.has(plain)) return [];
   if (/\d/.test(plain)) return [plain];
-  const stem = stemmer(IRREGULAR.get(plain) ?? plain).replace(INFLECTION, '');
+  const stem = plain.replace(ENGLISH_ENDING, '').replace(INFLECTION, '');
   return plain.length > PREFIX && stem.length > PREFIX ? [stem, stem.slice(0, PREFIX)] : [stem];
 }
 

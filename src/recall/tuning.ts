@@ -6,8 +6,9 @@ export const ROOM = {
   recalled: { share: 0.3, tokens: 2000 },
   /** The record of what the person said. */
   record: { share: 0.12, tokens: 1500 },
-  /** Statements that are neither rules nor lasting facts fill no more than this share of it. */
-  plain: 0.25,
+  /** Statements that are neither rules nor lasting facts leave this many of its tokens unused, unless they are this few. */
+  plainSpare: 320,
+  fewPlain: 8,
   /** The record takes no more than this share of what a cut has freed, or the next cut would come too soon. */
   recordOfFree: 0.3,
   /** A statement, or a message that only asks in passing, gets this share of what a question gets. */
@@ -72,9 +73,9 @@ export const STRENGTH = {
   vital: 4,
   /** Any other order, who the person is, or a code. */
   lasting: 3,
-  /** Any other short statement. */
+  /** Any other statement with a rare word. */
   plain: 2,
-  /** What a rare word adds to either of the first two, and so does a message that says nothing else. */
+  /** What a rare word adds to each of these, and so does being in a short message. */
   credit: 0.4,
   /** What is taken off for a question, which more often names a rule or a condition than states one. */
   asked: 1.5,

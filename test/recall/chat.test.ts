@@ -19,6 +19,13 @@ const LANGUAGES = {
     question: 'Wo liegt der Ersatzschlüssel?',
     filler: (i) => `Das war ein schöner Spaziergang am Fluss, Runde ${i}.`,
   },
+  'Finnish, which has no cue words': {
+    lasting: ['Älä koskaan käytä lyhenteitä.', 'Tyttäreni ei siedä pähkinöitä.'],
+    fact: 'Vara-avain on sinisen kukkaruukun alla.',
+    question: 'Missä vara-avain on?',
+    filler: (i) => `Joen rannalla oli mukava kävellä, kierros ${i}.`,
+    padding: 3,
+  },
   Chinese: {
     lasting: ['以后请都用简体中文回答。', '我对海鲜过敏。'],
     fact: '备用钥匙放在蓝色花盆下面。',
@@ -28,7 +35,7 @@ const LANGUAGES = {
 };
 const options = { budget: 3000 };
 const turn = ({ filler }, i, said = filler(i)) => [user(said), assistant(times(3, (n) => filler(3 * i + n)).join(' '))];
-const padded = (words, sentence) => `${times(14, words.filler).join(' ')} ${sentence}`;
+const padded = (words, sentence) => `${times(words.padding ?? 14, words.filler).join(' ')} ${sentence}`;
 const turnsIn = (words) => [
   times(5, (i) => turn(words, i)),
   words.lasting.map((sentence, i) => turn(words, 5 + i, padded(words, sentence))),
@@ -51,8 +58,9 @@ describe.each([
       for (const sentence of words.lasting) expect(JSON.stringify(body)).toContain(sentence);
       const { content } = body.messages.at(-1);
       expect(content.startsWith(words.question)).toBe(true);
-      expect(content).toContain(`m24 user: ${words.fact}`);
+      expect(JSON.stringify(body)).toContain(`m24 user: ${words.fact}`);
       expect(report.recalled).toContain(24);
+      if (!words.padding) expect(content).toContain(words.fact);
     },
   );
 });

@@ -15,7 +15,6 @@ describe('lasting sentences', () => {
     'Could you always reply in Dutch?',
     'No jargon please.',
     'Use TypeScript for all examples.',
-    'Älä koskaan käytä lyhenteitä.',
     'My name is Ingrid Solberg.',
     'Our policy number is 88-204-117.',
     'Responde siempre en español.',
@@ -33,7 +32,6 @@ describe('lasting sentences', () => {
     '敬語は使わないでください。',
     '항상 한국어로 대답해 주세요.',
     'لدي حساسية من الفول السوداني.',
-    'मेरा नाम अनन्या है।',
   ])('finds %s', (sentence) => {
     expect(strengthOf(sentence)).toBeGreaterThan(STRENGTH.plain);
   });

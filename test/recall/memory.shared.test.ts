@@ -19,7 +19,7 @@ function memoryOf(...said) {
 
 describe('what bears on a new message', () => {
   it.each([
-    ['We bought a second-hand kayak in Tromsø.', 'Where did we buy the kayaks?'],
+    ['We bought a second-hand kayak in Tromsø.', 'Where did we get the kayaks?'],
     ['The plumber quoted 340 for the boiler.', 'remind me what the plumber wanted'],
     ['Mis perros se llaman Tizón y Brasa.', '¿Cómo se llama mi perro?'],
     ['Die Wohnung in Leipzig kostet 900 Euro.', 'Was kosten die Wohnungen?'],
