@@ -35,9 +35,10 @@ export class Account {
     this.#pricing = pricing;
   }
 
-  /** What it adds to a request's bill that so many cached tokens are written again. */
-  priceOfRewriting(tokens: number): number {
-    return Math.max(0, this.#pricing.write - this.#pricing.read) * tokens;
+  /** What a cut adds to its own request's bill: some cached tokens are written again, and others no longer read. */
+  priceOfCut(rewritten: number, removed: number): number {
+    const { read, write } = this.#pricing;
+    return Math.max(0, (write - read) * rewritten - read * removed);
   }
 
   addCut(price: number): void {

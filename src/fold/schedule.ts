@@ -119,15 +119,16 @@ export class Schedule {
   #sizes(job: Job, room: Room, planned: number, isAsked: boolean, isCold: boolean): Sizes {
     const { total, system } = this.#sums;
     const account = this.#account;
+    const history = total - this.#removed - system;
     const left = this.#leftBy(job, planned);
     // A chat gets back some of what has left as quotes, so its cuts gain less.
     const quoted = this.#isChat(job) ? CHAT_QUOTES * left : 0;
     // An adapter adds its tool at the first cut, and then the head has to be written again too.
     const head = job.context.canRecall && !this.#totalAtStart ? room.head + system : 0;
     return {
-      history: total - this.#removed - system,
+      history,
       left: left + quoted,
-      price: account?.priceOfRewriting(head + left - this.#unseen) ?? 0,
+      price: account?.priceOfCut(head + left - this.#unseen, Math.max(0, history - left)) ?? 0,
       reads: account?.reads ?? 0,
       credit: account?.credit ?? 0,
       isAsked,
@@ -166,12 +167,14 @@ export class Schedule {
     const mayCut = (isAsked || messages > context.since) && !context.serverHeld && !isExempt;
     const reason = mayCut ? cutReason(sizes, this.#limits(job, room)) : undefined;
     const isStart = reason !== undefined && (reason !== 'window' || this.#isStartDue(job, total));
+    const removedBefore = this.#removed;
     if (reason) this.#addCut(sizes, reason === 'window' ? this.#leftByForcedCut(job, room) : sizes.left, isStart);
 
     this.#account?.addRequest({
       uncut: room.head + total,
       written: this.#unseen + (previous ? 0 : room.head),
-      removed: this.#removed,
+      // What a warm cut spares its own request is in its price already.
+      removed: isCold ? this.#removed : removedBefore,
       removable: reason ? 0 : Math.max(0, sizes.history - sizes.left),
       isCold,
     });

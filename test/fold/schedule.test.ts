@@ -52,7 +52,12 @@ describe('cutAt', () => {
 });
 
 it("never lets a chat's quotes undo a cut that removed little", () => {
-  const sent = play(chat(200), { budget: 500_000, cutAt: [41] }).slice(20);
+  const told = times(20, (at) => [
+    user(`Tell me of island${at}.`),
+    assistant(`${sample(prose, 12, at)} It is island${at}.`),
+  ]);
+  const asked = times(40, (at) => [user(`What did you say of island${at % 20}?`), assistant('As I said.')]);
+  const sent = play(render('openai-chat', [told, asked]), { budget: 500_000, cutAt: [39] }).slice(19);
   expect(sent.some(({ report }) => report.recalled.length)).toBe(true);
   expect(sent.filter(({ report }) => report.tokensAfter >= report.tokensBefore)).toHaveLength(0);
   expect(unreported(sent)).toHaveLength(0);
