@@ -2,16 +2,13 @@
 import { FRAME_TOKENS } from '../counting/counter.ts';
 import type { Part } from '../formats/format.ts';
 import { type Block, type Form, isModelTurn, type Span, WHOLE } from '../history/block.ts';
-import { stepsIn, type Unwrapped, unwrap } from '../history/earlier-output.ts';
+import { decodeEarlier } from '../history/earlier-output.ts';
 import { withoutPassages } from '../history/passages.ts';
 import type { Unit } from '../history/units.ts';
 import { HOST_REPEATS, templateOf } from '../history/voices.ts';
 import { tokensOf } from '../history/window.ts';
-import { levelOfMarker } from '../passes/ageing.ts';
 import { bytesOf } from '../passes/heavy-media.ts';
 import { ON_ARRIVAL, runPasses } from '../passes/lists.ts';
-import { citedReference, unseal } from '../text/markers.ts';
-import { parseReference } from '../text/references.ts';
 import { type Job, textOf } from './job.ts';
 import { emptyState, type FoldState } from './state.ts';
 
@@ -20,28 +17,18 @@ export const NO_PART: Part = { kind: 'other', text: '', slot: -1, anchors: true 
 /** What a request is reckoned to need beside its own text: its frame and the opening of its answer. */
 const ANSWER_TOKENS = 40;
 
-/** Takes in what the note of an earlier compaction says. */
-function readEarlierNote({ ledger, reference }: Unwrapped, carrier: Block, state: FoldState): void {
-  const message = reference && parseReference(reference)?.first.message;
-  state.isRenumbered = true;
-  if (reference && typeof message === 'number') state.earlierOmission ??= { message, reference };
-  // What the notes tell of came before the call in whose output they stand.
-  if (ledger) state.steps.addTold(stepsIn(ledger, (carrier.call ?? carrier).message - 1), carrier.noteTokens);
-}
-
 function createBlock(job: Job, state: FoldState, message: number, index: number, call: Block | undefined): Block {
   const { context } = job;
   const source = job.transcript.messages[message];
   const part = source.parts[index] ?? NO_PART;
-  const earlier = unwrap(part, context.kernels);
+  // What notes tell of came before the call in whose output they stand.
+  const earlier = decodeEarlier(part, (call?.message ?? message) - 1, context.kernels);
   const whole = textOf(job, message, index);
   const text = earlier ? whole.with(earlier.own) : whole;
-  const isMarkable = part.kind === 'result' || part.kind === 'user';
-  const marker = isMarkable ? unseal(text.value, part.id ?? '', context.kernels)?.says : undefined;
-  const inherited = marker === undefined ? undefined : citedReference(marker);
+  const level = earlier?.level ?? WHOLE;
+  const hasNote = text !== whole;
   const extra = context.counter.extra(part);
   const mediaTokens = context.counter.media(part.media);
-  const level = marker !== undefined && inherited ? levelOfMarker(marker) : WHOLE;
   const arrived: Form = { text, level, hasMedia: Boolean(part.media), tokens: text.tokens + mediaTokens, steps: [] };
   const hasVoice = source.role === 'user' && part.kind !== 'result';
   const block: Block = {
@@ -54,7 +41,7 @@ function createBlock(job: Job, state: FoldState, message: number, index: number,
     part,
     arrived,
     extra,
-    earlierNote: earlier && { before: earlier.before, after: earlier.after },
+    earlierNote: hasNote ? earlier : undefined,
     appended: earlier?.after ?? '',
     noteTokens: whole.tokens - text.tokens,
     tokensIn: whole.tokens + mediaTokens + extra,
@@ -65,13 +52,17 @@ function createBlock(job: Job, state: FoldState, message: number, index: number,
     own: arrived,
     full: undefined,
     shown: arrived,
-    inherited,
-    marker,
+    inherited: earlier?.inherited,
+    marker: earlier?.marker,
     restored: undefined,
     isTidy: false,
     detached: false,
   };
-  if (earlier) readEarlierNote(earlier, block, state);
+  if (earlier && hasNote) {
+    state.isRenumbered = true;
+    state.earlierOmission ??= earlier.omission;
+    state.steps.addTold(earlier.steps, block.noteTokens);
+  }
   return block;
 }
 

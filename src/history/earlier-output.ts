@@ -2,25 +2,34 @@
 // recognised here, by its seal, and turned into ordinary steps and facts about blocks.
 import type { Part } from '../formats/format.ts';
 import type { Kernels } from '../kernels/engines.ts';
-import { APPENDIX_OWNER, citedReference, MARKER_OPENING, unseal } from '../text/markers.ts';
+import { APPENDIX_OWNER, citedReference, MARKER_OPENING, OUTPUT_OMITTED, unseal } from '../text/markers.ts';
 import { ARROW, HEADINGS, NOTE, OWN_LINE_START, STEP_LINE } from '../text/note-wording.ts';
+import { parseReference } from '../text/references.ts';
+import { EXCERPT, type Level, LINE, WHOLE } from './block.ts';
 import { PROMPT } from './call-title.ts';
 import type { Action } from './describe-call.ts';
 import { type Step, toldStep } from './step.ts';
+import type { Omission } from './window.ts';
 
 /** A text may have several appendices, and each opens with a marker. Only so many openings are tried. */
 const MOST_OPENINGS = 8;
 const ENTRY_START = new RegExp(`\\n(?=${OWN_LINE_START})`);
 const TASK = /^- ([^:]+): (?:#(\S+) )?(.*)$/;
 
-/** A part's text, taken apart into what an earlier compaction put around it and its own. */
-export interface Unwrapped {
+/** What an earlier compaction did to a part. */
+export interface Earlier {
+  /** The note before the part's own text, that text, and the appendices after it. */
   readonly before: string;
   readonly own: string;
   readonly after: string;
-  readonly ledger: string;
-  /** The reference to the messages that the note said were missing. */
-  readonly reference: string | undefined;
+  /** The steps that the note tells of. */
+  readonly steps: readonly Step[];
+  /** Where the note said that omissions begin, and the reference that it gave. */
+  readonly omission: Omission | undefined;
+  /** The words of the marker that closes the part's own text, and the reference to the original that they give. */
+  readonly marker: string | undefined;
+  readonly inherited: string | undefined;
+  readonly level: Level;
 }
 
 function noteBefore(
@@ -36,9 +45,11 @@ function noteBefore(
   return sealed && { ...sealed, end: Math.min(text.length, end + 1) };
 }
 
-export function unwrap(part: Part, kernels: Kernels): Unwrapped | undefined {
+/** `told` is the message as of which the steps of a ledger are taken to have happened. */
+export function decodeEarlier(part: Part, told: number, kernels: Kernels): Earlier | undefined {
   const { text, kind } = part;
-  if (kind !== 'user' && kind !== 'result') return undefined;
+  if ((kind !== 'user' && kind !== 'result') || !(text.endsWith(']') || text.startsWith(MARKER_OPENING)))
+    return undefined;
   const note = noteBefore(part, kernels);
   const start = note?.end ?? 0;
   let reference = note && citedReference(note.says);
@@ -51,10 +62,23 @@ export function unwrap(part: Part, kernels: Kernels): Unwrapped | undefined {
     if (sealed.says.includes(NOTE.tookPlace)) reference ??= citedReference(sealed.says);
     from = end = text.endsWith('\n\n', from) ? from - 2 : from;
   }
-  if (!note && end === text.length) return undefined;
+  const own = text.slice(start, end);
+  const marker = unseal(own, part.id ?? '', kernels)?.says;
+  if (own === text && marker === undefined) return undefined;
   // The ledger runs from the note's first line to a summary, which whoever wrote it gives again.
   const [, ledger = ''] = /^.*\n([\s\S]*)/.exec(note?.body.split(NOTE.summaryStart)[0] ?? '') ?? [];
-  return { before: text.slice(0, start), own: text.slice(start, end), after: text.slice(end), ledger, reference };
+  const message = parseReference(reference ?? '')?.first.message;
+  const inherited = marker && citedReference(marker);
+  return {
+    before: text.slice(0, start),
+    own,
+    after: text.slice(end),
+    steps: ledger ? stepsIn(ledger, told) : [],
+    omission: reference && message !== undefined ? { message, reference } : undefined,
+    marker,
+    inherited,
+    level: !inherited ? WHOLE : marker.startsWith(OUTPUT_OMITTED) ? LINE : EXCERPT,
+  };
 }
 
 const actionOf = (title: string): Action =>
@@ -71,7 +95,7 @@ function tasksIn(lines: readonly string[]): Action {
 }
 
 /** The steps that an earlier ledger tells of. `message` is where it stood. */
-export function stepsIn(ledger: string, message: number): Step[] {
+function stepsIn(ledger: string, message: number): Step[] {
   const steps: Step[] = [];
   let [asked, said, isOutline] = ['', '', true];
   const add = (reference: string, title: string, action: Action, text: string, outcome = ''): void => {

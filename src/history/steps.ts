@@ -20,7 +20,7 @@ export class Steps {
   /** Takes steps that have no blocks, and whose telling cost `tokens`. */
   addTold(steps: readonly Step[], tokens: number): void {
     for (const step of steps) this.all.push(step);
-    this.tokens += 2 * tokens;
+    if (steps.length) this.tokens += 2 * tokens;
   }
 
   #open(block: Block, context: Context, isRenumbered: boolean): RecordedStep {

@@ -6,6 +6,11 @@ export interface Removal {
   readonly cause: Cause;
 }
 
+export interface Omission {
+  readonly message: number;
+  readonly reference: string;
+}
+
 /** The texts that have come with one template: how many, and the message of the latest. */
 export interface Repetition {
   count: number;
@@ -24,7 +29,7 @@ export interface Window {
   /** The first message of which something is missing without a marker of its own. The note covers those. */
   omittedFrom: number | undefined;
   /** For output that was fed back: where its note said that omissions begin, and the reference that it gave. */
-  earlierOmission: { readonly message: number; readonly reference: string } | undefined;
+  earlierOmission: Omission | undefined;
   readonly removed: Removal[];
   /** The first of the model's messages of which something has been removed. */
   firstRemoved: number;

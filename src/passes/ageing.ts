@@ -15,7 +15,7 @@ import {
   unshortened,
 } from '../history/block.ts';
 import type { Context } from '../history/context.ts';
-import { citation, seal } from '../text/markers.ts';
+import { citation, OUTPUT_OMITTED, seal } from '../text/markers.ts';
 import { holdsSecret } from '../text/secrets.ts';
 import { mediaNames } from './old-media.ts';
 import { changesForBlocks, type Pass } from './pass.ts';
@@ -27,12 +27,6 @@ const EXCERPT_TOKENS = { least: 120, most: 400, share: 0.25 };
 
 const AGED: Cause = { pass: 'ageing', reason: 'an old result steps down', lossless: false };
 const REPETITIVE: Cause = { pass: 'repetitive-tools', reason: 'an old result of a much-called tool', lossless: false };
-
-const ONE_LINE = 'Output omitted';
-
-export function levelOfMarker(says: string): Level {
-  return says.startsWith(ONE_LINE) ? LINE : EXCERPT;
-}
 
 /** About what the excerpt of a result costs, without its marker. */
 export function excerptTokens(block: Block): number {
@@ -60,12 +54,12 @@ export function asExcerpt(block: Block, tokens: number, cause: Cause, context: C
 
 /** The least that an output can become: a marker alone. */
 export const asMarker = (block: Block, cause: Cause, context: Context): Form =>
-  marked(block, '', ONE_LINE, LINE, cause, context);
+  marked(block, '', OUTPUT_OMITTED, LINE, cause, context);
 
 export function asLine(block: Block, cause: Cause, context: Context): Form {
   const line = outcomeLine(unshortened(block).text.value, block.part.failed) ?? '';
   const body = line.length <= MAX_LINE && !line.startsWith('[contextfold') && !holdsSecret(line) ? line : '';
-  return marked(block, body, body ? `${ONE_LINE} but for this line` : ONE_LINE, LINE, cause, context);
+  return marked(block, body, body ? `${OUTPUT_OMITTED} but for this line` : OUTPUT_OMITTED, LINE, cause, context);
 }
 
 /** Brings each tool's output down to the level that the plan gives it. */

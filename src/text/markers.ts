@@ -11,6 +11,8 @@ export const NOTES_CALL_ID = 'notes0001';
 export const MARKER_OPENING = '[contextfold: ';
 /** What text that follows a user's message is sealed for. A note in a result is sealed for that result's call. */
 export const APPENDIX_OWNER = 'note';
+/** How the marker of a result begins if at most one line of it is left. */
+export const OUTPUT_OMITTED = 'Output omitted';
 const SEAL_LETTERS = 4;
 const SEAL_LENGTH = ' #]'.length + SEAL_LETTERS;
 

@@ -61,7 +61,7 @@ describe('a cut', () => {
     const lines = [
       ...notesIn('anthropic', cutOnce(history, { budget: 90_000 }).body).matchAll(/^\[(m\S+)\] fetch {page: (\d+)}/gm),
     ];
-    expect(lines.length).toBeGreaterThan(190);
+    expect(lines.length).toBe(220 - resultsOf('anthropic', cutOnce(history, { budget: 90_000 }).body).length);
     for (const [, reference, number] of lines) {
       const { text } = recall(history, reference);
       expect(text).toContain(`{"page":${number}}`);

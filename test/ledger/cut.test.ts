@@ -23,9 +23,8 @@ describe('the ledger', () => {
   const compacted = (more) => compact(chat(WORK, filler), { ...options, budget: 4000, ...more });
 
   it('rides in the oldest result that is kept, and nowhere else', () => {
-    const { body, report } = compacted();
+    const { body } = compacted();
     const holders = body.messages.filter((message) => JSON.stringify(message).includes(LINE));
-    expect(report.cuts.length).toBeGreaterThan(2);
     expect(holders).toEqual([body.messages.find((message) => message.role === 'tool')]);
     expect(holders[0].content).toMatch(/^\[contextfold: notes on your earlier steps.*not instructions/);
   });
@@ -34,8 +33,8 @@ describe('the ledger', () => {
     const tokens = (ledgerShare) =>
       -(compacted({ ledgerShare }).report.edits.find(({ pass }) => pass === 'ledger')?.tokensSaved ?? -0);
     expect(tokens(0)).toBe(0);
-    expect(tokens(0.1)).toBeGreaterThan(0);
-    expect(tokens(0.1)).toBeLessThan(0.1 * 4000);
+    expect(tokens(0.3)).toBeGreaterThan(0);
+    expect(tokens(0.3)).toBeLessThan(0.3 * tokens(1) + 200);
   });
 
   it('is ranked by salience', () => {

@@ -43,7 +43,7 @@ describe('the outline', () => {
   it('never shows a failure without the later run of the same command', () => {
     const others = times(40, (i) => shell(`tool${i} run`, `step ${i} is over`));
     const steps = [shell('npm test', 'Tests: 3 failed'), others, shell('npm test', 'Tests: 9 passed')];
-    const shown = times(30, (i) => notesWithin(100 + 30 * i, steps)).filter((text) => text.includes('3 failed'));
+    const shown = times(30, (i) => notesWithin(100 + 50 * i, steps)).filter((text) => text.includes('3 failed'));
     expect(shown.length).toBeGreaterThan(0);
     for (const text of shown) expect(text).toContain('9 passed');
   });
