@@ -5,9 +5,9 @@ import { workerStarter } from '../bundle.ts';
 import { encode, figure, median, progress, type Run, table, timed } from '../measure.ts';
 import { conversation } from '../synthetic.ts';
 
-/** The numbers of steps. A step has about 1,000 tokens, and the budget is half of the request. */
+/** The numbers of steps. A step has about so many tokens, and the budget is half of the request. */
 const SIZES = [8, 32, 128];
-const BUDGET_PER_STEP = 500;
+const STEP_TOKENS = 1200;
 const KEY = 'key-of-the-benchmark';
 const OBJECTS = { CONVERSATIONS: 'ConversationObject', STATS: 'StatsObject', SUMMARIES: 'SummaryObject' };
 
@@ -57,7 +57,7 @@ export async function edge({ rounds }: Run): Promise<string> {
         progress(`workerd: ${path} with ${steps} steps`);
         const onNewConversation = (worker) => {
           const last = conversation(++seed, steps + 1);
-          return costs(worker, path, steps * BUDGET_PER_STEP, [
+          return costs(worker, path, (steps * STEP_TOKENS) / 2, [
             { ...last, messages: last.messages.slice(0, -2) },
             last,
           ]);
@@ -67,7 +67,7 @@ export async function edge({ rounds }: Run): Promise<string> {
         const samples = [];
         for (let round = 0; round < 3 * rounds; round++) samples.push(await onNewConversation(warm));
         const [cold, next] = [0, 1].map((at) => median(samples.map((sample) => sample[at])));
-        rows.push([`\`${path}\``, ...[steps * 1000, first, cold, next].map(figure)]);
+        rows.push([`\`${path}\``, ...[steps * STEP_TOKENS, first, cold, next].map(figure)]);
       }
     }
   } finally {

@@ -8,7 +8,7 @@ import { conversation } from '../synthetic.ts';
 const { BUDGET, compact, compactBytes, forgetEverything, roundTripBytes } = await importBundled('library.ts');
 
 const CHAT_BUDGET = 4000;
-const CROWD = { conversations: 24, calls: 170, turns: 4 };
+const CROWD = { conversations: 24, calls: 145, turns: 4 };
 
 /** The mean over the conversations of each figure's best round. */
 async function means(rounds: number, transcripts: Transcript[], measurementsFor) {

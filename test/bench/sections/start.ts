@@ -3,7 +3,7 @@ import { bestOf, figure, inChild, progress, type Run, table, times, withFile } f
 import { conversation } from '../synthetic.ts';
 
 const PACKAGES = ['contextfold', 'contextfold, JS engine', 'contextfold/lite', 'gpt-tokenizer', 'tiktoken'];
-const FIRST_REQUESTS = { '12,000': [12, 4000], '100,000': [100, 32_000] };
+const FIRST_REQUESTS = { '12,000': [10, 4000], '100,000': [85, 32_000] };
 
 export async function start({ rounds }: Run): Promise<string> {
   progress('A new process');
