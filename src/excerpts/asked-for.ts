@@ -1,8 +1,8 @@
 // An excerpt of a huge list should hold the rows that the person or the call named.
 
-/** In scripts without spaces a word may begin anywhere, so each pair of characters is a term. */
-const UNSPACED = /[\p{Script=Han}\p{Script=Katakana}](?=([\p{Script=Han}\p{Script=Katakana}]))/gu;
-const TERM = /[\p{Script=Han}\p{Script=Katakana}]{2}|[\p{L}\p{N}][\p{L}\p{N}_@.-]{2,80}[\p{L}\p{N}]/gu;
+/** In these scripts a word may begin or end anywhere, so each pair of characters is a term. */
+const UNSPACED = /[\p{sc=Han}\p{sc=Kana}\p{sc=Hira}\p{sc=Hang}](?=([\p{sc=Han}\p{sc=Kana}\p{sc=Hira}\p{sc=Hang}]))/gu;
+const TERM = /[\p{sc=Han}\p{sc=Kana}\p{sc=Hira}\p{sc=Hang}]{2}|[\p{L}\p{N}][\p{L}\p{N}_@.-]{2,80}[\p{L}\p{N}]/gu;
 const MOST_TERMS = 60;
 /** A term that occurs more often than this picks nothing out. */
 const MOST_MATCHES = 12;

@@ -8,7 +8,7 @@ import { shapeOf } from './shape.ts';
 /** The part of a result that says most, within about `room` characters. What `question` names comes first. */
 export function excerpt(text: string, room: number, failed = false, question = ''): string {
   const message = personsMessageIn(text);
-  if (message && message.length < room)
+  if (message && message.length < Math.min(room, text.length))
     return `${excerpt(text.slice(0, -message.length - 1), room - message.length, failed, question)}\n${message}`;
   const terms = tellingTerms(question, text);
   if (isJson(text)) return excerptJson(text, room, terms);

@@ -3,6 +3,7 @@ import { COMMA, opens, QUOTE, stringEnd, valueEnd } from '../json/scan.ts';
 import { gap } from '../text/markers.ts';
 import { holdersOf } from './asked-for.ts';
 import { excerptCharacters, excerptLines } from './lines.ts';
+import { unusualRows } from './rank-lines.ts';
 import { shapeOf } from './shape.ts';
 
 type Terms = readonly string[];
@@ -22,7 +23,7 @@ export function isJson(text: string): boolean {
 }
 
 /** The items of an array, or the members of an object, each with the white space around it. */
-export function childrenOf(source: string): string[] {
+function childrenOf(source: string): string[] {
   const children: string[] = [];
   let start = 1;
   for (let at = 1; at < source.length - 1; ) {
@@ -45,11 +46,12 @@ function excerptString(source: string, room: number, terms: Terms): string {
   return `"${excerptLines(lines, shapeOf(lines), room, lines.length > 1 ? '\\n' : ' ', terms)}"`;
 }
 
-/** The items that were asked for, and then as many as fit from the start. */
+/** The items that were asked for, the unusual ones, and then as many as fit from the start. */
 function excerptArray(items: readonly string[], room: number, depth: number, terms: Terms): string {
   const shown = new Map(holdersOf(items, terms, room / 2).map((i) => [i, items[i]]));
   let left = [...shown.values()].reduce((rest, item) => rest - item.length - LEAST_ROOM, room);
-  for (const [i, item] of items.entries()) {
+  for (const i of [...unusualRows(items), ...items.keys()]) {
+    const item = items[i];
     if (shown.has(i)) continue;
     if (item.length >= left) {
       // An item that is most of the array is better seen in part than not at all.

@@ -8,20 +8,36 @@ import type { Shape } from './shape.ts';
 const GAP_COST = 24;
 /** How many lines in a row may be too long before the excerpt counts as full. */
 const PATIENCE = 12;
+/** Of one long line, so many places are shown besides its start. */
+const MOST_PLACES = 4;
 
-/** The start and end of a text that has no line short enough to show. If `term` lies between, its place is the end. */
-export function excerptCharacters(text: string, room: number, separator: string, term?: string): string {
+/** The start and end of a text that has no line short enough to show, and the places of `terms` between them. */
+export function excerptCharacters(
+  text: string,
+  room: number,
+  separator: string,
+  terms: readonly string[] = [],
+): string {
   if (text.length <= room + GAP_COST) return text;
-  const head = boundary(text, Math.floor(room * 0.7));
-  const length = Math.floor(room * 0.3);
-  const around = term ? text.toLowerCase().indexOf(term) - (length >> 1) : 0;
-  const isBetween = around > head && around + length < text.length;
-  const tail = boundary(text, isBetween ? around : text.length - length);
-  const end = isBetween ? boundary(text, tail + length) : text.length;
-  const omitted = (count: number): string[] => (count ? [gap(`${plural(count, 'character')} omitted`)] : []);
-  return [text.slice(0, head), ...omitted(tail - head), text.slice(tail, end), ...omitted(text.length - end)].join(
-    separator,
-  );
+  const lower = terms.length ? text.toLowerCase() : '';
+  const places = terms
+    .map((term) => lower.indexOf(term, room / 2))
+    .filter((at) => at >= 0)
+    .slice(0, MOST_PLACES);
+  const half = (0.15 * room) / (places.length || 1);
+  const middles = places.length ? places.sort((a, b) => a - b) : [text.length - half];
+  let end = boundary(text, Math.floor(0.7 * room));
+  const omitted = (next: number): string[] => (next > end ? [gap(`${plural(next - end, 'character')} omitted`)] : []);
+  const pieces = [text.slice(0, end)];
+  for (const middle of middles) {
+    const [from, to] = [middle - half, middle + half].map((at) =>
+      boundary(text, Math.min(text.length, Math.max(end, Math.ceil(at)))),
+    );
+    if (from > end) pieces.push(...omitted(from), '');
+    pieces[pieces.length - 1] += text.slice(from, to);
+    end = to;
+  }
+  return [...pieces, ...omitted(text.length)].join(separator);
 }
 
 /** Whole lines, exactly as they were and in their order, within about `room` characters. Each gap is marked. */
@@ -50,7 +66,9 @@ export function excerptLines(
   }
 
   // Most of the room is unused when the content is one huge line, so that line is shown in part.
-  const clipped = left > room / 2 ? longest : -1;
+  const holds = (term: string): number =>
+    lines.findIndex((line) => line.length > left && line.toLowerCase().includes(term));
+  const clipped = left > room / 2 ? (terms.map(holds).find((i) => i >= 0) ?? longest) : -1;
   const shown: string[] = [];
   let skipped = 0;
   for (let i = 0; i <= lines.length; i++) {
@@ -61,7 +79,7 @@ export function excerptLines(
     if (skipped === 1 && lines[i - 1].length < GAP_COST) shown.push(lines[i - 1]);
     else if (skipped) shown.push(gap(`${plural(skipped, 'line')} omitted`));
     skipped = 0;
-    if (i < lines.length) shown.push(i === clipped ? excerptCharacters(lines[i], left, separator, terms[0]) : lines[i]);
+    if (i < lines.length) shown.push(i === clipped ? excerptCharacters(lines[i], left, separator, terms) : lines[i]);
   }
   return shown.join(separator);
 }

@@ -3,8 +3,8 @@ import { GUTTER, HEADING, HIT, type Shape } from './shape.ts';
 
 /** Patterns see only a line's start, so that a huge line costs no more than a short one. */
 const WIDTH = 240;
-/** So many rows of one pattern come before any further ones. No excerpt has room for more patterns than this. */
-const EXAMPLE_ROWS = 3;
+/** A pattern with up to so many rows is rare. No excerpt has room for more patterns than this. */
+const RARE_ROWS = 20;
 const MOST_PATTERNS = 5000;
 /** Rows are compared only in a text of at least so many. */
 const LEAST_ROWS = 200;
@@ -85,30 +85,33 @@ function* pageOrder(lines: readonly string[]): Generator<number> {
 
 const ORDERS = { log: logOrder, diff: diffOrder, hits: hitOrder, source: sourceOrder, page: pageOrder };
 
-/** What a row has in common with its like: its indentation, its first word and its punctuation. */
-function patternOf(line: string): string {
-  const [start] = /^\P{L}*\p{L}*/u.exec(line.slice(0, WIDTH)) ?? [''];
-  return (start + line.slice(start.length, WIDTH).replace(/[\p{L}\d][\p{L}\d ]*/gu, 'a')).replace(/\d+/g, '0');
+/** What a row has in common with its like: its first words, without its numbers and, unless it is JSON, its quotations. */
+function patternOf(row: string): string {
+  const start = row.slice(0, WIDTH).replace(/\d+/g, '0');
+  const words = /^\s*\{/.test(start)
+    ? /^(\P{L}*\p{L}+){1,4}/u.exec(start)
+    : /^(\P{L}*\p{L}+){1,2}/u.exec(start.replace(/".*/, ''));
+  return words?.[0] ?? '';
 }
 
-/** The rows that are among the first few of their pattern. In a page of lists, those include its controls. */
-function unusualRows(lines: readonly string[]): number[] {
-  if (lines.length < LEAST_ROWS) return [];
-  const counts = new Map<string, number>();
-  const found: number[] = [];
-  for (let i = 0; i < lines.length && counts.size < MOST_PATTERNS; i++) {
-    const pattern = patternOf(lines[i]);
-    const count = counts.get(pattern) ?? 0;
-    if (count < EXAMPLE_ROWS) found.push(i);
-    counts.set(pattern, count + 1);
+/** The rows whose pattern is rare. In a page of lists, those are its headings and its controls. */
+export function unusualRows(rows: readonly string[]): number[] {
+  if (rows.length < LEAST_ROWS) return [];
+  const byPattern = new Map<string, number[]>();
+  for (let i = 0; i < rows.length && byPattern.size < MOST_PATTERNS; i++) {
+    const pattern = patternOf(rows[i]);
+    const like = byPattern.get(pattern) ?? [];
+    if (like.length <= RARE_ROWS) byPattern.set(pattern, [...like, i]);
   }
-  // Where most rows are unusual, as in prose or code, scattered ones would say less than a stretch of them.
-  return found.length <= lines.length / 4 ? found : [];
+  const found = [...byPattern.values()].filter((like) => like.length <= RARE_ROWS).flat();
+  // Where many rows are unusual, as in prose or code, scattered ones would say less than a stretch of them.
+  return found.length <= rows.length / 4 ? found : [];
 }
 
 export function* rankLines(lines: readonly string[], shape: Shape, askedFor: readonly number[]): Generator<number> {
   yield* askedFor;
-  for (const i of askedFor) yield* [i - 1, i + 1].filter((near) => near >= 0 && near < lines.length);
+  for (const i of askedFor)
+    yield* [i - 1, i + 1, i - 2, i + 2, i - 3].filter((near) => near >= 0 && near < lines.length);
   yield* ORDERS[shape](lines);
   yield* unusualRows(lines);
   if (shape !== 'log') yield* lines.keys();

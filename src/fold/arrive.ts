@@ -59,7 +59,6 @@ function createBlock(job: Job, state: FoldState, message: number, index: number,
     detached: false,
   };
   if (earlier && hasNote) {
-    state.isRenumbered = true;
     state.earlierOmission ??= earlier.omission;
     state.steps.addTold(earlier.steps, block.noteTokens);
   }
@@ -101,7 +100,7 @@ export function arrive(job: Job, state: FoldState, unit: Unit): void {
       if (block.part.kind === 'call') calls.set(block.part, block);
       if (block.part.kind === 'assistant' || block.part.kind === 'call') lastSaid = block;
       tally(block, state);
-      state.steps.add(block, context, state.isRenumbered);
+      state.steps.add(block, context);
       span.blocks.push(block);
       state.blocks.push(block);
     }
@@ -124,7 +123,8 @@ export function arrive(job: Job, state: FoldState, unit: Unit): void {
 }
 
 /** The state with the whole history in its window, and no cut. */
-export function arriveAll(job: Job, state = emptyState()): FoldState {
+export function arriveAll(job: Job): FoldState {
+  const state = emptyState();
   for (const unit of job.units) arrive(job, state, unit);
   state.unseenFrom = state.spans.findLast(isModelTurn)?.unit.start ?? 0;
   return state;

@@ -5,7 +5,7 @@ import { type Turn, taskOf } from '../history/turns.ts';
 import { type Keep, type Planning, sizeAfter } from './planning.ts';
 import { TUNING } from './tuning.ts';
 
-const NUMBERED_ITEM = /^[ #*]{0,6}(\d+[.)、]|step \d|phase \d|- \[ \]) ?\S/gim;
+const NUMBERED_ITEM = /^[ #*]{0,6}(\d+[.)、]|[a-z][.)] |\p{L}+ (\d|[a-z][.:)])|- \[ \]) ?\S/gimu;
 const LEAST_ITEMS = 3;
 
 const isReply = ({ unit }: Span): boolean => unit.kind === 'reply';

@@ -141,7 +141,8 @@ export function writeNote(job: Job, state: FoldState, note: Note): string {
     const [blocks, steps] = [state.blocks.slice(0, ledger.blocks), state.steps.all.slice(0, ledger.steps)];
     const plain = context.counter.text(textWith({}));
     const sizeOf = (text: string): number => context.counter.text(textWith({ ledger: text })) - plain + FRAME_TOKENS;
-    const sources = { blocks, steps, lookUps, place: carrier.message, whole: ledger.whole };
+    const isRenumbered = blocks.some(({ noteTokens }) => noteTokens > 0);
+    const sources = { isRenumbered, blocks, steps, lookUps, place: carrier.message, whole: ledger.whole };
     ledger.written = { text: writeLedger(sources, ledger.tokens, context, sizeOf), lookUps: JSON.stringify(lookUps) };
   }
   return textWith({ ledger: ledger.written.text, summary });

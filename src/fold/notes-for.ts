@@ -3,14 +3,13 @@ import type { CompactOptions } from '../options.ts';
 import type { Tokenizer } from '../tokens/tokenizer.ts';
 import { arriveAll } from './arrive.ts';
 import { createJob } from './job.ts';
-import { emptyState } from './state.ts';
 
 /** The ledger of the tool calls in a whole request or list of messages, as if all had left, within `maxTokens`. */
 export function notesFor(tokenizer: Tokenizer, request: unknown, maxTokens: number, options?: CompactOptions): string {
   const job = createJob(tokenizer, request, options);
   const { context } = job;
-  // The messages may be only some of the caller's history.
-  const { blocks, steps } = arriveAll(job, { ...emptyState(), isRenumbered: true });
+  const { blocks, steps } = arriveAll(job);
   const sources = { blocks, steps: steps.all, lookUps: [], place: Number.POSITIVE_INFINITY, whole: new Set<never>() };
-  return writeLedger(sources, maxTokens, context, context.counter.text);
+  // The messages may be only some of the caller's history.
+  return writeLedger({ ...sources, isRenumbered: true }, maxTokens, context, context.counter.text);
 }

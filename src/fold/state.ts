@@ -73,8 +73,6 @@ export interface FoldState extends Window {
   /** The reasoning that opened the model's current run of calls. */
   reasoning: Block | undefined;
   hasRequest: boolean;
-  /** Whether messages may have other numbers in the caller's own history, as they do in output that is fed back. */
-  isRenumbered: boolean;
   /** Of the system messages before the first request, which are part of the head. */
   leadingSystemTokens: number;
   /** Of the whole history, and of what has been sent. */
@@ -101,7 +99,6 @@ export function emptyState(): FoldState {
     joined: new Set(),
     reasoning: undefined,
     hasRequest: false,
-    isRenumbered: false,
     leadingSystemTokens: 0,
     spoken: { all: 0, personal: 0 },
     spokenSent: { all: 0, personal: 0 },

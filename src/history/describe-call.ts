@@ -115,8 +115,9 @@ function patchedFiles(patch: string): [string, Access][] {
 
 function replacementsOf(edit: Json): Replacement[] {
   const before = textField(edit, BEFORE_KEY);
-  if (before !== undefined)
-    return [{ before, after: textField(edit, AFTER_KEY) ?? '', everywhere: Boolean(fieldOf(edit, /all$/i)) }];
+  const after = textField(edit, AFTER_KEY);
+  if (before !== undefined && after !== undefined)
+    return [{ before, after, everywhere: Boolean(fieldOf(edit, /all$/i)) }];
   const blocks =
     textField(edit, /^diff$/i)
       ?.split(SEARCH_OPENING)
@@ -137,14 +138,17 @@ function accessOf(tool: string, fields: Json): Access | undefined {
   if (NOT_THE_TEXT.test(words)) return undefined;
   if (/\b(delete|remove)( file)? $|\bdelete$/.test(words)) return { kind: 'delete' };
   const content = textField(fields, CONTENT_KEY);
-  if (content !== undefined) {
-    const appends = fields.append === true || /append|insert/i.test(`${tool} ${fields.mode} ${fields.command}`);
+  // A change that cannot be replayed counts as a write of nothing, after which none of the file's text is known.
+  if (content !== undefined && fieldOf(fields, START_KEY) === undefined) {
+    const appends =
+      fields.append === true || /append|insert/i.test(stringsIn([tool, fields.mode, fields.command]).join());
     return appends ? { kind: 'edit', replacements: [{ before: '', after: content }] } : { kind: 'write', content };
   }
-  if (/edit|write|patch|replace/i.test(tool) && fields.command !== 'view') return { kind: 'write', content: '' };
+  if ((content !== undefined || /edit|write|patch|replace/i.test(tool)) && fields.command !== 'view')
+    return { kind: 'write', content: '' };
   if (!READS.test(words)) return undefined;
   const start = [fieldOf(fields, START_KEY)].flat()[0];
-  if (start !== undefined) return { kind: 'read', firstLine: Number(start) };
+  if (start !== undefined) return { kind: 'read', firstLine: Number(stringsIn(start)[0]) };
   return { kind: 'read', firstLine: fieldOf(fields, LIMIT_KEY) === undefined ? undefined : Number.NaN };
 }
 

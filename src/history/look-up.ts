@@ -16,6 +16,6 @@ export function stepOfLookUp({ at, query, found }: LookUp, asked: string): Step 
   const action = { kind: 'call', tool: RECALL_TOOL, subject: RECALL_TOOL, input: { query } } as const;
   const places = found.slice(0, 6).map((message) => `m${message}`);
   const outcome = places.length ? `quoted ${places.join(', ')}` : 'found nothing';
-  const title = callTitle([action], undefined);
+  const title = callTitle([action]);
   return toldStep({ message: at - 1, asked, said: '', reference: places[0] ?? `m${at}`, title }, action, '', outcome);
 }

@@ -26,7 +26,8 @@ const LEADS_UP = /^(\w+=.*|if|then|elif|else|while|until|do|done|fi|[!{}]|time|e
 const HARMLESS =
   /^(for|cd|ls|tree|cat|nl|head|tail|sed|awk|grep|rg|find|wc|pwd|echo|printf|which|file|stat|du|diff|sort|uniq|cut|tr|jq|ps|date|sleep|true|test|\[\[?|git (-C \S+ |--no-pager )*(status|diff|log|show|blame|grep|ls-\w+|rev-\w+)|gh \w+ (view|list|diff|checks))( |$)/;
 /** The options with which one of those programs changes files after all. */
-const NOT_HARMLESS = /^(sed|awk) (.* )?(-\w*i|--in-place)|^find .* -(delete|exec)|^sort (.* )?-o/s;
+const NOT_HARMLESS =
+  /^(sed|awk) (.* )?(-\w*i|--in-place)|^find .* -(delete|exec)|^sort (.* )?-o|^awk .*(>|system)|^uniq (-\S+ )*[^-\s]|^sed .*\bw |^git .* --output/s;
 /** Of a longer script only the start is read, and the rest is taken to have effects. */
 const LONGEST_SCRIPT = 20_000;
 

@@ -23,27 +23,26 @@ export class Steps {
     if (steps.length) this.tokens += 2 * tokens;
   }
 
-  #open(block: Block, context: Context, isRenumbered: boolean): RecordedStep {
+  #open(block: Block, context: Context): RecordedStep {
     const description = block.part.tool && context.describe(block.part.tool);
-    const step = new RecordedStep(block, this.#asked, this.#said, description, isRenumbered);
+    const step = new RecordedStep(block, this.#asked, this.#said, description);
     this.#byBlock.set(block, step);
     this.all.push(step);
     this.#said = '';
     return step;
   }
 
-  /** `isRenumbered` says that the block's message may have another number in the caller's own history. */
-  add(block: Block, context: Context, isRenumbered: boolean): void {
+  add(block: Block, context: Context): void {
     const { part, call, voice, arrived } = block;
     if (part.id === NOTES_CALL_ID) return;
     if (part.kind === 'call' || isOutput(block)) this.tokens += arrived.text.tokens;
-    if (part.kind === 'call' ? part.tool : part.relayed) this.#open(block, context, isRenumbered);
+    if (part.kind === 'call' ? part.tool : part.relayed) this.#open(block, context);
     else if (part.kind === 'assistant') this.#said = arrived.text.value;
     else if (call && isOutput(block)) {
       const isWritten = call.part.kind === 'assistant';
       // A call that is written in a reply is itself the end of what the model said.
       if (isWritten) this.#said = this.#said.split(/```|^<|^Action:/m, 1)[0];
-      const step = this.#byBlock.get(call) ?? (isWritten ? this.#open(call, context, isRenumbered) : undefined);
+      const step = this.#byBlock.get(call) ?? (isWritten ? this.#open(call, context) : undefined);
       // Output that comes as text may have a heading in a part of its own.
       const isHeading = step?.output?.message === block.message && step.output.tokensIn > block.tokensIn;
       if (step && !isHeading) step.output = block;

@@ -26,7 +26,7 @@ const QUOTES_PERSON =
   /\buser (has )?(sent|said|wrote|provided|answered|replied|responded)\b|<(feedback|answer|task|user_message)>/i;
 /** How hosts announce a tool's output. */
 const OUTPUT_OPENING =
-  /^\s*(call id: .*\n)?(\[[^\]\n]{1,200}\] ?(result|output)|(observation|(tool|function|command|execution)[ _](result|output|response)s?|exit ?code)\b[^\n]{0,60}:|<(tool|function)[_-](result|output|response)|<(observation|returncode|output)\b)/i;
+  /^\s*(call id: .*\n)?(\[[^\]\n]{1,200}\] ?(result|output)|(observation|(tool|function|command|execution)[ _](result|output|response)s?|exit ?code)\b[^\n]{0,60}:|<(tool|function)[_-](result|output|response)|<(observation|returncode|output|result)\b)/i;
 const LABEL = /^.{1,60}[:：]\n|^\{"\w+": ?"[\w.-]+"/;
 /** Calls whose answer comes from the person. */
 const ADDRESSES_PERSON = /(?<!t)ask|question|complet|final|answer|respon|finish|think|summary/i;
@@ -70,6 +70,7 @@ export class Voices {
   readonly #repeats = new Map<string, number>();
   /** The labels and last lines of the messages that have followed a call. A shell's prompt comes again and again. */
   readonly #frames = new Set<string>();
+  #hasResults = false;
 
   constructor(notices: readonly string[]) {
     this.#notices = notices;
@@ -81,10 +82,12 @@ export class Voices {
     return false;
   }
 
-  #answers(call: TextCall, texts: readonly Part[]): boolean {
+  #answers(call: TextCall, texts: readonly Part[], isNative: boolean): boolean {
     if (ADDRESSES_PERSON.test(call.tool)) return false;
     const opening = texts[0].text.slice(0, EDGE);
     if (OUTPUT_OPENING.test(opening) || opening.startsWith(MARKER_OPENING)) return true;
+    // A history that never has a result answers its native calls in plain text, with or without a label.
+    if (isNative && !this.#hasResults && this.#recurs('')) return true;
     if (call.isTagged) {
       // In any language, a host puts a label before the output, which names the tool or is the same each time.
       const label = LABEL.exec(opening)?.[0];
@@ -115,9 +118,10 @@ export class Voices {
   /** Takes a message in the user role. `isMidTask` says that it holds results or follows them. */
   read(message: Message, previous: Message | undefined, isMidTask: boolean): void {
     const texts = message.parts.filter(({ kind }) => kind === 'user');
+    this.#hasResults ||= message.parts.some(({ kind }) => kind === 'result');
     const said = texts.length && previous?.role === 'model' ? previous.parts.at(-1) : undefined;
     const call = said && !isMidTask ? callEnding(said) : undefined;
-    const isOutput = call !== undefined && this.#answers(call, texts);
+    const isOutput = call !== undefined && this.#answers(call, texts, said?.kind === 'call');
     let hasPerson = false;
     // A marker of an earlier compaction stands for an attachment, or is a note. Neither is anyone's words.
     const isWords = ({ kind, text }: Part): boolean =>

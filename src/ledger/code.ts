@@ -1,13 +1,11 @@
-// The files that are being worked on, each as it stood after a named step. Reads, writes and edits can be replayed, but
-// what a command does to a file cannot, so every later command that is not known to be harmless is listed after them.
-import { PROMPT } from '../history/call-title.ts';
+// The files that are being worked on, each as it stood after a named step.
 import { isFreshStart, type Visit, type VisitedFile } from '../history/files.ts';
 import { isSameFile } from '../history/pins.ts';
 import { Text } from '../history/text.ts';
 import { type Item, recencyOf, saliences, worthOf } from '../salience/salience.ts';
 import { flatten } from '../text/clip.ts';
-import { GAP, HEADINGS, quotable } from '../text/note-wording.ts';
-import { isSecretFile, withoutSecrets } from '../text/secrets.ts';
+import { GAP, HEADINGS, quotable, withoutDoubleGaps } from '../text/note-wording.ts';
+import { isSecretFile } from '../text/secrets.ts';
 import { type Draft, type Section, shortlist } from './draft.ts';
 import { contentAfter } from './file-content.ts';
 import { passagesOf } from './passages.ts';
@@ -19,14 +17,6 @@ import { TUNING } from './tuning.ts';
 const MOST_VISITS = 300;
 /** Each file is compared with what so many of the latest commands removed. */
 const MOST_REMOVALS = 30;
-/** A command is named by its opening. Its reference leads to the rest. */
-const COMMAND_LENGTH = 48;
-const SINCE = `${HEADINGS.since}these came after some of the text above was seen, and may have changed it.`;
-
-interface Command {
-  readonly order: number;
-  readonly piece: Piece;
-}
 
 /** A file with the visits from which its text is known. */
 interface KnownFile {
@@ -45,25 +35,6 @@ interface Passage extends Item {
   readonly weight: number;
 }
 
-/** The last run of each command that may have changed a file, from the step at `from` on. Each needs the later ones. */
-function commandsSince(from: number, { steps }: Draft, heading: Piece): Command[] {
-  const commands = new Map<string, Command>();
-  let next = heading;
-  for (let order = steps.length - 1; order >= from; order--) {
-    const step = steps[order];
-    for (const effect of step.intent.effects.toReversed()) {
-      const key = effect.slice(0, COMMAND_LENGTH);
-      if (commands.has(key)) continue;
-      const prompt = effect === step.actions[0].tool ? '' : PROMPT;
-      const write = () =>
-        `[${step.reference}] ${prompt}${flatten(withoutSecrets(effect.slice(0, 400)), COMMAND_LENGTH)}`;
-      next = new Piece(write, next);
-      commands.set(key, { order, piece: next });
-    }
-  }
-  return [...commands.values()].reverse();
-}
-
 function knownFile({ path, visits: all }: VisitedFile, removed: readonly string[], draft: Draft): KnownFile | [] {
   // A file that a later step shows or writes whole has no visits left here.
   const since = all.slice(Math.max(0, all.findLastIndex(isFreshStart)));
@@ -76,26 +47,23 @@ function knownFile({ path, visits: all }: VisitedFile, removed: readonly string[
     access.kind === 'read' && step.ending.text.length <= 2 * TUNING.short;
   const isOnlyCopy = isRemoved && visits.every(isShortRead);
   if (!isOnlyCopy && all[all.length - 1].access.kind === 'delete') return [];
-  return {
-    path,
-    visits,
-    isOnlyCopy,
-    activity: isOnlyCopy ? 2 : 0.5 + recencyOf(all[all.length - 1].step.message, draft.moment),
-  };
+  const { message, asked } = all[all.length - 1].step;
+  const activity = (asked === draft.asked ? TUNING.taskWeight : 1) * (0.5 + recencyOf(message, draft.moment));
+  return { path, visits, isOnlyCopy, activity: isOnlyCopy ? 2 * TUNING.taskWeight : activity };
 }
 
-function headingOf({ path, visits }: KnownFile): string {
+function headingOf({ path, visits }: KnownFile, { citation }: Draft): string {
   const used = visits.filter(({ step }) => step.ending.verdict !== 'refused');
-  const [first, last] = [used[0], used[used.length - 1]].map(({ step }) => step.reference);
-  const sources = first === last ? '' : `, put together from [${first}] on`;
+  const [first, last] = [used[0], used[used.length - 1]].map(({ step }) => citation(step));
+  const sources = first === last ? '' : `, put together from ${first} on`;
   // An edit whose answer says nothing is shown as made, so that answer is quoted. So is a refusal that nothing followed.
   const doubted = visits.findLast(
     ({ access, step: { ending } }, at) =>
       access.kind !== 'read' &&
       (ending.verdict === 'unknown' || (ending.verdict === 'refused' && at === visits.length - 1)),
   )?.step;
-  const doubt = doubted ? `. The change in [${doubted.reference}] was not confirmed: ${doubted.ending.outcome}` : '';
-  return `${HEADINGS.file}${flatten(path, 300)}, as it stood after [${last}]${sources}${doubt}`;
+  const doubt = doubted ? `. The change in ${citation(doubted)} was not confirmed: ${doubted.ending.outcome}` : '';
+  return `${HEADINGS.file}${flatten(path, 300)}, as it stood after ${last}${sources}${doubt}`;
 }
 
 function passagesIn(file: KnownFile, heading: Piece, { context }: Draft): Passage[] {
@@ -104,7 +72,7 @@ function passagesIn(file: KnownFile, heading: Piece, { context }: Draft): Passag
     passagesOf(fragment.text).map((passage, at) => {
       const text = new Text(passage, context);
       const { message, focus } = touchOf(text);
-      const piece = new Piece(() => quotable(withoutSecrets(passage)), heading);
+      const piece = new Piece(() => quotable(passage), heading);
       return { text, message, piece, weight: file.activity * focus, continues: at > 0 || fragment.first === 1 };
     }),
   );
@@ -127,7 +95,7 @@ function chosenText(passages: readonly Passage[], selection: Selection): string[
   const lines = passages.flatMap(({ piece, continues }) =>
     !selection.has(piece) ? GAP : continues ? piece.text : [GAP, piece.text],
   );
-  return lines.filter((line, at) => line !== GAP || lines[at - 1] !== GAP);
+  return withoutDoubleGaps(lines);
 }
 
 export const code: Section = (draft) => {
@@ -142,11 +110,8 @@ export const code: Section = (draft) => {
   const known = draft.files.all.flatMap((file) => knownFile(file, removed, draft));
   const chosen = shortlist(known, ({ activity }) => activity, lengthOf, draft.tokens);
   chosen.sort((a, b) => a.visits[0].order - b.visits[0].order);
-  const since = new Piece(() => SINCE);
-  const commands = commandsSince(chosen[0]?.visits[0].order ?? draft.steps.length, draft, since);
   const files = chosen.map((file) => {
-    const firstCommand = commands.find(({ order }) => order >= file.visits[0].order);
-    const heading = new Piece(() => headingOf(file), firstCommand?.piece);
+    const heading = new Piece(() => headingOf(file, draft), draft.laterCommands.from(file.visits[0].step));
     const passages = passagesIn(file, heading, draft);
     for (const { piece } of file.isOnlyCopy ? passages : []) draft.candidates.reports.push({ piece, value: 1 });
     return { heading, passages };
@@ -155,10 +120,8 @@ export const code: Section = (draft) => {
     files.flatMap(({ passages }) => passages),
     draft,
   );
-  return (selection) => [
-    ...files.flatMap(({ heading, passages }) =>
+  return (selection) =>
+    files.flatMap(({ heading, passages }) =>
       selection.has(heading) ? [heading.text, ...chosenText(passages, selection)] : [],
-    ),
-    ...[since, ...commands.map(({ piece }) => piece)].filter((piece) => selection.has(piece)).map(({ text }) => text),
-  ];
+    );
 };

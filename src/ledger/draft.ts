@@ -2,6 +2,7 @@ import type { Context } from '../history/context.ts';
 import type { Files } from '../history/files.ts';
 import type { Step } from '../history/step.ts';
 import type { Moment } from '../salience/moment.ts';
+import type { LaterCommands } from './later-commands.ts';
 import type { Candidate, Selection } from './selection.ts';
 import { TUNING } from './tuning.ts';
 
@@ -11,10 +12,15 @@ export interface Draft {
   readonly steps: readonly Step[];
   /** Whether the request has lost a step, or some of its output. */
   isGone(step: Step): boolean;
+  /** A step's reference, in brackets. */
+  citation(step: Step): string;
   /** The steps that a section has told of, so that the outline can do without them. */
   readonly told: Set<Step>;
   /** The files of those steps, and of the later ones. */
   readonly files: Files;
+  readonly laterCommands: LaterCommands;
+  /** The request that the latest step served. */
+  readonly asked: string | undefined;
   /** The messages that the model has looked up. */
   readonly lookedUp: ReadonlySet<number>;
   /** The hashes of the lines of output that the request shows. */

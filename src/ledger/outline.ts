@@ -1,21 +1,15 @@
 // The outline has a line for each step that has left, in order: its reference, what was called and how it ended.
-import type { Step } from '../history/step.ts';
+import { isTelling, type Step } from '../history/step.ts';
 import { recencyOf } from '../salience/salience.ts';
 import { flatten } from '../text/clip.ts';
 import { ARROW, HEADINGS } from '../text/note-wording.ts';
 import { withoutSecrets } from '../text/secrets.ts';
 import type { Draft, Section } from './draft.ts';
-import { addOutputs, addRemarks, type Entry } from './quotes.ts';
+import type { Entry } from './entry.ts';
+import { addOutputs } from './outputs.ts';
+import { addRemarks } from './remarks.ts';
 import { Piece } from './selection.ts';
 import { TUNING } from './tuning.ts';
-
-/** A request is named by its opening. The conversation has the rest. */
-const REQUEST_LENGTH = 60;
-
-/** A call that had much more to tell than to hear, such as a message or a definition, was made for its effect. */
-const isTelling = (step: Step): boolean =>
-  step.intent.effects.length > 0 &&
-  (step.call?.part.text ?? step.title).length > 2 * (step.output?.part ?? step.ending).text.length + 100;
 
 const mayHaveChanged = ({ intent, actions }: Step): boolean =>
   intent.effects.length > 0 || actions.some(({ access }) => access && access.kind !== 'read');
@@ -26,10 +20,12 @@ const keyOf = (step: Step): string =>
     ? step.title
     : step.actions.map(({ access, subject, directory }) => `${access?.kind} ${directory} ${subject}`).join();
 
-function entriesOf(steps: readonly Step[], { moment, candidates, context, told }: Draft): Entry[] {
+function entriesOf(steps: readonly Step[], { moment, candidates, context, told, citation }: Draft): Entry[] {
   const runs = new Map<string, number>();
   for (const { intent } of steps) runs.set(intent.program, (runs.get(intent.program) ?? 0) + 1);
-  const directories = new Set(steps.flatMap(({ actions }) => actions[0].directory ?? []));
+  const directories = new Set(
+    steps.flatMap(({ actions: [{ kind, directory }] }) => (kind === 'command' ? [directory] : [])),
+  );
   // Where all commands ran in one place, no line needs to say so.
   const onlyPlace = directories.size === 1 ? ` (in ${[...directories][0]})` : '';
   const hasOneRequest = steps.every(({ asked }) => asked === steps[0].asked);
@@ -37,14 +33,15 @@ function entriesOf(steps: readonly Step[], { moment, candidates, context, told }
   const entries: Entry[] = [];
   for (const step of steps.toReversed()) {
     const next = entries.at(-1);
-    const asked = () => HEADINGS.asked + flatten(withoutSecrets(step.asked.slice(0, 1000)), REQUEST_LENGTH);
+    const asked = (): string =>
+      HEADINGS.asked + flatten(withoutSecrets(step.asked.slice(0, 1000)), TUNING.requestLength);
     const request =
       hasOneRequest || !step.asked ? undefined : next?.step.asked === step.asked ? next.request : new Piece(asked);
     const key = keyOf(step);
     // A failure must not be told without the later run that may have mended it.
     const repeat = latest.get(key);
-    const telling = () => [step.title.replace(onlyPlace, ''), step.ending.outcome].filter(Boolean).join(ARROW);
-    const line = new Piece(() => `[${step.reference}] ${telling()}`, request, repeat);
+    const telling = (): string => [step.title.replace(onlyPlace, ''), step.ending.outcome].filter(Boolean).join(ARROW);
+    const line = new Piece(() => `${citation(step)} ${telling()}`, request, repeat);
     if (!repeat) latest.set(key, line);
     const rarity = context.runs('repetitive-tools') ? 1 / Math.sqrt(runs.get(step.intent.program) ?? 1) : 1;
     const weight =
@@ -52,7 +49,7 @@ function entriesOf(steps: readonly Step[], { moment, candidates, context, told }
       (isTelling(step) ? TUNING.tellingWeight : repeat ? TUNING.repeatWeight : 1);
     const value = weight * Math.sqrt(rarity) * (TUNING.leastRecency + recencyOf(step.message, moment));
     candidates.lines.push({ piece: line, value: told.has(step) ? 0 : value });
-    entries.push({ step, request, line, rarity: rarity * (repeat ? TUNING.repeatWeight : 1), quotes: [] });
+    entries.push({ step, request, line, rarity: rarity * (repeat ? TUNING.repeatWeight : 1) });
   }
   return entries.reverse();
 }
@@ -65,13 +62,14 @@ export const outline: Section = (draft) => {
   addRemarks(entries, draft);
   addOutputs(entries, draft);
   return (selection) => {
-    const pieces = entries.flatMap(({ request, remark, line, quotes }, at) => [
+    const pieces = entries.flatMap(({ request, remark, line, output, personsMessage }, at) => [
       request === entries[at - 1]?.request ? undefined : request,
       remark,
       line,
-      ...quotes,
+      output,
+      personsMessage,
     ]);
-    const lines = pieces.filter((piece) => selection.has(piece)).map(({ text }) => text);
+    const lines = selection.textsOf(pieces);
     const unlisted = entries.filter(({ line }) => !selection.has(line)).length;
     return lines.length && unlisted
       ? [...lines, `${HEADINGS.unlisted}${unlisted} of these ${entries.length} steps`]

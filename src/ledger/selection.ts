@@ -50,6 +50,11 @@ export class Selection {
     return this.#chosen.has(piece as Piece);
   }
 
+  /** The texts of those pieces that have been chosen. */
+  textsOf(pieces: readonly (Piece | undefined)[]): string[] {
+    return pieces.filter((piece) => this.has(piece)).map(({ text }) => text);
+  }
+
   #take(piece: Piece, limit: number): boolean {
     let { tokens } = this;
     // The loop goes on to the pieces that it adds.

@@ -1,7 +1,7 @@
 // The agent's task list as it last stood. Some agents send the whole list each time, and others one item at a time.
 import type { Json } from '../formats/format.ts';
 import { isObject } from '../formats/shape.ts';
-import { type Action, fieldOf, parsed, textField } from '../history/describe-call.ts';
+import { type Action, fieldOf, parsed, stringsIn, textField } from '../history/describe-call.ts';
 import { flatten } from '../text/clip.ts';
 import { HEADINGS } from '../text/note-wording.ts';
 import { withoutSecrets } from '../text/secrets.ts';
@@ -15,11 +15,11 @@ interface Task {
   readonly details?: string;
 }
 
-const TEXT_KEY = /^(content|step|title|subject|task|text|name|item)$/i;
+const TEXT_KEY = /^(content|step|title|subject|task|text|name|item|label)$/i;
 const STATUS_KEY = /^(status|state)$/i;
 const ID_KEY = /^((task|todo|step)_?)?id$/i;
 const ABOUT_TASKS = /todo|task|plan|step|checklist/i;
-const KNOWN_STATUS = /^(pending|todo|not.started|in.progress|completed|done)$/i;
+const KNOWN_STATUS = /^(pending|todo|not.started|in.progress|completed|done|open)$/i;
 const CHECKBOX = /^[ \t]*(?:[-*] |\d+\. )?(\[[ xX-]\]) (.+)$/gm;
 const NEW_ID = /(?:#|\bid\W{1,4})([\w-]+)/i;
 const TEXT_LENGTH = 200;
@@ -30,7 +30,7 @@ const FINISHED = /complet|done|cancel|\[x\]/i;
 const textOf = (item: Json): string | undefined => textField(item, TEXT_KEY) ?? textField(item, /^description$/i);
 
 function statusOf(item: Json): string | undefined {
-  const flag = fieldOf(item, /^(done|completed)$/i);
+  const flag = fieldOf(item, /^(done|completed|checked)$/i);
   return textField(item, STATUS_KEY) ?? (typeof flag === 'boolean' ? (flag ? 'done' : 'not done') : undefined);
 }
 
@@ -72,12 +72,13 @@ class TaskList {
     const list = listIn(tool, input);
     if (list) {
       if (input.merge !== true) this.#tasks.clear();
-      for (const [at, item] of list.entries()) this.#set(String(item.id ?? `at ${at}`), textOf(item), statusOf(item));
+      for (const [at, item] of list.entries())
+        this.#set(stringsIn(item.id)[0] ?? `at ${at}`, textOf(item), statusOf(item));
       return true;
     }
     if (!/todo|task/i.test(tool) || fieldOf(input, /prompt|agent/i)) return false;
     const named = fieldOf(input, ID_KEY);
-    const id = named === undefined ? /create|add/i.test(tool) && NEW_ID.exec(answer)?.[1] : String(named);
+    const id = named === undefined ? /create|add/i.test(tool) && NEW_ID.exec(answer)?.[1] : stringsIn(named)[0];
     if (!id || (named !== undefined && !(this.#tasks.has(id) && statusOf(input)))) return false;
     const text = named === undefined ? textOf(input) : textField(input, TEXT_KEY);
     this.#set(id, text && `#${id} ${text}`, statusOf(input), textField(input, /^description$/i));
@@ -106,5 +107,5 @@ export const taskList: Section = ({ steps, isGone, told, candidates }) => {
   }
   const piece = new Piece(() => written(list.tasks));
   if ([...told].some(isGone) && list.tasks.length) candidates.reports.push({ piece, value: Number.MAX_VALUE });
-  return (selection) => (selection.has(piece) ? [piece.text] : []);
+  return (selection) => selection.textsOf([piece]);
 };

@@ -4,14 +4,11 @@ import { type Instruments, Text } from '../history/text.ts';
 import { MOST_OPENED } from './fragments.ts';
 import { TUNING } from './tuning.ts';
 
-export interface Touch {
+interface Touch {
   readonly message: number;
   /** How much of the point of that step one of its lines was. */
   readonly focus: number;
 }
-
-/** Shorter lines stand in too many places to say which part of a file a step was about. */
-const TELLING_LINE = 16;
 
 function touchedBy({ access, step }: Visit): string {
   if (access.kind === 'edit') return access.replacements.map(({ after }) => after).join('\n');
@@ -33,7 +30,7 @@ export function lastTouches(visits: readonly Visit[], instruments: Instruments):
   return ({ scan: { lines, lineSpans } }) => {
     let [latest, second] = [first, first];
     for (let i = 0; touches.size > 0 && i < lines.length; i++) {
-      const touch = lineSpans[2 * i + 1] - lineSpans[2 * i] < TELLING_LINE ? undefined : touches.get(lines[i]);
+      const touch = lineSpans[2 * i + 1] - lineSpans[2 * i] < TUNING.tellingLine ? undefined : touches.get(lines[i]);
       if (touch && touch.message >= latest.message) [latest, second] = [touch, latest];
       else if (touch && touch.message > second.message) second = touch;
     }

@@ -17,10 +17,21 @@ export const TUNING = {
   leastSalience: 0.3,
   /** An output or a remark of up to this many characters is quoted whole. A longer one gets an excerpt of half that. */
   short: 1600,
+  /** A tool counts as seldom called above this rarity, which is that of a tool with four calls. */
+  rare: 0.5,
+  /** A remark with fewer characters mostly announces the next call, which its line shows anyway. */
+  substantialRemark: 300,
+  /** The characters by which a request is named, and those at its end whose rare words an excerpt looks for. */
+  requestLength: 60,
+  questionLength: 200,
+  /** Shorter lines, such as `return nil`, stand in too many places to say which part of a file is meant. */
+  tellingLine: 14,
   /** What an excerpt is worth beside a whole output of the same size. */
   excerptWeight: 0.5,
   /** A passage of a file ends at a blank line once it has the least length, and at any line once it has the most. */
   passage: { least: 280, most: 640 },
+  /** What a file that the latest request has touched is worth beside another. */
+  taskWeight: 2,
   /** How much more likely to be edited next a line is if the model wrote it than if it only read it. */
   writtenLineWeight: 2,
 } as const;

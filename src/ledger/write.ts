@@ -1,6 +1,6 @@
 // Writes the ledger: an outline of the steps that have left, then the task list and the files as those steps left them.
 // Each cut writes it afresh from the original steps, so repeated cuts do not wear an entry down.
-import { type Block, isOutput } from '../history/block.ts';
+import { type Block, isOutput, referenceTo } from '../history/block.ts';
 import type { Context } from '../history/context.ts';
 import { Files } from '../history/files.ts';
 import { type LookUp, stepOfLookUp } from '../history/look-up.ts';
@@ -8,33 +8,50 @@ import type { Step } from '../history/step.ts';
 import { momentAfter } from '../salience/moment.ts';
 import { code } from './code.ts';
 import type { Draft, Section } from './draft.ts';
+import { LaterCommands } from './later-commands.ts';
 import { outline } from './outline.ts';
 import { Selection } from './selection.ts';
 import { taskList } from './tasks.ts';
 import { TUNING } from './tuning.ts';
 
-const SECTIONS: readonly Section[] = [outline, taskList, code];
+const SECTIONS: readonly Section[] = [
+  outline,
+  taskList,
+  code,
+  ({ laterCommands }) =>
+    (selection) =>
+      laterCommands.write(selection),
+];
 
-export interface Sources {
+interface Sources {
   /** All blocks and steps up to the cut. */
   readonly blocks: readonly Block[];
   readonly steps: readonly Step[];
   readonly lookUps: readonly LookUp[];
   /** The message before which the notes stand. */
   readonly place: number;
+  /** Whether messages may have other numbers in the caller's own history, so that a reference needs its check. */
+  readonly isRenumbered: boolean;
   /** The blocks that the cut left whole. */
   readonly whole: ReadonlySet<Block>;
 }
 
-function draftOf({ blocks, steps: recorded, lookUps, place, whole }: Sources, tokens: number, context: Context): Draft {
+function draftOf(sources: Sources, tokens: number, context: Context): Draft {
+  const { blocks, steps: recorded, lookUps, place, isRenumbered, whole } = sources;
   const askedAt = (at: number): string => recorded.findLast(({ message }) => message <= at)?.asked ?? '';
   const hidden = lookUps.map((lookUp) => stepOfLookUp(lookUp, askedAt(lookUp.at)));
   const steps = [...recorded, ...hidden].sort((a, b) => a.message - b.message);
   const visibleLines = new Set<number>();
   for (const block of whole) if (isOutput(block)) for (const line of block.own.text.scan.lines) visibleLines.add(line);
   const moment = momentAfter(blocks, context, TUNING.opened.perToken * tokens);
+  const earlier = steps.filter(({ message }) => message < place);
+  const citation = ({ output, call = output, reference }: Step): string =>
+    `[${isRenumbered && call ? referenceTo(call) : reference}]`;
   return {
-    steps: steps.filter(({ message }) => message < place),
+    steps: earlier,
+    citation,
+    laterCommands: new LaterCommands(earlier, citation),
+    asked: steps.at(-1)?.asked,
     isGone: ({ call, output = call }) => !output || !whole.has(output),
     told: new Set(),
     files: new Files(steps),

@@ -1,4 +1,5 @@
 // The words that give the note and its ledger their structure. Every other line in them is quoted from the conversation.
+import { withoutSecrets } from './secrets.ts';
 
 export const NOTE = {
   end: 'end of notes',
@@ -33,5 +34,8 @@ const POSING_LINE = new RegExp(
   'gmu',
 );
 
-/** A text in which a gap stands for each line that starts like the ledger's own, so that no tool can pose as its frame. */
-export const quotable = (text: string): string => text.replace(POSING_LINE, GAP);
+/** A text without credentials, and with a gap for each line that starts like the ledger's own, so that no tool can pose as its frame. */
+export const quotable = (text: string): string => withoutSecrets(text).replace(POSING_LINE, GAP);
+
+export const withoutDoubleGaps = (lines: readonly string[]): string[] =>
+  lines.filter((line, at) => line !== GAP || lines[at - 1] !== GAP);

@@ -6,12 +6,12 @@ const SECRETS = [
   /()-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^-]*(?:-----END [A-Z ]{0,20}-----)?/g,
   // A line from the middle of such a key, which may be quoted without its first.
   /(^|[\n\t→]|\\n)(?=.{0,63}[G-Z])[A-Za-z\d+/]{64,70}(?=\r?\n|\\n|$)/g,
-  /(--(?:password|token|api-key)[ =]|curl .{0,200}-u \w+:|[Cc]ookie: \w+=|[?&](?:sig|key)=|<password>|;(?:Pwd|Password|AccountKey)=|\.env[\w.]{0,20}:(?:\d+:)?\w+=)(?!\$)[^\s"'&;<]{6,}/g,
+  /(--(?:password|token|api-key)[ =]|curl .{0,200}-u \w+:|[Cc]ookie: \w+=|[?&](?:sig|key)=|<password>|;(?:Pwd|Password|AccountKey)=|\.env[\w.]{0,20}:(?:\d+:)?(?:export )?\w+=["']?)(?!\$)[^\s"'&;<]{6,}/g,
   /()\b(?:[sr]k[-_](?=[\w-]{0,40}\d)|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AKIA|AIza|(?:hf|npm)_(?=\w{30})|eyJ[\w-]{8,400}\.)[\w.-]{12,}/g,
   /(:\/\/[^\s:/@]{0,80}:)[^\s/@]{1,200}(?=@)/g,
   /(\b(?:Bearer|Basic) )(?=[\w.~+/=-]{0,80}\d)[\w.~+/=-]{16,}/g,
   // A setting in capitals, as in a .env file.
-  /((?:_KEY|SECRET|TOKEN|PASS(?:WORD|WD|PHRASE)?|_PWD|CREDENTIALS?)(?:_BASE)?(?:=["']?|: ["']?(?=\S{6,80}(?:\n|$))(?!\S*[,;(.])))(?![$<{]|\d{1,6}\b)[^\s"']{6,}/g,
+  /((?:_KEY|SECRET|TOKEN|PASS(?:WORD|WD|PHRASE)?|_PWD?|CREDENTIALS?)(?:_BASE)?(?:=["']?|: ["']?(?=\S{6,80}(?:\n|$))(?!\S*[,;(.])))(?![$<{]|\d{1,6}\b)[^\s"']{6,}/g,
   // A line of YAML or INI. A type or a variable in its place is as a rule short, or has `.` or `_`.
   /(\bpassword(?::| =) )(?!string|password)[A-Za-z\d!@#%^&*+-]{8,}(?=\r?\n|$)/g,
   // In code and data, only a value that is no expression: a password in quotes, or letters mixed with digits.
@@ -23,7 +23,7 @@ const SECRETS = [
  * sooner, because they begin at rare characters. A new pattern needs a clue, and examples in test/text/secrets.test.ts.
  */
 const CLUES = [
-  /[=:](?<=(?:pass(?:w(?:or)?d|phrase)?|pwd|secret|key|token|credentials?|_base|sig|cookie|\.env[\w.]{0,20})\\?["']? ?.)|:\/\/[^\s:/@]{0,80}:/i,
+  /[=:](?<=(?:pass(?:w(?:or)?d|phrase)?|pwd?|secret|key|token|credentials?|_base|sig|cookie|\.env[\w.]{0,20})\\?["']? ?.)|:\/\/[^\s:/@]{0,80}:/i,
   /[-_](?:(?<=\b(?:[sr]k|gh[pousr]|github|glpat|xox[abprs]|hf|npm).)|-(?:password|token|api-key) |u \w+:)/,
   /AKIA|AIza|eyJ|Bearer |Basic |PRIVATE KEY|<password>/,
   /(?:[\n\t→]|\\n)[A-Za-z\d+/]{64}/,

@@ -34,7 +34,7 @@ describe("a file's entry", () => {
   it('quotes the code in one piece, as the edits left it', () => {
     expect(notes(read(), edit('The file has been updated.')).split('\n')).toEqual([
       `[m1] read ${path} → (8 lines)`,
-      `[m3] edit ${path} → done`,
+      `[m3] edit ${path} → The file has been updated.`,
       `File: ${path}, as it stood after [m3], put together from [m1] on`,
       ...EDITED,
     ]);
@@ -86,7 +86,9 @@ describe("a file's entry", () => {
   it.each(['src/NotFoundError.ts', 'test/failed-login.ts', 'cannot/denied.ts'])(
     'never takes the name %s for a failure',
     (file) => {
-      expect(notes(edit(`The file ${file} has been updated.`, {}, file))).toContain(`[m1] edit ${file} → done\n`);
+      expect(notes(edit(`The file ${file} has been updated.`, {}, file))).toContain(
+        `[m1] edit ${file} → The file … has been updated.\n`,
+      );
     },
   );
 
@@ -202,6 +204,20 @@ describe('what is said of a file', () => {
     for (const text of shown) expect(text.slice(text.indexOf(NEW))).toContain(`[m3] $ ${command}`);
   });
 
+  it.each([
+    { old_string: FILE[5], with: NEW },
+    { start_line: 6, end_line: 6, content: NEW },
+  ])('is not shown after the edit %j, which cannot be replayed', (input) => {
+    expect(notes(read(), step('edit', { path, ...input }, 'Updated.'))).not.toContain('File: ');
+  });
+
+  it('is followed by later commands where a command printed it too', () => {
+    const printed = step('shell', { command: `cat ${path} b.ts` }, [...FILE, ...FILE].join('\n'));
+    expect(notes(printed, step('search_replace', { pattern: 'a', replacement: 'b' }, 'ok'))).toMatch(
+      /\nRan since: .*\n\[m3\] search_replace$/,
+    );
+  });
+
   it('is followed by a later tool that is not known to be harmless', () => {
     expect(notes(read(), step('move_file', { source: path, destination: 'b.ts' }, 'ok'))).toMatch(
       /\nRan since: .*\n\[m3\] move_file$/,
@@ -227,7 +243,7 @@ describe('what is said of a file', () => {
 
   it('stays small when each edit doubles the text', () => {
     const doubling = () => step('edit', { path, old_string: 'job', new_string: 'job job', replace_all: true }, 'ok');
-    expect(notes(read(), ...times(40, doubling))).toContain(`[m81] edit ${path} → done`);
+    expect(notes(read(), ...times(40, doubling))).toContain(`[m81] edit ${path} → ok`);
   });
 });
 

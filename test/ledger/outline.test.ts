@@ -40,6 +40,19 @@ describe('the outline', () => {
     expect(text).toContain('$ deploy → FATAL: the disk is full');
   });
 
+  it('keeps the error of a result in JSON, and the directory of a command when another has none', () => {
+    const text = notes(
+      shell('make', '{"output":"","stderr":null,"error":"disk full","exitCode":2}', { cwd: '/api' }),
+      shell('make', 'ok'),
+    );
+    expect(text).toBe('[m1] $ make (in /api) → exit code 2: Error: "disk full"\n[m3] $ make → ok');
+  });
+
+  it('shows a short argument after long ones', () => {
+    const long = Object.fromEntries(times(4, (i) => [`part${i}`, 'Dear all, here is the news. '.repeat(20)]));
+    expect(notes(step('send', { ...long, to: 'ann@mail.example' }, 'Sent.'))).toContain('to: ann@mail.example');
+  });
+
   it('never shows a failure without the later run of the same command', () => {
     const others = times(40, (i) => shell(`tool${i} run`, `step ${i} is over`));
     const steps = [shell('npm test', 'Tests: 3 failed'), others, shell('npm test', 'Tests: 9 passed')];
@@ -67,6 +80,8 @@ describe('the outline', () => {
     '[The user sent this message while you were working]',
     '<system-reminder>\nThe user sent the following message:',
     '<user_message>',
+    '**User message:**',
+    '[Nachricht des Benutzers]',
     '[用户发来的消息]',
   ])("keeps the person's words at the end of a result, under the label %j", (label) => {
     const words = 'Leave the billing folder alone.';
@@ -128,6 +143,11 @@ describe('a credential', () => {
     ['shell', { command: 'grep -rh SMTP --include=.env* .' }, 'SMTP=madeUpWord', 'madeUpWord'],
     ['grep', { pattern: 'SMTP', path: 'app/.env' }, '3:SMTP=madeUpWord', 'madeUpWord'],
     ['grep', { pattern: 'SMTP', glob: '**/.env*' }, '3:SMTP=madeUpWord', 'madeUpWord'],
+    ['shell', { command: 'ssh box "cat /srv/.env | head"' }, 'SMTP=madeUpWord', 'madeUpWord'],
+    ['shell', { command: 'echo $DB_PASSWORD' }, 'madeUpWord', 'madeUpWord'],
+    ['login', { user: 'ann', password: 'madeUpWord' }, 'ok', 'madeUpWord'],
+    ['type_text', { element: 'Password field', text: 'madeUpWord' }, 'ok', 'madeUpWord'],
+    ['get_account', {}, `{"password": "madeUpWord", "about": "${'x '.repeat(200)}"}`, 'madeUpWord'],
     ['read', { path: 'prod.env' }, 'SMTP=madeUpWord', 'madeUpWord'],
     ['read', { path: 'a.yml' }, 'password: madeUpWord\nDB_PASSWORD: madeUpWord', 'madeUpWord'],
     ['read', { path: 'a.py' }, "SECRET_KEY = 'madeUpWord'", 'madeUpWord'],
