@@ -40,6 +40,15 @@ export function excerptCharacters(
   return [...pieces, ...omitted(text.length)].join(separator);
 }
 
+/** The line of more than `length` characters that holds the most of the terms, if one holds any. */
+function longLineWith(terms: readonly string[], lines: readonly string[], length: number): number | undefined {
+  const counts = lines.map((line) =>
+    line.length > length ? terms.filter((term) => line.toLowerCase().includes(term)).length : 0,
+  );
+  const most = counts.reduce((a, b) => Math.max(a, b), 0);
+  return most ? counts.indexOf(most) : undefined;
+}
+
 /** Whole lines, exactly as they were and in their order, within about `room` characters. Each gap is marked. */
 export function excerptLines(
   lines: readonly string[],
@@ -66,9 +75,7 @@ export function excerptLines(
   }
 
   // Most of the room is unused when the content is one huge line, so that line is shown in part.
-  const holds = (term: string): number =>
-    lines.findIndex((line) => line.length > left && line.toLowerCase().includes(term));
-  const clipped = left > room / 2 ? (terms.map(holds).find((i) => i >= 0) ?? longest) : -1;
+  const clipped = left > room / 2 ? (longLineWith(terms, lines, left) ?? longest) : -1;
   const shown: string[] = [];
   let skipped = 0;
   for (let i = 0; i <= lines.length; i++) {
