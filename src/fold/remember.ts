@@ -64,7 +64,10 @@ function isShown({ remembered, appendices }: FoldState, said: Said, text: string
   const blocks = remembered.get(said.index) ?? [];
   if (blocks.length && blocks.every((block) => !block.hasLeft && isWhole(block))) return true;
   if (blocks.some(({ hasLeft, shown }) => !hasLeft && shown.text.value.includes(text))) return true;
-  const holders = appendices.filter(({ quoted }) => quoted?.includes(said.index) ?? true);
+  // A match that is in the record is quoted again, or only its neighbours would stand beside the question.
+  const holders = appendices.filter(
+    ({ cause, quoted }) => cause !== RECORD.cause && (quoted?.includes(said.index) ?? true),
+  );
   return holders.some((appendix) => appendix.text.includes(text === said.text ? quoteLine(said, text) : text));
 }
 

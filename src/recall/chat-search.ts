@@ -44,6 +44,7 @@ export function searchChat(index: ChatIndex, message: string): Found {
   return {
     leading: [...matches.slice(0, 1), ...(isMostlyAsking ? latest : [])],
     matches: [...latest, ...matches],
-    share: Math.max(ROOM.aside, answered.length ? askedShare : 0),
+    // People end most remarks with a question for politeness, so the room falls fast as the question's part does.
+    share: Math.max(ROOM.aside, answered.length ? askedShare * askedShare : 0),
   };
 }

@@ -92,10 +92,10 @@ export class ChatMemory {
     }
   }
 
-  /** Small talk repeats itself in any language, so a statement is worth more for a rare word, and for standing alone. */
+  /** Small talk repeats itself in any language, so a statement without a cue is kept for a rare word. */
   #rate(entry: Entry, rareTerms: readonly number[]): void {
     const { text, isQuote } = entry.said;
-    const credit = STRENGTH.credit * (Number(rareTerms.length > 0) + Number(isShortStatement(entry)));
+    const credit = isShortStatement(entry) ? STRENGTH.short : 0;
     const lasting = lastingRanges(text);
     entry.lasts = lasting.length > 0;
     for (const { range, strength } of lasting)

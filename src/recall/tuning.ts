@@ -5,18 +5,18 @@ export const ROOM = {
   /** The removed turns that bear on a question. */
   recalled: { share: 0.3, tokens: 2000 },
   /** The record of what the person said. */
-  record: { share: 0.12, tokens: 1500 },
+  record: { share: 0.15, tokens: 1500 },
   /** Statements that are neither rules nor lasting facts leave this many of its tokens unused, unless they are this few. */
-  plainSpare: 320,
+  plainSpare: 400,
   fewPlain: 8,
   /** The record takes no more than this share of what a cut has freed, or the next cut would come too soon. */
   recordOfFree: 0.3,
   /** A statement, or a message that only asks in passing, gets this share of what a question gets. */
-  aside: 0.16,
+  aside: 0.2,
   /** A message mostly asks if its questions make up more than this share of it. */
   mostlyAsking: 0.5,
   /** A question brings a cut forward if less than this share of its matches would fit without one. */
-  leastFitting: 0.4,
+  leastFitting: 0.7,
 } as const;
 
 /** Lengths in characters. */
@@ -75,8 +75,8 @@ export const STRENGTH = {
   lasting: 3,
   /** Any other statement with a rare word. */
   plain: 2,
-  /** What a rare word adds to each of these, and so does being in a short message. */
-  credit: 0.4,
+  /** What being in a short message adds to each of these. */
+  short: 0.4,
   /** What is taken off for a question, which more often names a rule or a condition than states one. */
   asked: 1.5,
 } as const;

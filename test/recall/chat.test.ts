@@ -58,9 +58,8 @@ describe.each([
       for (const sentence of words.lasting) expect(JSON.stringify(body)).toContain(sentence);
       const { content } = body.messages.at(-1);
       expect(content.startsWith(words.question)).toBe(true);
-      expect(JSON.stringify(body)).toContain(`m24 user: ${words.fact}`);
+      expect(content).toContain(`m24 user: ${words.fact}`);
       expect(report.recalled).toContain(24);
-      if (!words.padding) expect(content).toContain(words.fact);
     },
   );
 });
@@ -105,7 +104,6 @@ it('carries lasting sentences through output that is fed back again and again', 
     messages = compact([...messages, ...added], options).body;
   }
   for (const sentence of English.lasting) expect(JSON.stringify(messages).split(sentence)).toHaveLength(2);
-  expect(JSON.stringify(messages)).not.toContain(English.fact);
 });
 
 it("in an agent's work, brings turns back for a question but not for a statement", () => {

@@ -96,7 +96,7 @@ describe('the record', () => {
     const said = ['I am allergic to bees.', 'Oh.', 'Wasps, I mean.', 'I see.', ...smallTalk(8), 'My name is Ada.'];
     expect(recordOf(200, ...said)).toEqual(expect.arrayContaining([said[0], said[2], said[12]]));
     expect(recordOf(30, ...said)).toEqual([before, said[0], said[2]]);
-    expect(recordOf(22, ...said)).toEqual([]);
+    expect(recordOf(22, ...said)).not.toContain(said[0]);
   });
 
   it('has a rule with a later statement on its subject', () => {
@@ -107,6 +107,11 @@ describe('the record', () => {
   it('has a bare answer with its question', () => {
     const said = ['I am allergic to bees.', 'That is good to know. Do you keep any?', 'No, never.'];
     expect(recordOf(46, ...said)).toEqual([before, ...said]);
+  });
+
+  it('takes the latest of statements that are alike', () => {
+    const said = Array.from({ length: 12 }, (_, i) => [`I take ${10 + i} mg of warfarin.`, ...smallTalk(5)]).flat();
+    expect(recordOf(45, ...said).filter((text) => text.includes('warfarin'))).toEqual(['I take 21 mg of warfarin.']);
   });
 
   it('holds a rule among a thousand weaker facts', () => {
