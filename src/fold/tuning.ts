@@ -22,7 +22,7 @@ export const TUNING = {
   /** Noting all of the steps takes about this share of the tokens that they had. */
   ledgerDemand: 0.6,
   /** Replies and the latest steps leave the ledger this share of the free tokens, up to a size beyond which it gains little. */
-  leastLedger: { share: 0.8, tokens: 10_000 },
+  leastLedger: { share: 0.9, tokens: 11_500 },
   /** Where what had to stay has taken those tokens, the ledger still gets this share of them. */
   squeezedLedger: 0.35,
   /** The ledger takes no more than this share of the tokens that are left, or the next request would be cut again. */
