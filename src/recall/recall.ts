@@ -109,7 +109,9 @@ export function lookUp(
 ): Found {
   const count: Count = (text) => tokenizer.count(text, engine);
   const names = referencesIn(query).slice(0, Math.max(1, maxTokens / LEAST_TOKENS_EACH));
-  const referenced = names.length ? byReferences(messages, names, maxTokens, count, tokenizer.kernelsFor(engine)) : undefined;
+  const referenced = names.length
+    ? byReferences(messages, names, maxTokens, count, tokenizer.kernelsFor(engine))
+    : undefined;
   if (referenced?.found) return referenced;
   const searched = { ...byQuery(messages, query.trim(), maxTokens, count), attachments: [] };
   // A word of the conversation may only look like a reference, as `m5-large` does.
