@@ -77,7 +77,7 @@ export class Schedule {
     const sizes = this.#sizes(job, room, this.#plannedTokens(job, room, false), false, true);
     const limits = this.#limits(job, room);
     const untilFull = limits.longest - sizes.history;
-    const growth = total / this.points.length;
+    const growth = (total - system) / this.points.length;
     const untilPaying = Math.max(
       (limits.pricing?.leastHistory ?? Number.POSITIVE_INFINITY) - sizes.history,
       growth * (this.#account?.requestsUntilDue(sizes.price, growth) ?? 0),

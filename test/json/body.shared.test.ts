@@ -3,6 +3,7 @@ import { deflateSync, inflateSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { readTranscript } from '../../src/formats/read.ts';
 import { JsonBody } from '../../src/json/body.ts';
+import { resizeCaches } from '../../src/json/cache-size.ts';
 import { encodedLength, encodeWhole } from '../../src/json/encode.ts';
 import { PAGE_BYTES, Pages } from '../../src/json/pages.ts';
 import { parseJson } from '../../src/json/parse.ts';
@@ -165,6 +166,7 @@ describe('messages that were read before', () => {
   });
 
   test('are still found at the start of a history that is larger than the cache', () => {
+    resizeCaches(32 * 2 ** 20);
     const history = Array.from({ length: 60 }, (_, at) => message(`${at}`.padEnd(100_000)));
     const [before, after] = [read('c', ...history), read('c', ...history)];
     expect([after[0] === before[0], after[59] === before[59]]).toEqual([true, false]);
