@@ -11,7 +11,7 @@ const OPENINGS: Readonly<Record<Note['kind'], string>> = {
   appendix: '',
 };
 const SUMMARY_OPENING = 'notes on earlier turns follow.';
-const OMITTED = `To save room, some earlier turns were removed and some replies cut short. ${NOTE.tookPlace}`;
+const OMITTED = `To save room, some earlier messages were removed or cut short. ${NOTE.tookPlace}`;
 const WHEN_TO_RECALL = `When you need anything from earlier that is not shown, call ${RECALL_TOOL} with its ref or some words before you guess or redo the work.`;
 
 export interface NoteContent {

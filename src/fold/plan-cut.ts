@@ -110,9 +110,8 @@ export function planCut(job: Job, state: FoldState, protection: Protection, avai
   const demand = context.runs('ledger') ? ledgerDemand(job, state, plan.trustsGuesses) : 0;
   const free = Math.max(open * context.keep, Math.min(demand, context.leastLedger, TUNING.mostKept * open));
   const target = plan.tokens + free;
-  const leastLedger =
-    context.ledgerShare *
-    Math.min(demand, TUNING.leastLedger.share * free, TUNING.leastLedger.tokens * context.counter.scale);
+  const least = TUNING.leastLedger[context.canRecall ? 'withRecall' : 'alone'];
+  const leastLedger = context.ledgerShare * Math.min(demand, least.share * free, least.tokens * context.counter.scale);
   const old = new OldTurns(protection, plan);
   const planning = {
     job,

@@ -12,7 +12,7 @@ export const TUNING = {
     /** Whole replies, where a ledger needs the rest. */
     replies: 0.4,
     /** The latest steps, word for word. */
-    stretch: 0.5,
+    stretch: 0.4,
   },
   /** Openings get shorter once requests and openings take these shares of the available tokens. */
   briefOpeningsFrom: 0.25,
@@ -21,10 +21,13 @@ export const TUNING = {
   mostKept: 0.75,
   /** Noting all of the steps takes about this share of the tokens that they had. */
   ledgerDemand: 0.6,
-  /** Replies and the latest steps leave the ledger this share of the free tokens, up to a size beyond which it gains little. */
-  leastLedger: { share: 0.9, tokens: 11_500 },
+  /**
+   * Replies and the latest steps leave the ledger this share of the free tokens, up to a size beyond which it gains
+   * little. A model that can look things up needs less of it.
+   */
+  leastLedger: { alone: { share: 0.9, tokens: 12_500 }, withRecall: { share: 0.7, tokens: 9000 } },
   /** Where what had to stay has taken those tokens, the ledger still gets this share of them. */
-  squeezedLedger: 0.35,
+  squeezedLedger: 0.5,
   /** The ledger takes no more than this share of the tokens that are left, or the next request would be cut again. */
   mostOfTheRest: 0.65,
 } as const;

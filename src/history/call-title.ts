@@ -37,7 +37,8 @@ function bothEnds(text: string): string {
 
 /** With `isTelling`, a call whose only argument is its whole point, such as a cell of code, gets more room. */
 export function callTitle(actions: readonly Action[], call?: Part, isTelling = false): string {
-  const titles = actions.slice(0, 6).map(({ kind, tool, subject, access, directory, input }) => {
+  const titles = actions.slice(0, 6).map(({ kind, tool, subject, access, directory, input, line }) => {
+    if (line) return line.startsWith(PROMPT) ? line : `${tool} ${line}`;
     if (access?.kind === 'read' && access.firstLine) return `read ${subject} from line ${access.firstLine}`;
     if (access) return `${access.kind} ${subject}`;
     if (kind === 'command') return PROMPT + bothEnds(subject) + (directory ? ` (in ${directory})` : '');

@@ -70,7 +70,7 @@ export function binds(
 }
 
 /** A ledger gains ever less from more room, so a cut leaves a smaller share of a large budget filled. */
-const defaultKeep = (budget = 0): number => Math.max(0.3, 0.52 * Math.min(1, Math.sqrt(Math.sqrt(32_000 / budget))));
+const defaultKeep = (budget = 0): number => Math.max(0.3, 0.51 * Math.min(1, Math.fround((32_000 / budget) ** 0.16)));
 /** With a small budget the opposite holds: a cut costs little, and a ledger this small is still short of the essentials. */
 const LEAST_LEDGER = 5000;
 

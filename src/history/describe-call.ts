@@ -29,6 +29,8 @@ export interface Action {
   /** Where a command ran, if arguments of its own name a directory or a machine. */
   readonly directory?: string;
   readonly access?: Access;
+  /** For a file that a patch or a command names: the line in which it does. */
+  readonly line?: string;
 }
 
 const PATH_KEY = /^(.*[_-]?path|file_?name|file|target_file)$/i;
@@ -90,26 +92,26 @@ export function textField(fields: Json, name: RegExp): string | undefined {
 }
 
 /** What a patch does to each of its files. */
-function patchedFiles(patch: string): [string, Access][] {
-  const files: { path: string; verb: string; hunks: [string[], string[]][] }[] = [];
+function patchedFiles(patch: string): [path: string, access: Access, line: string][] {
+  const files: { path: string; line: string; verb: string; hunks: [string[], string[]][] }[] = [];
   for (const line of patch.split('\n')) {
     const header = PATCH_HEADER.exec(line);
     const hunks = files.at(-1)?.hunks;
-    if (header) files.push({ path: header[2], verb: header[1], hunks: [[[], []]] });
+    if (header) files.push({ path: header[2], line, verb: header[1], hunks: [[[], []]] });
     else if (hunks && line.startsWith(MOVE)) {
       files[files.length - 1].verb = 'Delete';
-      files.push({ path: line.slice(MOVE.length), verb: '', hunks: [[[], []]] });
+      files.push({ path: line.slice(MOVE.length), line, verb: '', hunks: [[[], []]] });
     } else if (line.startsWith('@@') || line.startsWith('*** ')) hunks?.push([[], []]);
     else if (hunks && /^[ +-]|^$/.test(line) && !line.startsWith('--- ')) {
       if (line[0] !== '+') hunks[hunks.length - 1][0].push(line.slice(1));
       if (line[0] !== '-') hunks[hunks.length - 1][1].push(line.slice(1));
     }
   }
-  return files.map(({ path, verb, hunks }) => {
+  return files.map(({ path, line, verb, hunks }) => {
     const all = hunks.map(([before, after]) => ({ before: before.join('\n'), after: after.join('\n') }));
-    if (verb === 'Delete') return [path, { kind: 'delete' }];
-    if (verb === 'Add') return [path, { kind: 'write', content: all[0].after }];
-    return [path, { kind: 'edit', replacements: all.filter(({ before, after }) => before !== after) }];
+    if (verb === 'Delete') return [path, { kind: 'delete' }, line];
+    if (verb === 'Add') return [path, { kind: 'write', content: all[0].after }, line];
+    return [path, { kind: 'edit', replacements: all.filter(({ before, after }) => before !== after) }, line];
   });
 }
 
@@ -165,7 +167,14 @@ function commandOf(fields: Json): string | undefined {
 
 function actionsOf(tool: string, input: unknown): Action[] {
   const fields = fieldsOf(input);
-  const file = (subject: string, access: Access): Action => ({ kind: 'file', tool, subject, input, access });
+  const file = (subject: string, access: Access, line?: string): Action => ({
+    kind: 'file',
+    tool,
+    subject,
+    input,
+    access,
+    line,
+  });
   const command = commandOf(fields);
   const path = textField(fields, PATH_KEY);
   const isAboutFile = path && !path.includes('\n') && !fieldOf(fields, SEARCH_KEY) && !command?.includes(' ');
@@ -180,7 +189,7 @@ function actionsOf(tool: string, input: unknown): Action[] {
   const named = stringsIn(places).join(':') || undefined;
   const patch = stringsIn(input).find((text) => PATCH_OPENING.test(text));
   const patched = patch ? patchedFiles(patch) : [];
-  if (patched.length) return patched.map(([subject, change]) => file(within(named, subject), change));
+  if (patched.length) return patched.map(([subject, change, line]) => file(within(named, subject), change, line));
   if (command === undefined || !(/\s/.test(command) || RUNS_COMMANDS.test(tool)))
     return [{ kind: 'call', tool, subject: tool, input }];
 
@@ -188,7 +197,8 @@ function actionsOf(tool: string, input: unknown): Action[] {
   const { directory: entered, rest } = splitDirectory(subject);
   const directory = entered ? within(named, entered) : named;
   const printed = printedFile(rest);
-  if (printed) return [file(within(directory, printed.path), { kind: 'read', firstLine: printed.firstLine })];
+  if (printed)
+    return [file(within(directory, printed.path), { kind: 'read', firstLine: printed.firstLine }, `$ ${subject}`)];
   const written = writtenFile(rest);
   if (!written) return [{ kind: 'command', tool, subject, input, directory: named }];
   return [

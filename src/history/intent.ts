@@ -6,7 +6,7 @@ import { readScript } from './shell.ts';
 export interface Intent {
   /** The words of its commands, or the short texts among its arguments. Any of them may name a file. */
   readonly words: readonly string[];
-  /** What its like have in common: the tool, a command's first two words, or the file that it changes. */
+  /** What its like have in common: the tool, a command's first two words, or the file that it is about. */
   readonly program: string;
   /** The commands and tools in it that may have changed a file without naming the change. */
   readonly effects: readonly string[];
@@ -36,7 +36,7 @@ export function intentOf(actions: readonly Action[]): Intent {
     if (script) effects.push(...script.effects.slice(0, 20));
     else if (access?.kind === 'delete') effects.push(`rm ${subject}`);
     else if (kind === 'call' && !LOOKS.test(wordsOf(name).trim())) effects.push(subject);
-    program ||= script?.program ?? (access?.kind === 'read' ? 'read' : subject);
+    program ||= script?.program ?? subject;
     for (const word of script?.words ?? (access ? [subject] : stringsIn(input)))
       if (word.length <= LONGEST_PATH) words.push(word);
     isSecret ||= !access && FETCHES_SECRET.test(subject.slice(0, 80));

@@ -4,7 +4,7 @@ export const TUNING = {
   /** The kinds of memory take their shares in this order. What one cannot use goes to the next. */
   shares: { reports: 0.25, lines: 0.26, code: 0.58, outputs: 0.09, remarks: 0.07 },
   /** The ledger looks further back than the window does, so recency halves this many times more slowly in it. */
-  horizon: 4,
+  horizon: 5,
   /** Only the most promising texts are opened: so many characters for each of the ledger's tokens. */
   opened: { perToken: 10, least: 50_000 },
   /** What the line of a step is worth beside others: if it may have changed something, if it had much more to tell
@@ -13,10 +13,10 @@ export const TUNING = {
   tellingWeight: 3,
   repeatWeight: 0.25,
   /** What a line and an output are worth for their kind and size alone, however old they are. */
-  leastRecency: 0.1,
+  leastRecency: 0.03,
   leastSalience: 0.3,
   /** An output or a remark of up to this many characters is quoted whole. A longer one gets an excerpt of half that. */
-  short: 1600,
+  short: 2400,
   /** A tool counts as seldom called above this rarity, which is that of a tool with four calls. */
   rare: 0.5,
   /** A remark with fewer characters mostly announces the next call, which its line shows anyway. */
