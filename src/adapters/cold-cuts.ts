@@ -9,12 +9,11 @@ import type { Section } from '../state/record.ts';
 import type { CompactedCall } from './compacting.ts';
 import type { Call, Middleware } from './send.ts';
 
-/** The latest request to each model, under that model's name. `keptMs` is absent if the cache may last for ever. */
-const SENT: Section<{ at: number; keptMs?: number }> = {
-  name: 'sent',
-  schema: v.object({ at: v.number(), keptMs: v.optional(v.number()) }),
-  most: 4,
-};
+/** `keptMs` is absent if the cache may last for ever. */
+const useSchema = v.object({ model: v.string(), at: v.number(), keptMs: v.optional(v.number()) });
+type Use = v.InferOutput<typeof useSchema>;
+/** Each entry marks a request, and lists the latest use of each model's cache until then. */
+const SENT: Section<Use[]> = { name: 'sent', schema: v.array(useSchema), most: 4 };
 /** Each entry marks the request that followed the messages which it is filed under. */
 const COLD_CUTS: Section<true> = { name: 'cold-cuts', schema: v.literal(true), most: 256 };
 
@@ -41,13 +40,24 @@ const endsOf = (messages: readonly Message[]): Message[] =>
 const expiryMs = (call: Call, messages: readonly Message[]): number =>
   certainExpiryMs(modelOf(call.transcript, call.options), cachingFor(call, messages));
 
-const lastSent = (call: Call) => call.record.read(SENT).findLast(({ name }) => name === modelName(call))?.value;
+const isLive = ({ at, keptMs = Number.POSITIVE_INFINITY }: Use): boolean => Date.now() - at <= keptMs;
+
+/** The uses of the call's model. A branch that the person has left kept the cache of what it shares alive too. */
+function usesOf(call: Call): Use[] {
+  const name = modelName(call);
+  return call.record
+    .readAllBranches(SENT)
+    .flat()
+    .filter(({ model }) => model === name);
+}
+
+const latestUses = ({ record }: Call): Use[] => record.read(SENT).at(-1)?.value ?? [];
 
 /** For how long the cache may hold this request once it has been sent. */
 function keptMsFor(call: Call): number {
-  const last = lastSent(call);
+  const name = modelName(call);
   // Reading an entry renews it for the lifetime that it was written with, which may be longer than this request's.
-  const renewed = last?.keptMs && Date.now() - last.at <= last.keptMs ? last.keptMs : 0;
+  const renewed = latestUses(call).find((use) => use.model === name && isLive(use))?.keptMs ?? 0;
   return Math.max(renewed, expiryMs(call, endsOf(call.transcript.messages)));
 }
 
@@ -58,10 +68,10 @@ function isCertainlyCold(call: Call): boolean {
   // More than one turn of the model's since then means that another instance has sent requests of which we know nothing.
   const since = messages.slice(latest.count);
   if (since.filter(({ role }, at) => role === 'model' && since[at - 1]?.role !== 'model').length > 1) return false;
-  const toModel = lastSent(call);
-  if (!toModel) return true;
-  const idleMs = Date.now() - toModel.at;
-  return idleMs > (toModel.keptMs ?? Number.POSITIVE_INFINITY) && idleMs > expiryMs(call, messages);
+  const uses = usesOf(call);
+  if (uses.some(isLive)) return false;
+  const keptMs = expiryMs(call, messages);
+  return !uses.some((use) => isLive({ ...use, keptMs }));
 }
 
 /** Once a request has asked for the long lifetime, that counts for as long as its entry lives. */
@@ -87,8 +97,10 @@ export function noteSending(call: Call): void {
   if (!additions?.coldAt || !report?.budget || report.tokensBefore < Math.min(LEAST_NOTED, report.budget / 4)) return;
   const isCut = purpose === 'reply' && report.cuts.at(-1) === transcript.messages.length;
   if (isCut && additions.coldAt.includes(record.settled + 1)) record.write(COLD_CUTS, record.settled, true);
-  const [at, keptMs] = [Date.now(), keptMsFor(call)];
-  record.write(SENT, record.settled, Number.isFinite(keptMs) ? { at, keptMs } : { at }, modelName(call));
+  const keptMs = keptMsFor(call);
+  const use = { model: modelName(call), at: Date.now(), ...(Number.isFinite(keptMs) && { keptMs }) };
+  const others = latestUses(call).filter(({ model }) => model !== use.model);
+  record.write(SENT, record.settled, [...others, use]);
 }
 
 /**

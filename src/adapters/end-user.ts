@@ -11,5 +11,6 @@ export function endUserOf(request: Json): string | undefined {
     fieldsOf(request.metadata).user_id ?? fieldsOf(metadata).userId,
   ];
   // One field may name the app and another the person, so all of them count.
-  return [...new Set(names.filter(Boolean))].join(' ') || undefined;
+  const texts = names.filter(Boolean).map((name) => (typeof name === 'string' ? name : JSON.stringify(name)));
+  return [...new Set(texts)].join(' ') || undefined;
 }

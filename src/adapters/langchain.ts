@@ -132,7 +132,7 @@ export function compactionMiddleware(options: CompactionMiddlewareOptions = {}):
       const named = settingsOfModel(request.model);
       const model = optionalString(named.model ?? named.modelName);
       const { signal, configurable } = request.runtime;
-      const endUser = configurable?.thread_id === undefined ? undefined : String(configurable.thread_id);
+      const endUser = configurable?.thread_id?.toString();
       const reply = await pipeline(
         { request: bodyOf(request, tools), format: 'langchain', model, scope: 'langchain', endUser, signal, settings },
         send,

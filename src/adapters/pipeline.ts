@@ -11,7 +11,7 @@ import { findEarlyRefusals } from './early-refusals.ts';
 import { endUserOf } from './end-user.ts';
 import type { AdapterSettings } from './options.ts';
 import { answerRecall, offerRecall } from './recall/middleware.ts';
-import { announceCut, newRequestId, type Reported, reported, skip } from './reporting.ts';
+import { announceCut, type Reported, randomId, reported, skip } from './reporting.ts';
 import { retryRefusals } from './retry-refusals.ts';
 import { type Call, compose, type Middleware, type Send } from './send.ts';
 import { summarising } from './summaries/middleware.ts';
@@ -93,7 +93,7 @@ export function createPipeline(tokenizer: Tokenizer): Pipeline {
       tokenizer,
       scope: `${scope} ${named}`,
       endUser,
-      requestId: incoming.requestId ?? newRequestId(),
+      requestId: incoming.requestId ?? randomId(),
       record,
       waitUntil,
       purpose: 'reply',

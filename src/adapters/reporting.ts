@@ -20,7 +20,7 @@ export function skip(error: unknown, { onSkip }: Hooks): void {
 export const REQUEST_ID = 'x-request-id';
 
 /** Unlike `randomUUID`, this also works on a page that is not served over HTTPS. */
-export const newRequestId = (): string => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+export const randomId = (): string => crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
 
 const cutReportOf = ({ report, requestId, endUser, options }: Call): CutReport => ({
   ...(report as Report),

@@ -7,7 +7,7 @@ import type { Report } from '../report.ts';
 import { Recent } from '../state/recent.ts';
 import { RECORD_LIFETIME_MS } from '../state/store.ts';
 import { compacted } from './compacting.ts';
-import { keepLimits, type Limits, learnedLimits } from './learned-limits.ts';
+import { LearnedLimits, type Limits } from './learned-limits.ts';
 import type { Call, Middleware, Reply } from './send.ts';
 
 /** Allows for the error in scaling our count to the provider's. */
@@ -50,6 +50,7 @@ function heldTo(budget: number, { options, tokenizer, transcript }: Call): Call[
 }
 
 export function retryRefusals(): Middleware {
+  const learned = new LearnedLimits();
   // The scopes whose host refused `drop_block`. That is a fact about the host, and so is in no conversation's record.
   const strictHosts = new Recent<true>(MOST_HOSTS, RECORD_LIFETIME_MS);
 
@@ -74,12 +75,12 @@ export function retryRefusals(): Middleware {
       // A budget that could not be met, as after one huge paste, must not hold the conversation down afterwards.
       if (!report.fits) return remedy;
     }
-    keepLimits(call, remedy.limits);
+    learned.keep(call, remedy.limits);
     return remedy;
   }
 
   return async (call, next) => {
-    const limits = learnedLimits(call);
+    const limits = learned.of(call);
     const reply = await next(limited(call, limits));
     const remedy = learn(call, limits, reply);
     if (!remedy) return reply;

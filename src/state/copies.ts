@@ -17,14 +17,17 @@ export interface Place {
   isOwn(entry: Entry): boolean;
 }
 
+type Errand = 'load' | 'save';
+
 export class Copies {
   readonly #records = new Recent<readonly Entry[]>(MAX_CHARACTERS, RECORD_LIFETIME_MS);
-  #isSlow = false;
+  /** What the store was last late with. One that reads at once may still hang when it is written to. */
+  readonly #late = new Set<Errand>();
   #hasWarned = false;
 
-  /** The store's last answer came late, so requests should not wait for it until one comes in time. */
-  get isSlow(): boolean {
-    return this.#isSlow;
+  /** Requests should not wait for this errand until the store has done one in time. Saving includes loading. */
+  isSlowTo(errand: Errand): boolean {
+    return this.#late.has(errand) || this.#late.has('load');
   }
 
   entries(key: string): readonly Entry[] {
@@ -40,30 +43,37 @@ export class Copies {
 
   /** Adds what the store has to the copy, also if that comes late. */
   load(place: Place): Promise<void> {
-    return this.#ask(async () => {
-      const stored = await place.store?.get(place.key);
-      if (!stored) return;
-      const entries = decodeEntries(stored);
-      if (entries) this.add(place, entries);
-      else await place.store?.delete(place.key);
+    return this.#ask('load', () => this.#read(place));
+  }
+
+  /** Writes only once it has read, so as not to write over what another instance has added meanwhile. */
+  save(place: Place): Promise<void> {
+    const { store, key } = place;
+    return this.#ask('save', async () => {
+      await this.#read(place);
+      await store?.set(key, encodeEntries(this.entries(key)), RECORD_LIFETIME_MS);
     });
   }
 
-  /** Reads first, so as not to write over what another instance has added meanwhile. */
-  async save(place: Place): Promise<void> {
-    const { store, key } = place;
-    await this.load(place);
-    await this.#ask(async () => store?.set(key, encodeEntries(this.entries(key)), RECORD_LIFETIME_MS));
+  async #read(place: Place): Promise<void> {
+    const stored = await place.store?.get(place.key);
+    if (!stored) return;
+    const entries = decodeEntries(stored);
+    if (entries) this.add(place, entries);
+    else await place.store?.delete(place.key);
   }
 
   /** Resolves when the store has answered, has failed or has taken too long. */
-  #ask(question: () => Promise<unknown>): Promise<void> {
+  #ask(errand: Errand, question: () => Promise<unknown>): Promise<void> {
     return new Promise((resolve) => {
       let steps = 0;
       const end = (): void => {
         clearInterval(timer);
-        this.#isSlow = steps >= STEPS;
-        if (this.#isSlow) this.#warn(`it did not answer in ${PATIENCE_MS} ms`);
+        if (steps < STEPS) this.#late.delete(errand);
+        else {
+          this.#late.add(errand);
+          this.#warn(`it did not answer in ${PATIENCE_MS} ms`);
+        }
         resolve();
       };
       const timer = setInterval(() => ++steps < STEPS || end(), PATIENCE_MS / STEPS);

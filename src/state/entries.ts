@@ -9,6 +9,8 @@ const entrySchema = v.object({
   history: v.string(),
   /** Tells apart the entries of one section for one history. */
   name: v.string(),
+  /** The tools that its writer was shown, where those may tell one person from another. */
+  tools: v.optional(v.object({ names: v.string(), definitions: v.string() })),
   /** Higher than that of every entry that its writer had seen. */
   version: v.number(),
   /** How many of the section's entries a conversation keeps. */

@@ -1,8 +1,10 @@
 // Requests carry no conversation id, so a conversation is known by who asks and by what has been said in it.
 import { CACHE_MARKERS } from '../formats/cache-markers.ts';
 import type { Json, Message, Transcript } from '../formats/format.ts';
+import { jsonAt } from '../formats/shape.ts';
 import { isSliceable, type Sliceable, undecodedAt } from '../json/undecoded.ts';
 import { hash } from '../kernels/index.ts';
+import type { Entry } from './entries.ts';
 
 export interface Asker {
   /** The caller and the provider: an address and a hash of the key, for instance. */
@@ -17,6 +19,8 @@ export interface HistoryHashes {
   readonly said: readonly string[];
   /** For each number of messages, a hash of the system text so far. It is empty where an end user is named. */
   readonly instructed: readonly string[];
+  /** Hashes of the tools, made when first needed. There are none where an end user is named. */
+  tools?(): Entry['tools'];
 }
 
 /** A file is hashed a piece at a time, so that it is never decoded or copied whole. */
@@ -43,7 +47,7 @@ function contentsOf(value: unknown): string[] {
 }
 
 /** What a message says, or nothing if it holds only thinking, which clients drop from older turns. */
-function digestOf({ role, parts, raw }: Message): string {
+function hashMessage({ role, parts, raw }: Message): string {
   const said = parts.filter(({ kind }) => kind !== 'thinking');
   const texts = said.map(({ text }) => shortHash(role === 'system' ? text.replace(CLOCK, '') : text));
   // Two people may send the same words with different attachments.
@@ -52,7 +56,9 @@ function digestOf({ role, parts, raw }: Message): string {
 }
 
 /** The item cache gives the same objects for the messages that a request repeats, so each is hashed once. */
-const links = new WeakMap<Message, { readonly before: string; readonly after: string }>();
+const links = new WeakMap<Message, { readonly before: string; readonly digest: string; readonly after: string }>();
+
+export const digestOf = (message: Message): string => links.get(message)?.digest ?? hashMessage(message);
 
 /** The hash of a history that has the hash `before` and then `message`. */
 function chained(before: string, message: Message): string {
@@ -60,15 +66,21 @@ function chained(before: string, message: Message): string {
   if (known?.before === before) return known.after;
   const digest = digestOf(message);
   const after = digest ? shortHash(`${before} ${digest}`) : before;
-  links.set(message, { before, after });
+  links.set(message, { before, digest, after });
   return after;
 }
+
+const hashTools = ({ tools, toolDescriptions }: Transcript): Entry['tools'] => ({
+  names: shortHash(String([...toolDescriptions().keys()])),
+  definitions: shortHash(jsonAt(tools, 'tools').replace(CLOCK, '')),
+});
 
 /**
  * Where the request names no end user, only the system text can tell two people apart who go on from one history, so it
  * counts, but for any clock in it. Where one is named, the system text may change freely.
  */
-export function hashHistory({ scope, endUser }: Asker, { system, messages }: Transcript): HistoryHashes {
+export function hashHistory({ scope, endUser }: Asker, transcript: Transcript): HistoryHashes {
+  const { system, messages } = transcript;
   const owner = shortHash(JSON.stringify([scope, endUser]));
   const said = [''];
   const instructed = [endUser ? '' : shortHash(system.join('\n').replace(CLOCK, ''))];
@@ -77,5 +89,6 @@ export function hashHistory({ scope, endUser }: Asker, { system, messages }: Tra
     said.push(isSystem ? said[at] : chained(said[at], message));
     instructed.push(isSystem && !endUser ? chained(instructed[at], message) : instructed[at]);
   }
-  return { owner, said, instructed };
+  let tools: Entry['tools'];
+  return { owner, said, instructed, tools: endUser ? undefined : () => (tools ??= hashTools(transcript)) };
 }

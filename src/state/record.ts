@@ -3,6 +3,7 @@
 import * as v from 'valibot';
 import type { Message, Transcript } from '../formats/format.ts';
 import type { Copies, Place } from './copies.ts';
+import type { Entry } from './entries.ts';
 import { type Asker, type HistoryHashes, hashHistory, shortHash } from './history-hashes.ts';
 import type { StateStore } from './store.ts';
 
@@ -14,6 +15,8 @@ export interface Section<Value> {
   readonly most: number;
   /** Its entries are read under any system text, and so perhaps for another person. They may quote nothing. */
   readonly ignoresSystemText?: boolean;
+  /** Its entries hold what a model wrote, which may quote the definition of a tool. */
+  readonly quotesTools?: boolean;
 }
 
 export interface Filed<Value> {
@@ -44,6 +47,12 @@ function keyCounts(messages: readonly Message[]): number[] {
   const counts = [turnStarts[0] ?? messages.length];
   for (let turn = KEY_GROWTH; turn <= turnStarts.length; turn *= KEY_GROWTH) counts.unshift(turnStarts[turn - 1]);
   return counts.slice(0, 2);
+}
+
+/** The entry's value, or none if it does not match the schema. */
+function valuesIn<Value>({ json }: Entry, schema: Section<Value>['schema']): Value[] {
+  const { success, output } = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), json);
+  return success ? [output] : [];
 }
 
 export class ConversationRecord {
@@ -83,7 +92,7 @@ export class ConversationRecord {
     return new ConversationRecord(keeping, hashHistory(asker, transcript), transcript.messages);
   }
 
-  /** The same owner's record for a history that the provider holds under `id`. Its entries are filed at the count 0. */
+  /** The same owner's record for what is known by `id` and by no history, as a stored response is. Its entries are filed at the count 0. */
   heldAs(id: string): ConversationRecord {
     return new ConversationRecord(
       this.#keeping,
@@ -123,7 +132,7 @@ export class ConversationRecord {
     if (store) {
       const loading = Promise.all(this.#places.map((place) => copies.load(place)));
       waitUntil(loading);
-      if (!copies.isSlow) await loading;
+      if (!copies.isSlowTo('load')) await loading;
     }
     const [place, former] = this.#places;
     const inherited = former ? copies.entries(former.key).filter(place.isOwn) : [];
@@ -133,18 +142,22 @@ export class ConversationRecord {
 
   /** The section's entries for this history, by rising count, and at one count in the order of writing. */
   read<Value>({ name: section, schema }: Section<Value>): Filed<Value>[] {
-    const filed = this.#keeping.copies.entries(this.#places[0].key).flatMap((entry) => {
-      const count = entry.section === section ? this.#counts.get(entry.history) : undefined;
-      if (count === undefined) return [];
-      const { success, output } = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), entry.json);
-      return success ? { count, name: entry.name, value: output } : [];
+    const filed = this.#entriesOf(section).flatMap((entry) => {
+      const count = this.#counts.get(entry.history);
+      if (count === undefined || this.#isForOtherTools(entry)) return [];
+      return valuesIn(entry, schema).map((value) => ({ count, name: entry.name, value }));
     });
     return filed.reverse().sort((a, b) => a.count - b.count);
   }
 
+  /** The section's values for every history that began like this one. They may be another person's, so show none. */
+  readAllBranches<Value>({ name: section, schema }: Section<Value>): Value[] {
+    return this.#entriesOf(section).flatMap((entry) => valuesIn(entry, schema));
+  }
+
   /** Files a JSON value under the first `count` messages, in place of any with that name. It is saved in the background. */
   write<Value>(
-    { name: section, most, ignoresSystemText }: Section<Value>,
+    { name: section, most, ignoresSystemText, quotesTools }: Section<Value>,
     count: number,
     value: Value,
     name = '',
@@ -153,7 +166,8 @@ export class ConversationRecord {
     const [place] = this.#places;
     const history = ignoresSystemText ? this.#history.said[count] : this.#hashAt(count);
     const version = Math.max(0, ...copies.entries(place.key).map((entry) => entry.version)) + 1;
-    copies.add(place, [{ section, history, name, version, most, json: JSON.stringify(value) }]);
+    const tools = quotesTools ? this.#history.tools?.() : undefined;
+    copies.add(place, [{ section, history, name, tools, version, most, json: JSON.stringify(value) }]);
     if (!store || this.#isSaveQueued) return;
     this.#isSaveQueued = true;
     // One save follows another, and takes all that has been written until it starts.
@@ -166,7 +180,17 @@ export class ConversationRecord {
 
   /** Settles when what has been written is in the store, or the store has proved too slow to wait for. */
   async saved(): Promise<void> {
-    if (!this.#keeping.copies.isSlow) await this.#saving;
+    if (!this.#keeping.copies.isSlowTo('save')) await this.#saving;
+  }
+
+  #entriesOf(section: string): Entry[] {
+    return this.#keeping.copies.entries(this.key).filter((entry) => entry.section === section);
+  }
+
+  /** Tools come and go in one conversation. The same tools, defined in other words, may be another person's. */
+  #isForOtherTools({ tools }: Entry): boolean {
+    const own = tools && this.#history.tools?.();
+    return own?.names === tools?.names && own?.definitions !== tools?.definitions;
   }
 
   #hashAt(count: number): string {

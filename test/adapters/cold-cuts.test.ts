@@ -71,6 +71,19 @@ describe('a cut at a cold cache', () => {
     expect(await isCutAfter(0, {}, { model: 'anthropic/claude-opus-5' })).toBe(false);
   });
 
+  it('does not come on the way back to a model whose cache is still warm', async () => {
+    const send = adapter();
+    await send(upTo(request, 101));
+    for (let count = 107; count <= 121; count += 2) await send({ ...upTo(request, count), model: 'claude-fable-5-2' });
+    expect((await send(upTo(request, 123), 1)).report.cut).toBe(false);
+  });
+
+  it('does not come when the person goes back to an earlier step of a conversation that is warm', async () => {
+    const send = adapter();
+    for (const count of [121, 123, 125, 127]) await send({ ...upTo(request, count), ...marked('5m') }, 4);
+    expect((await send({ ...upTo(request, 121), ...marked('5m') }, 1)).report.cut).toBe(false);
+  });
+
   it('spares a short history, and a budget that is a number', async () => {
     expect(await isCutAfter(90, {}, {}, { count: 41 })).toBe(false);
     expect(await isCutAfter(90, {}, {}, { options: { budget: 500_000 } })).toBe(false);

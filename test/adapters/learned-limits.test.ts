@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { HISTORY, instance, localProvider, requestOf } from './remembering.ts';
 
 const tooLarge = () => new Response('Request Entity Too Large', { status: 413 });
@@ -46,4 +46,32 @@ test.each([
   const post = instance(provider, options);
   await post(refused);
   expect(await post(other)).toMatchObject({ budget: options.budget, cuts: [] });
+});
+
+describe('a client with a sliding window', () => {
+  const windowAt = (by, pinned, fields) =>
+    requestOf(0, { messages: [...HISTORY.slice(0, pinned), ...HISTORY.slice(pinned + by, 81 + by)], ...fields });
+
+  test.each([
+    ['keeps its task', 1, () => ({}), 1],
+    ['keeps its first steps', 5, () => ({}), 1],
+    ['changes its system text too', 1, (by) => ({ system: `Item ${by}.` }), 2],
+  ])('that %s is not refused again and again', async (_, pinned, fields, refusals) => {
+    const post = instance(strictProvider(), options);
+    const recoveries = [];
+    // By the end, nothing is left of the window that was refused.
+    for (let by = 0; by < 100; by += 4) recoveries.push((await post(windowAt(by, pinned, fields(by)))).recovered);
+    expect(recoveries.filter(Boolean)).toHaveLength(refusals);
+  });
+
+  test.each([
+    ['another end user', windowAt(2, 1, { metadata: { user_id: 'b' } })],
+    ['another system text', windowAt(2, 1, { system: 'For Bob.' })],
+    ['only its task and last steps', requestOf(0, { messages: [HISTORY[0], ...HISTORY.slice(75, 83)] })],
+  ])('passes no limit on to a request with %s', async (_, other) => {
+    const provider = localProvider({ refuse: () => provider.replies.length === 1 && tooLarge() });
+    const post = instance(provider, options);
+    await post(windowAt(0, 1));
+    expect(await post(other)).toMatchObject({ budget: options.budget });
+  });
 });

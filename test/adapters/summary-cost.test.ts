@@ -1,11 +1,12 @@
 // When a summary is paid for, and whose requests it reaches.
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { countRequest } from '../../src/index.ts';
 import { chatTurns } from '../conversation/histories.ts';
 import { HISTORY, instance, localProvider, requestOf, untilCuts } from './remembering.ts';
 
 const CUTS = 3;
 const clockAt = (length) => `Be brief. It is ${new Date(1e12 + length * 5e7).toISOString()}.`;
+const payingFrom = (account) => ({ name: 'pay', description: `Pays from ${account}.`, input_schema: {} });
 const withLast = (request, change) => {
   const last = request.messages.at(-1);
   const content = typeof last.content === 'string' ? [{ type: 'text', text: last.content }] : last.content;
@@ -18,6 +19,10 @@ describe('each cut has one summary', () => {
     [
       'a named user whose system text changes',
       (length) => requestOf(length, { system: `Found: item ${length}.`, metadata: { user_id: 'ada' } }),
+    ],
+    [
+      'tools that come and go',
+      (length) => requestOf(length, { tools: [{ ...payingFrom('savings'), name: `pay${length}` }] }),
     ],
     [
       'a reminder that passes',
@@ -60,16 +65,19 @@ describe('no summary is paid for', () => {
     expect([cuts.length > 0, provider.questions.length]).toEqual([true, 0]);
   });
 
-  test.each([1, 5])('for a client that keeps its first %i messages and a window of the latest', async (pinned) => {
+  test.each([
+    [1, 2],
+    [5, 2],
+    [1, 4],
+  ])('for a client that keeps its first %i messages and drops %i of the rest at a time', async (pinned, step) => {
     const provider = localProvider();
     const full = await untilCuts(1, (length) => instance(localProvider())(requestOf(length)));
     const post = instance(provider);
     for (let length = 1; length <= full - 2; length += 2) await post(requestOf(length));
     const before = provider.questions.length;
     for (let by = 2; by < 80; by += 2) {
-      await post(
-        requestOf(0, { messages: [...HISTORY.slice(0, pinned), ...HISTORY.slice(pinned + by, full - 2 + by)] }),
-      );
+      const from = pinned + step * Math.ceil(by / step);
+      await post(requestOf(0, { messages: [...HISTORY.slice(0, pinned), ...HISTORY.slice(from, full - 2 + by)] }));
     }
     expect([before, provider.questions.length]).toEqual([1, 1]);
   });
@@ -103,6 +111,20 @@ describe('a chat that is first met after a cut', () => {
     const provider = localProvider();
     const post = choose(() => instance(provider));
     for (let at = 0; at < 40; at += 2) await post(request(at));
+    expect(provider.questions).toHaveLength(1);
+  });
+
+  test('pays for that once if its window slides and each request has a new adapter with the same store', async () => {
+    const [provider, state] = [localProvider(), new Map()];
+    for (let at = 0; at < 20; at += 2) await instance(provider, { state })(chatOf('shares', at, 121 + at));
+    expect(provider.questions).toHaveLength(1);
+  });
+
+  test('is summarised on a page that is not served over HTTPS, which has no randomUUID', async () => {
+    vi.stubGlobal('crypto', { getRandomValues: crypto.getRandomValues.bind(crypto) });
+    onTestFinished(() => vi.unstubAllGlobals());
+    const provider = localProvider();
+    await instance(provider)(chatOf('insecure', 0, 121));
     expect(provider.questions).toHaveLength(1);
   });
 });
@@ -150,6 +172,8 @@ describe('a summary reaches nobody else', () => {
     ['or no end user', { metadata: { user_id: 'a' } }, {}],
     ['account in the system text', { system: 'Account 3704-0044.' }, { system: 'Account 3704-0045.' }],
     ['birthday in the system text', { system: 'Born 1980-01-02.' }, { system: 'Born 1975-11-30.' }],
+    ['account in a tool', { tools: [payingFrom('3704-0044')] }, { tools: [payingFrom('3704-0045')] }],
+    ['object for a name', { user: { id: 'a' } }, { user: { id: 'b' } }],
     ['attached text', document('The will of Ada.'), document('The will of Bob.')],
     ['attached link', link('ada'), link('bob')],
   ])('with the same words and another %s', async (_, first, second) => {

@@ -126,6 +126,31 @@ test('a store that hangs is waited for once, and again when it has answered in t
   await expectToWait(1);
 });
 
+test('a store that reads at once and hangs when it is written to is waited for once', async () => {
+  vi.spyOn(console, 'warn').mockImplementation(() => {});
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  const provider = localProvider();
+  const state = { ...storeOf(() => {}), set: () => new Promise(() => {}) };
+  const post = instance(provider, { state, waitUntil: undefined });
+  const posted = post(requestOf(1));
+  await vi.waitUntil(() => provider.replies.length);
+  await vi.advanceTimersByTimeAsync(2000);
+  await posted;
+  // No timer fires from here on, so a request that waited for the store would never end.
+  await untilCuts(2, (length) => post(requestOf(length)));
+  expect(provider.shown()).toBeGreaterThan(0);
+});
+
+test('an instance that cannot read a record does not write over it', async () => {
+  vi.spyOn(console, 'warn').mockImplementation(() => {});
+  const [provider, state] = [localProvider(), new Map()];
+  const post = instance(provider, { state });
+  const cut = await untilCuts(1, (length) => post(requestOf(length)));
+  await instance(provider, { state: { ...storeOf(fail), set: state.set.bind(state) } })(requestOf(cut));
+  await instance(provider, { state })(requestOf(cut + 2));
+  expect(provider.shown()).toBe(1);
+});
+
 test('time in which the process is busy is not blamed on the store', async () => {
   const warn = vi.spyOn(console, 'warn').mockImplementation(() => {});
   async function get() {

@@ -1,7 +1,9 @@
 // One attempt to write a summary, made by one request however many could make it and wherever they run.
 import { ContextfoldError } from '../../errors.ts';
+import { Overlaps } from '../../state/overlaps.ts';
 import type { CompactedCall } from '../compacting.ts';
 import type { Tally } from '../hooks.ts';
+import { randomId } from '../reporting.ts';
 import type { Send } from '../send.ts';
 import { cachedPartOf } from './cached-part.ts';
 import type { WithSummary } from './for-cut.ts';
@@ -20,7 +22,7 @@ const latestAttempt = ({ record }: CompactedCall): Attempt | undefined => record
 const timeoutOf = ({ settings }: CompactedCall): number => settings.summaryTimeoutMs ?? TIMEOUT_MS;
 
 function begin(call: CompactedCall, fields: Pick<Attempt, 'tokens' | 'tries'>): Attempt {
-  const attempt = { ...fields, id: crypto.randomUUID(), until: Date.now() + timeoutOf(call) + SLACK_MS };
+  const attempt = { ...fields, id: randomId(), until: Date.now() + timeoutOf(call) + SLACK_MS };
   call.record.write(ATTEMPTS, call.record.settled, attempt);
   return attempt;
 }
@@ -34,6 +36,23 @@ function beginIfDue(call: CompactedCall): Attempt | undefined {
   const hasFailed = recent?.error || recent?.until;
   if (recent && (!hasFailed || recent.tries >= MOST_TRIES)) return undefined;
   return begin(call, { tokens, tries: (recent?.tries ?? 0) + 1 });
+}
+
+/**
+ * Notes the conversations that have had an attempt. One that has since lost its record, because the client dropped or
+ * rewrote old messages, would soon lose the next summary too. So it waits as if it had a fresh one.
+ */
+export function notingAttempts(): (call: CompactedCall) => void {
+  const attempted = new Overlaps<true>();
+  return (call) => {
+    const { record, report, transcript } = call;
+    const scope = `${record.owner} ${record.systemText}`;
+    if (!latestAttempt(call)) {
+      if (!attempted.find(scope, transcript.messages)) return;
+      record.write(ATTEMPTS, record.settled, { id: randomId(), tokens: report.tokensBefore, tries: 0 });
+    }
+    attempted.note(scope, transcript.messages, true);
+  };
 }
 
 type Task = Omit<Assignment, 'timeoutMs'>;

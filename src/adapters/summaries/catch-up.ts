@@ -8,7 +8,7 @@ import { speechOf } from '../../summaries/prompt.ts';
 import type { CompactedCall } from '../compacting.ts';
 import type { Send } from '../send.ts';
 import { attemptCatchUp } from './attempt.ts';
-import { ATTEMPTS, REQUESTS } from './sections.ts';
+import { ATTEMPTS, CAUGHT_UP_AT, REQUESTS } from './sections.ts';
 
 /** Nothing of the reading is cached, so it may be only this share of the request, system text and tools included. */
 const READ_SHARE = 1 / 4;
@@ -42,21 +42,28 @@ function readingOf(call: CompactedCall): { before: CompactedCall; end: number } 
   return { before: { ...call, body: bodyWith(text), report: bare }, end: left[left.length - 1].index + 1 };
 }
 
+/**
+ * Each request of a client with a sliding window looks like a conversation that is met for the first time. So the time of
+ * the latest catch-up is kept for the owner, where every instance finds it.
+ */
+async function unlessRecent(call: CompactedCall, send: Send): Promise<void> {
+  const { record, settings } = call;
+  const owners = record.heldAs('catch-ups');
+  if (settings.state) await owners.load();
+  if (owners.read(CAUGHT_UP_AT).some(({ value }) => Date.now() < value + PAUSE_MS)) return;
+  const reading = caughtUp.get(record.key) ? undefined : readingOf(call);
+  if (!reading) return;
+  owners.write(CAUGHT_UP_AT, 0, Date.now());
+  caughtUp.set(record.key, true);
+  await attemptCatchUp(reading.before, reading.end, send);
+}
+
 /** Starts a catch-up beside the request, if one is called for. */
-export function catchingUp(): (call: CompactedCall, send: Send) => void {
-  // Each request of a client with a sliding window looks like a conversation that is met for the first time.
-  const served = new Recent<true>(MOST_NOTED, PAUSE_MS);
-  return (call, send) => {
-    const { record, report, settings, transcript, options } = call;
-    // A summariser of the user's own reads from the beginning anyway.
-    if (settings.summarise !== true || !report.cuts.length) return;
-    if (served.get(record.owner) || caughtUp.get(record.key)) return;
-    if (record.read(REQUESTS).length || record.read(ATTEMPTS).length) return;
-    // A model that we do not know may run on one machine, where the request would queue behind the summary.
-    const reading = modelOf(transcript, options).family === 'other' ? undefined : readingOf(call);
-    if (!reading) return;
-    served.set(record.owner, true);
-    caughtUp.set(record.key, true);
-    call.waitUntil(attemptCatchUp(reading.before, reading.end, send));
-  };
+export function catchUp(call: CompactedCall, send: Send): void {
+  const { record, report, settings, transcript, options } = call;
+  // A summariser of the user's own reads from the beginning anyway.
+  if (settings.summarise !== true || !report.cuts.length) return;
+  if (record.read(REQUESTS).length || record.read(ATTEMPTS).length) return;
+  // A model that we do not know may run on one machine, where the request would queue behind the summary.
+  if (modelOf(transcript, options).family !== 'other') call.waitUntil(unlessRecent(call, send).catch(console.error));
 }

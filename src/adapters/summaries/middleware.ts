@@ -5,8 +5,8 @@ import type { ConversationRecord } from '../../state/record.ts';
 import { summaryReserve } from '../../summaries/size.ts';
 import { coldCutAfterMs } from '../cold-cuts.ts';
 import { type Middleware, type Reply, reserving, watched } from '../send.ts';
-import { attemptSummary } from './attempt.ts';
-import { catchingUp } from './catch-up.ts';
+import { attemptSummary, notingAttempts } from './attempt.ts';
+import { catchUp } from './catch-up.ts';
 import { withSummaryOfCut } from './for-cut.ts';
 import { IdleTimers } from './idle.ts';
 import { REQUESTS } from './sections.ts';
@@ -35,7 +35,7 @@ function whenOver(reply: Reply, work: () => void): Reply {
 
 export function summarising(): Middleware {
   const idle = new IdleTimers();
-  const catchUp = catchingUp();
+  const noteAttempts = notingAttempts();
   return async (given, next) => {
     const { settings, transcript, record } = given;
     // A server that holds the history would add our question to it, and a cut there leaves no note for a summary.
@@ -43,6 +43,7 @@ export function summarising(): Middleware {
     idle.cancel(record);
     const summarised = withSummaryOfCut(reserving(given, summaryReserve));
     const { call } = summarised;
+    noteAttempts(call);
     catchUp(call, next);
     const sentAt = Date.now();
     const reply = await next(call);
