@@ -13,7 +13,7 @@ const USAGE = `Usage: npm start -- [--port N] [--state DIRECTORY] [--no-build]
   --state     Where stored conversations and stats are kept (default .wrangler/state/conversations)
   --no-build  Serve what the last build made
 
-Settings are read from CONTEXTFOLD_* variables and from .dev.vars. See docs/deploying.md.`;
+Settings are read from CONTEXTFOLD_* variables and from .dev.vars. See docs/server.md.`;
 
 /** workerd would report a taken port as a crash, and only after the build. */
 async function checkPort(port: number): Promise<void> {

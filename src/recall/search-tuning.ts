@@ -1,4 +1,4 @@
-/** The tuned numbers of the search. docs/memory.md has the measurements behind them. */
+/** The tuned numbers of the search. docs/results.md has the measurements behind them. */
 export const SEARCH = {
   /** Texts are searched in chunks of up to this many characters. */
   chunkLength: 600,

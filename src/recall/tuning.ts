@@ -1,4 +1,4 @@
-// The tuned numbers of chat memory. docs/memory.md has what they achieve together.
+// The tuned numbers of chat memory. docs/results.md has what they achieve together.
 
 /** How much is quoted. A limit is a share of the budget, and a number of tokens. */
 export const ROOM = {

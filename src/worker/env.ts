@@ -3,7 +3,7 @@ import type { ConversationBindings } from './conversations/settings.ts';
 import type { StatsBinding } from './stats/object.ts';
 import type { SummaryBindings } from './summaries.ts';
 
-/** The Worker's bindings and settings. docs/deploying.md describes each. */
+/** The Worker's bindings and settings. docs/server.md describes each. */
 export interface Env extends ConversationBindings, SummaryBindings {
   readonly CONTEXTFOLD_KEYS?: string;
   readonly CONTEXTFOLD_NAMED_KEYS?: string;
