@@ -1,11 +1,9 @@
 // An excerpt of a huge list should hold the rows that the person or the call named.
+import { MOST_MATCHES, MOST_TERMS } from './tuning.ts';
 
 /** In these scripts a word may begin or end anywhere, so each pair of characters is a term. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Kana}\p{sc=Hira}\p{sc=Hang}](?=([\p{sc=Han}\p{sc=Kana}\p{sc=Hira}\p{sc=Hang}]))/gu;
 const TERM = /[\p{sc=Han}\p{sc=Kana}\p{sc=Hira}\p{sc=Hang}]{2}|[\p{L}\p{N}][\p{L}\p{N}_@.-]{2,80}[\p{L}\p{N}]/gu;
-const MOST_TERMS = 60;
-/** A term that occurs more often than this picks nothing out. */
-const MOST_MATCHES = 12;
 
 function matchesOf(term: string, text: string): number {
   let count = 0;

@@ -4,6 +4,7 @@ import { excerptLines } from './lines.ts';
 import { personsMessageIn } from './persons-message.ts';
 import { isFailure, isGrave, isVerdict, statesFailure } from './rank-lines.ts';
 import { shapeOf } from './shape.ts';
+import { END_CHARACTERS, END_LINES } from './tuning.ts';
 
 /** The part of a result that says most, within about `room` characters. What `question` names comes first. */
 export function excerpt(text: string, room: number, failed = false, question = ''): string {
@@ -15,10 +16,6 @@ export function excerpt(text: string, room: number, failed = false, question = '
   const lines = text.split('\n');
   return excerptLines(lines, failed ? 'log' : shapeOf(lines), room, '\n', terms);
 }
-
-/** How many lines at each end of a result are searched for how it ended. */
-const END_LINES = 12;
-const END_CHARACTERS = 1500;
 
 /** The one line of a result that best says how the call ended: the tool's own summary, or else a failure. */
 export function outcomeLine(text: string, failed = false): string | undefined {

@@ -5,12 +5,11 @@ import { holdersOf } from './asked-for.ts';
 import { excerptCharacters, excerptLines } from './lines.ts';
 import { unusualRows } from './rank-lines.ts';
 import { shapeOf } from './shape.ts';
+import { LEAST_ROOM } from './tuning.ts';
 
 type Terms = readonly string[];
 
 const MAX_DEPTH = 10;
-/** Below this many characters, a value is not worth showing in part. */
-const LEAST_ROOM = 40;
 
 export function isJson(text: string): boolean {
   if (!/^\s*[[{]/.test(text)) return false;

@@ -3,13 +3,10 @@ import { gap, isRunCount } from '../text/markers.ts';
 import { holdersOf } from './asked-for.ts';
 import { rankLines } from './rank-lines.ts';
 import type { Shape } from './shape.ts';
+import { MOST_PLACES, PATIENCE } from './tuning.ts';
 
 /** What a gap's marker costs, in characters. */
 const GAP_COST = 24;
-/** How many lines in a row may be too long before the excerpt counts as full. */
-const PATIENCE = 12;
-/** Of one long line, so many places are shown besides its start. */
-const MOST_PLACES = 4;
 
 /** The start and end of a text that has no line short enough to show, and the places of `terms` between them. */
 export function excerptCharacters(

@@ -2,7 +2,7 @@
 
 /** Only this much of a result's end is searched. */
 const LONGEST_MESSAGE = 4000;
-const PERSON = /user|human|operator|nutzer|usuario|utilisateur|пользовател|用户|ユーザー|사용자/i;
+const PERSON = /(?<!\/)user|human|operator|nutzer|usuario|utilisateur|пользовател|用户|ユーザー|사용자/i;
 /** What tells a label from a heading such as "User guide", or from the `[user]` of a settings file. */
 const SPEAKS =
   /messag|\b(sent|said|says|wrote|typed|added|from|note)\b|guidance|interrupt|interject|steer|feedback|input|nachricht|mensaje|сообщен|消息|メッセージ|메시지|^\W*\w+\W*:/i;

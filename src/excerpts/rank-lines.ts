@@ -1,13 +1,9 @@
 // The order in which an excerpt takes a text's lines. A line may be named more than once.
 import { GUTTER, HEADING, HIT, type Shape } from './shape.ts';
+import { LEAST_ROWS, MOST_PATTERNS, RARE_ROWS } from './tuning.ts';
 
 /** Patterns see only a line's start, so that a huge line costs no more than a short one. */
 const WIDTH = 240;
-/** A pattern with up to so many rows is rare. No excerpt has room for more patterns than this. */
-const RARE_ROWS = 20;
-const MOST_PATTERNS = 5000;
-/** Rows are compared only in a text of at least so many. */
-const LEAST_ROWS = 200;
 
 const FAILURE =
   /(?<![\w./-])(error|fatal|fail(ed|ure|ing)?|panic|exception|traceback|denied|cannot|not found|not ok)(?![\w/-]|\.\w)|\w(Error|Exception)\b|ERR!|[✗✖×]|错误|失败|失敗|エラー/i;

@@ -72,7 +72,6 @@ function tally(block: Block, state: FoldState): void {
   const count = template === undefined ? 0 : (state.repetitions.get(template)?.count ?? 0) + 1;
   if (template !== undefined) state.repetitions.set(template, { count, latest: message });
   const isLeading = part.kind === 'system' && !state.hasRequest;
-  if (isLeading) state.leadingSystemTokens += tokensIn;
   state.tokensIn += tokensIn + (block.index ? 0 : FRAME_TOKENS);
   if (part.kind === 'system' ? count >= HOST_REPEATS : !voice || part.relayed) return;
   const answer = part.kind === 'user' ? ANSWER_TOKENS : 0;

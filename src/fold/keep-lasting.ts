@@ -6,7 +6,7 @@ import { type Keep, sizeAfter } from './planning.ts';
 import type { FoldState } from './state.ts';
 import { TUNING } from './tuning.ts';
 
-export interface Lasting {
+interface Lasting {
   readonly span: Span;
   readonly block: Block;
   readonly isAnswer: boolean;

@@ -7,15 +7,11 @@ import { momentAfter } from '../salience/moment.ts';
 import { itemOf, saliences, worthOf } from '../salience/salience.ts';
 import { holdsSecret } from '../text/secrets.ts';
 import type { Keep, Planning } from './planning.ts';
-
-/** Only the latest blocks are ranked: as many as would fill the room this many times. */
-const SHORTLIST = 8;
-/** What an old result of a much-called tool is worth beside another. */
-const REPETITIVE_WEIGHT = 0.5;
+import { TUNING } from './tuning.ts';
 
 function latestUnkept({ state, plan, old }: Planning, room: number): { span: Span; block: Block }[] {
   const found: { span: Span; block: Block }[] = [];
-  let left = SHORTLIST * room;
+  let left = TUNING.shortlist * room;
   for (const span of state.spans.toReversed()) {
     for (const block of left > 0 && !old.isLeaving(span) ? span.blocks : []) {
       const mayStay = isOutput(block)
@@ -39,7 +35,7 @@ export const keepSalient: Keep = (planning) => {
   if (context.runs('repetitive-tools')) plan.repetitive = repetitiveResults(state);
   const ranked = saliences(
     found.map(({ block }) => itemOf(block)),
-    momentAfter(state.blocks, context, 4 * SHORTLIST * room),
+    momentAfter(state.blocks, context, 4 * TUNING.shortlist * room),
     context,
   );
   // A long text holds more than a short one, so size counts by its fourth root. In full, only scraps would stay.
@@ -47,7 +43,7 @@ export const keepSalient: Keep = (planning) => {
     span,
     block,
     value:
-      (worthOf(ranked[at]) * (plan.repetitive.has(block) ? REPETITIVE_WEIGHT : 1)) /
+      (worthOf(ranked[at]) * (plan.repetitive.has(block) ? TUNING.repetitiveWeight : 1)) /
       Math.sqrt(Math.sqrt(block.own.tokens + 1)),
   }));
   const files = new Files(state.steps.all);

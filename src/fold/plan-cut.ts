@@ -19,7 +19,7 @@ import { TUNING } from './tuning.ts';
 
 const { shares } = TUNING;
 
-export interface CutPlan {
+interface CutPlan {
   readonly plan: Plan;
   readonly ledgerTokens: number;
 }

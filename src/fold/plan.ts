@@ -18,7 +18,7 @@ import { holdsGuess } from '../history/protections.ts';
 import { excerptTokens, LINE_TOKENS } from '../passes/ageing.ts';
 import { narrationOf, narrationSaving } from '../passes/old-narration.ts';
 import type { Decisions } from '../passes/pass.ts';
-import { MIN_REPEAT } from '../passes/repeats.ts';
+import { MIN_REPEAT } from '../passes/tuning.ts';
 
 /** The blocks of a request that stay, each with its shorter form if it is to take one. */
 export type RequestForms = Map<Block, Form | undefined>;

@@ -3,6 +3,7 @@
 import { EXCERPT, isAttachment, isModelTurn, isResult, WHOLE } from '../history/block.ts';
 import type { Context } from '../history/context.ts';
 import { openingStep, Pressure } from '../history/protections.ts';
+import { tokensOf } from '../history/window.ts';
 import { OPENING } from '../passes/old-narration.ts';
 import { repetitiveResults } from '../passes/repetitive-tools.ts';
 import { arriveAll } from './arrive.ts';
@@ -13,11 +14,7 @@ import { planLedger } from './note.ts';
 import type { Plan } from './plan.ts';
 import { Protection } from './protect.ts';
 import type { FoldState } from './state.ts';
-
-/** In model turns beyond the recent ones: until when a result is an excerpt, and until when its exchange stays. */
-const EXCERPT_AGE = 8;
-const EXCHANGE_AGE = 40;
-const LEDGER_TOKENS = 4000;
+import { TUNING } from './tuning.ts';
 
 function planByAge(state: FoldState, protection: Protection, context: Context): Plan {
   const plan = protection.keepUnseen(protection.plan(OPENING));
@@ -31,8 +28,8 @@ function planByAge(state: FoldState, protection: Protection, context: Context): 
   for (const [back, span] of state.spans.filter(isModelTurn).reverse().entries()) {
     const age = back - context.recent;
     if (age < 0 || lasting.has(span)) plan.keepWhole(span);
-    else if (age < EXCHANGE_AGE) plan.keepSpan(span);
-    for (const block of age < EXCERPT_AGE ? span.blocks.filter(isResult) : []) {
+    else if (age < TUNING.byAge.exchange) plan.keepSpan(span);
+    for (const block of age < TUNING.byAge.excerpt ? span.blocks.filter(isResult) : []) {
       if (!plan.repetitive.has(block))
         plan.raise(block, plan.priceAt(block, EXCERPT) < block.own.tokens ? EXCERPT : WHOLE);
     }
@@ -45,14 +42,19 @@ export function reduceByAge(job: Job): FoldState {
   const state = arriveAll(job);
   if (context.serverHeld) return state;
   const earlierNotes = state.blocks.reduce((sum, { noteTokens }) => sum + noteTokens, 0);
-  const ownTokens = state.tokens - earlierNotes;
+  const before = state.tokens - earlierNotes;
   beginCut(job, state);
+  const ownTokens =
+    before -
+    tokensOf(
+      state.removed.flatMap(({ block, cause }) => (cause.pass === 'note' ? { ...block, earlierNote: undefined } : [])),
+    );
   const protection = new Protection(state, Pressure.none, Number.POSITIVE_INFINITY, context);
   applyPlan(job, state, planByAge(state, protection, context), protection);
   const saved = ownTokens - (state.tokens - state.addedTokens);
   // If nothing new has aged, the note that came with the request still holds.
   if (saved <= 0) return arriveAll(job);
-  if (context.runs('ledger')) planLedger(state, Math.min(LEDGER_TOKENS, earlierNotes + saved / 8));
+  if (context.runs('ledger')) planLedger(state, Math.min(TUNING.byAge.ledgerTokens, earlierNotes + saved / 8));
   state.cuts.push(job.transcript.messages.length);
   return state;
 }

@@ -9,7 +9,7 @@ import { exchangeOf, tokensOfNote, writeNote } from './note.ts';
 import type { Appendix, FoldState } from './state.ts';
 
 /** Text of ours in a message, and what it adds to the count. */
-export interface Addition {
+interface Addition {
   readonly message: number;
   /** The part that it stands before. Without one it follows the message. */
   readonly index?: number;

@@ -11,6 +11,9 @@ import type { FoldState } from './state.ts';
 /** The shares of a floor that will be in every later request too. */
 export const NEVER_CUT: readonly Floor['cause'][] = ['system', 'tools', 'pins'];
 
+/** A cut of earlier output that still does not fit, and leaves more than this share of it, is not made. */
+const FUTILE = 0.8;
+
 function floorOf({ head, context }: Job, state: FoldState, tokens: number, budget: number, hasRoom: boolean): Floor {
   const shares = floorShares(state, head, context.serverHeld);
   if (!hasRoom) return describeFloor(shares, tokens, budget);
@@ -31,9 +34,13 @@ export function resultOf(job: Job, state: FoldState, outlook?: Omit<Folded, 'sta
   const { tokens } = rendering;
   // Cutting that saves nothing would only lose text and break the cache.
   const found = tokens < state.tokensIn ? listEdits(job, state, rendering) : [];
-  const onlyMovesNote =
-    tokens + headTokens > budget && state.tokensIn - tokens < NOTE_TOKENS && found.every(({ pass }) => pass === 'note');
-  const edits = onlyMovesNote ? [] : found;
+  // Output that did not fit must not be whittled down each time that it is fed back.
+  const isFutile =
+    tokens + headTokens > budget &&
+    (state.earlierOmission
+      ? tokens > FUTILE * state.tokensIn
+      : state.tokensIn - tokens < NOTE_TOKENS && found.every(({ pass }) => pass === 'note'));
+  const edits = isFutile ? [] : found;
   const rendered = edits.length ? rendering.messages() : undefined;
   const tokensAfter = rendered ? tokens + headTokens : tokensBefore;
   const quoted = new Set(rendered ? state.appendices.flatMap((appendix) => appendix.quoted ?? []) : []);

@@ -73,8 +73,6 @@ export interface FoldState extends Window {
   /** The reasoning that opened the model's current run of calls. */
   reasoning: Block | undefined;
   hasRequest: boolean;
-  /** Of the system messages before the first request, which are part of the head. */
-  leadingSystemTokens: number;
   /** Of the whole history, and of what has been sent. */
   spoken: SpokenTokens;
   spokenSent: SpokenTokens;
@@ -99,7 +97,6 @@ export function emptyState(): FoldState {
     joined: new Set(),
     reasoning: undefined,
     hasRequest: false,
-    leadingSystemTokens: 0,
     spoken: { all: 0, personal: 0 },
     spokenSent: { all: 0, personal: 0 },
   };

@@ -2,7 +2,7 @@
 import { FRAME_TOKENS } from '../counting/counter.ts';
 import type { Text } from '../history/text.ts';
 import type { Unit } from '../history/units.ts';
-import { MIN_REPEAT } from '../passes/repeats.ts';
+import { MIN_REPEAT } from '../passes/tuning.ts';
 import { type Job, textOf } from './job.ts';
 
 export class Sums {

@@ -1,4 +1,4 @@
-// Every tuned number of what a cut keeps. docs/results.md has what they are worth.
+// The tuned numbers of what a cut keeps. docs/results.md has what they are worth.
 
 export const TUNING = {
   /** The most that each of these takes of the tokens that a cut has to give. */
@@ -30,4 +30,10 @@ export const TUNING = {
   squeezedLedger: 0.5,
   /** The ledger takes no more than this share of the tokens that are left, or the next request would be cut again. */
   mostOfTheRest: 0.65,
+  /** Of the old outputs that could stay in place, only the latest are ranked: as many as would fill the room this many times. */
+  shortlist: 8,
+  /** What an old result of a much-called tool is worth beside another. */
+  repetitiveWeight: 0.5,
+  /** For `reduce`, in steps beyond the recent ones: until when a result is an excerpt, and until when its exchange stays. */
+  byAge: { excerpt: 8, exchange: 40, ledgerTokens: 4000 },
 } as const;

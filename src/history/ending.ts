@@ -1,6 +1,5 @@
 // What came of a call. Where its output does not make that certain, the output is quoted and gets no verdict.
 import { lastLine, outcomeLine } from '../excerpts/excerpt.ts';
-import { personsMessageIn } from '../excerpts/persons-message.ts';
 import { isFailure, isGrave, isVerdict } from '../excerpts/rank-lines.ts';
 import { flatten, plural } from '../text/clip.ts';
 import { withoutSecrets } from '../text/secrets.ts';
@@ -16,8 +15,6 @@ export interface Ending {
   readonly verdict: 'done' | 'refused' | 'unknown';
   /** How it ended, on one line. */
   readonly outcome: string;
-  /** What the person typed meanwhile, if the host has put that at the output's end. */
-  readonly personsMessage?: string;
 }
 
 /** An output up to this long is its own outcome. */
@@ -88,12 +85,16 @@ function outcomeWords(
   return verdict === 'refused' ? text : undefined;
 }
 
-export function endingOf(block: Block | undefined, actions: readonly Action[], intent: Intent): Ending {
+export function endingOf(
+  block: Block | undefined,
+  actions: readonly Action[],
+  intent: Intent,
+  personsMessage = '',
+): Ending {
   // A result that may not be rewritten may hold rounded numbers, so it is not quoted either.
   if (!block || block.part.fixed) return { text: '', verdict: 'unknown', outcome: '' };
   const whole = ownTextOf(block);
-  const personsMessage = personsMessageIn(whole);
-  const output = readOutput(whole.slice(0, whole.length - (personsMessage?.length ?? 0)), block.part.failed);
+  const output = readOutput(whole.slice(0, whole.length - personsMessage.length), block.part.failed);
   const verdict = verdictOn(actions, output);
   const words = outcomeWords(output, verdict, actions, intent);
   const told =
@@ -102,5 +103,5 @@ export function endingOf(block: Block | undefined, actions: readonly Action[], i
       : flatten(withoutSecrets(words.slice(0, 2000)), OUTCOME_LENGTH + 40);
   const outcome =
     [output.status, told].filter(Boolean).join(': ') || (block.arrived.hasMedia ? '(media)' : '(no output)');
-  return { text: intent.isSecret ? '' : output.text, verdict, outcome, personsMessage };
+  return { text: intent.isSecret ? '' : output.text, verdict, outcome };
 }

@@ -1,5 +1,6 @@
 // A step is one call with its output. What it did, to which files and how it ended is read here, and only once.
 // Each fact is read when it is first asked for, since a cut looks closely at few of the steps.
+import { personsMessageIn } from '../excerpts/persons-message.ts';
 import { placeName } from '../text/references.ts';
 import { type Block, ownTextOf } from './block.ts';
 import { callTitle } from './call-title.ts';
@@ -24,6 +25,8 @@ export interface Step {
   readonly intent: Intent;
   readonly ending: Ending;
   readonly role?: ToolRole;
+  /** What the person typed meanwhile, if the host has put that at the output's end. */
+  readonly personsMessage?: string;
 }
 
 const RELAYED: Action = { kind: 'call', tool: 'agent message', subject: 'agent message', input: undefined };
@@ -62,6 +65,7 @@ export class RecordedStep implements Step {
   #actions: readonly Action[] | undefined;
   #intent: Intent | undefined;
   #ending: Ending | undefined;
+  #personsMessage: string | undefined;
   #role: ToolRole | undefined | null = null;
 
   constructor(block: Block, asked: string, said: string, description: string | undefined) {
@@ -84,7 +88,7 @@ export class RecordedStep implements Step {
   }
 
   get ending(): Ending {
-    this.#ending ??= endingOf(this.output, this.actions, this.intent);
+    this.#ending ??= endingOf(this.output, this.actions, this.intent, this.personsMessage);
     return this.#ending;
   }
 
@@ -93,6 +97,11 @@ export class RecordedStep implements Step {
     if (this.#role === null)
       this.#role = this.output && roleOf(this.actions[0], ownTextOf(this.output), this.#description);
     return this.#role;
+  }
+
+  get personsMessage(): string {
+    this.#personsMessage ??= (this.output && personsMessageIn(ownTextOf(this.output))) ?? '';
+    return this.#personsMessage;
   }
 
   get reference(): string {

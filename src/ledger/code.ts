@@ -102,7 +102,10 @@ export const code: Section = (draft) => {
   const lengthOf = ({ visits }: KnownFile): number =>
     visits.reduce(
       (sum, { step, access }) =>
-        sum + (access.kind === 'read' ? step.ending.text.length : (step.call?.part.text.length ?? 0) / 2),
+        sum +
+        (access.kind === 'read'
+          ? (step.output?.part ?? step.ending).text.length
+          : (step.call?.part.text.length ?? 0) / 2),
       0,
     );
   const removals = draft.steps.flatMap(({ intent }) => intent.effects.filter((effect) => effect.startsWith('rm ')));

@@ -47,14 +47,15 @@ function quoteOf(step: Step, whole: number, part: number, draft: Draft): string 
   return quotable(isData ? plainData(some) : some);
 }
 
-const lengthOf = ({ step }: Entry): number => step.ending.text.length;
+/** It is known without opening the output. */
+const lengthOf = ({ step }: Entry): number => (step.output?.part ?? step.ending).text.length;
 const isLong = (entry: Entry): boolean => lengthOf(entry) > (entry.step.output ? OUTCOME_LENGTH : 0);
 
 /** Adds what could not be fetched again, or has had to be. Returns whether the step's output is such a thing. */
 function addReport(entry: Entry, draft: Draft): boolean {
   const { step, line } = entry;
   const { candidates, lookedUp, moment, tokens } = draft;
-  const { personsMessage } = step.ending;
+  const { personsMessage } = step;
   const recency = recencyOf(step.message, moment);
   if (personsMessage) {
     entry.personsMessage = new Piece(() => quotable(personsMessage.trimEnd()), line);
@@ -87,7 +88,9 @@ export function addOutputs(entries: readonly Entry[], draft: Draft): void {
   };
   const guess = (entry: Entry): number =>
     perSize(entry) * (TUNING.leastSalience + recencyOf(entry.step.message, moment));
-  const chosen = shortlist(others, guess, (entry) => Math.min(lengthOf(entry), 2 * whole), tokens);
+  // Outputs get the share of code too where there is none.
+  const room = tokens * (candidates.code.length ? TUNING.shares.outputs : 2);
+  const chosen = shortlist(others, guess, (entry) => Math.min(lengthOf(entry), whole), room);
   const items = chosen.map(({ step: { ending, message } }) => ({
     text: new Text(ending.text.slice(0, 2 * whole), context),
     message,

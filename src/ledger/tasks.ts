@@ -2,6 +2,7 @@
 import type { Json } from '../formats/format.ts';
 import { isObject } from '../formats/shape.ts';
 import { type Action, fieldOf, parsed, stringsIn, textField } from '../history/describe-call.ts';
+import type { Step } from '../history/step.ts';
 import { flatten } from '../text/clip.ts';
 import { HEADINGS } from '../text/note-wording.ts';
 import { withoutSecrets } from '../text/secrets.ts';
@@ -66,10 +67,11 @@ class TaskList {
     }
   }
 
-  /** Takes a call that was not refused, with its answer. Returns whether it was about the list. */
-  update({ tool, input }: Action, answer: string): boolean {
+  /** Takes one of a step's calls. Returns whether it was about the list. */
+  update({ tool, input }: Action, step: Step): boolean {
     if (!isObject(input)) return false;
     const list = listIn(tool, input);
+    if ((list || /todo|task/i.test(tool)) && step.ending.verdict === 'refused') return false;
     if (list) {
       if (input.merge !== true) this.#tasks.clear();
       for (const [at, item] of list.entries())
@@ -78,7 +80,8 @@ class TaskList {
     }
     if (!/todo|task/i.test(tool) || fieldOf(input, /prompt|agent/i)) return false;
     const named = fieldOf(input, ID_KEY);
-    const id = named === undefined ? /create|add/i.test(tool) && NEW_ID.exec(answer)?.[1] : stringsIn(named)[0];
+    const id =
+      named === undefined ? /create|add/i.test(tool) && NEW_ID.exec(step.ending.text)?.[1] : stringsIn(named)[0];
     if (!id || (named !== undefined && !(this.#tasks.has(id) && statusOf(input)))) return false;
     const text = named === undefined ? textOf(input) : textField(input, TEXT_KEY);
     this.#set(id, text && `#${id} ${text}`, statusOf(input), textField(input, /^description$/i));
@@ -101,8 +104,7 @@ function written(tasks: readonly Task[]): string {
 export const taskList: Section = ({ steps, isGone, told, candidates }) => {
   const list = new TaskList();
   for (const step of steps) {
-    const isUpdate = (action: Action): boolean =>
-      action.kind === 'call' && step.ending.verdict !== 'refused' && list.update(action, step.ending.text);
+    const isUpdate = (action: Action): boolean => action.kind === 'call' && list.update(action, step);
     if (step.actions.filter(isUpdate).length === step.actions.length) told.add(step);
   }
   const piece = new Piece(() => written(list.tasks));

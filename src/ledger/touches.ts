@@ -18,7 +18,7 @@ function touchedBy({ access, step }: Visit): string {
 /** Returns a function that gives a passage's touch: the latest that two of its telling lines share. */
 export function lastTouches(visits: readonly Visit[], instruments: Instruments): (passage: Text) => Touch {
   const focusOf = ({ access }: Visit, length: number): number =>
-    (access.kind === 'read' ? 1 : TUNING.writtenLineWeight) / Math.sqrt(Math.sqrt(1 + length / 2400));
+    (access.kind === 'read' ? 1 : TUNING.writtenLineWeight) / Math.sqrt(Math.sqrt(1 + length / TUNING.broadTouch));
   // All that no later visit has touched is from the first.
   const first = { message: visits[0].step.message, focus: focusOf(visits[0], touchedBy(visits[0]).length) };
   const touches = new Map<number, Touch>();

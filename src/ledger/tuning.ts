@@ -1,4 +1,4 @@
-// Every tuned number of the ledger. docs/results.md has what they are worth.
+// The tuned numbers of the ledger. docs/results.md has what they are worth.
 
 export const TUNING = {
   /** The kinds of memory take their shares in this order. What one cannot use goes to the next. */
@@ -6,7 +6,7 @@ export const TUNING = {
   /** The ledger looks further back than the window does, so recency halves this many times more slowly in it. */
   horizon: 5,
   /** Only the most promising texts are opened: so many characters for each of the ledger's tokens. */
-  opened: { perToken: 10, least: 50_000 },
+  opened: { perToken: 4, least: 30_000 },
   /** What the line of a step is worth beside others: if it may have changed something, if it had much more to tell
    * than to hear, and if a later step repeats it. */
   changeWeight: 3,
@@ -32,6 +32,8 @@ export const TUNING = {
   passage: { least: 280, most: 640 },
   /** What a file that the latest request has touched is worth beside another. */
   taskWeight: 2,
+  /** A step that touched this many characters of a file was less about any one of its lines. */
+  broadTouch: 2400,
   /** How much more likely to be edited next a line is if the model wrote it than if it only read it. */
   writtenLineWeight: 2,
 } as const;

@@ -19,11 +19,10 @@ import { citation, OUTPUT_OMITTED, seal } from '../text/markers.ts';
 import { holdsSecret } from '../text/secrets.ts';
 import { mediaNames } from './old-media.ts';
 import { changesForBlocks, type Pass } from './pass.ts';
+import { EXCERPT_TOKENS, MAX_LINE } from './tuning.ts';
 
 /** About what a result costs as one line, with its marker. */
 export const LINE_TOKENS = 40;
-const MAX_LINE = 160;
-const EXCERPT_TOKENS = { least: 120, most: 400, share: 0.25 };
 
 const AGED: Cause = { pass: 'ageing', reason: 'an old result steps down', lossless: false };
 const REPETITIVE: Cause = { pass: 'repetitive-tools', reason: 'an old result of a much-called tool', lossless: false };

@@ -5,10 +5,9 @@ import { blocksOf } from '../history/window.ts';
 import { asExcerpt } from './ageing.ts';
 import { withoutAttachment } from './old-media.ts';
 import type { ArrivalPass } from './pass.ts';
+import { KEPT_SHARE } from './tuning.ts';
 
 const HEAVY: Cause = { pass: 'old-media', reason: 'the request has too many bytes', lossless: false };
-/** As with tokens, a cut goes deep so that the next one is far off. */
-const KEPT_SHARE = 0.5;
 
 /** About how many bytes blocks take on the wire. */
 export function bytesOf(blocks: readonly Block[]): number {

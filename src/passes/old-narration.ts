@@ -14,13 +14,12 @@ import { perText, type Text } from '../history/text.ts';
 import { boundary } from '../text/clip.ts';
 import { eachSentence } from '../text/sentences.ts';
 import { type ArrivalPass, changesFor, changesForBlocks, type Pass } from './pass.ts';
+import { LAST_SENTENCE } from './tuning.ts';
 
 /** How many characters an opening may have: as a rule, when room is short, and at the least. */
 export const OPENING = 240;
 export const BRIEF_OPENING = 100;
 export const LEAST_OPENING = 48;
-/** How much further an opening may run to finish its first sentence. */
-const LAST_SENTENCE = 140;
 
 const NARRATION: Cause = { pass: 'old-narration', reason: 'an old reply keeps its opening', lossless: false };
 const REASONING: Cause = { pass: 'old-narration', reason: 'an old reply keeps only text', lossless: false };

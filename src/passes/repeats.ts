@@ -5,8 +5,7 @@ import type { Text } from '../history/text.ts';
 import { clipLine } from '../text/clip.ts';
 import { seal } from '../text/markers.ts';
 import { letters } from '../text/references.ts';
-
-export const MIN_REPEAT = 600;
+import { MIN_REPEAT } from './tuning.ts';
 
 const REPEAT: Cause = { pass: 'exact-repeats', reason: 'equal to an earlier result', lossless: true };
 const RESTORED: Cause = { pass: 'exact-repeats', reason: 'given back the text that it referred to', lossless: true };

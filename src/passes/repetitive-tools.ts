@@ -1,8 +1,6 @@
 import { type Block, isResult } from '../history/block.ts';
 import { blocksOf, type Window } from '../history/window.ts';
-
-const MIN_CALLS = 6;
-const KEPT_RESULTS = 3;
+import { KEPT_RESULTS, MIN_CALLS } from './tuning.ts';
 
 /** The results of a tool that is called over and over, but for its last few. They are the first to step down. */
 export function repetitiveResults(window: Window): Set<Block> {

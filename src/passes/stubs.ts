@@ -3,9 +3,9 @@ import { type Block, type Cause, edited, isEditableResult, referenceTo, WHOLE } 
 import type { Change } from '../history/changes.ts';
 import type { Context } from '../history/context.ts';
 import { citation, seal } from '../text/markers.ts';
-import { MIN_REPEAT, type Repeats } from './repeats.ts';
+import type { Repeats } from './repeats.ts';
+import { MAX_STUB, MIN_REPEAT } from './tuning.ts';
 
-const MAX_STUB = 400;
 const UNCHANGED = /unchanged|not (been )?(changed|modified)|already (been )?read/i;
 const POINTS_BACK = /\b(last|earlier|previous|above)\b/i;
 const SAYS = 'The earlier output of this same call had left, so it is given again above';

@@ -17,9 +17,8 @@ import { plural } from '../text/clip.ts';
 import { citation, gap, isRunCount, seal } from '../text/markers.ts';
 import { asLine } from './ageing.ts';
 import type { Pass } from './pass.ts';
+import { MIN_CHARACTERS, MIN_LINES } from './tuning.ts';
 
-const MIN_LINES = 5;
-const MIN_CHARACTERS = 200;
 const SAYS = 'Lines that a later result repeats were left out';
 const OUTLIVED: Cause = { pass: 'superseded-lines', reason: 'the result that repeated it has gone', lossless: false };
 
