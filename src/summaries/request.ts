@@ -55,7 +55,7 @@ export function forProse(body: Json, tokens: number): Json {
 }
 
 /** A message of our own words, to go between two messages of the other side. */
-export function interjection({ messages, format }: Transcript, role: 'user' | 'model', text: string): Json {
+function interjection({ messages, format }: Transcript, role: 'user' | 'model', text: string): Json {
   const message = format.textMessage(role, text);
   // DeepSeek wants this field on every message of the model's once one has it.
   const needsReasoning = role === 'model' && messages.some(({ raw }) => 'reasoning_content' in raw);

@@ -10,7 +10,8 @@ import { agentTurns } from '../conversation/histories.ts';
 import { localProvider } from './remembering.ts';
 
 const MINUTE = 60_000;
-const history = agentTurns('anthropic', 1, 400).slice(0, -1);
+/** Long enough for a cut at a cold cache, and far from one at a warm cache, which has a summary written anyway. */
+const history = agentTurns('anthropic', 1, 90).slice(0, -1);
 const LONG = history.length - 6;
 const env = {
   CONTEXTFOLD_ANTHROPIC_URL: 'http://127.0.0.1:1',

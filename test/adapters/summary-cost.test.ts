@@ -45,6 +45,16 @@ describe('each cut has one summary', () => {
     expect(new Set(provider.replies.slice(-4).map(({ text }) => text)).size).toBe(1);
   });
 
+  test('even if an old message was edited after the summary had been written', async () => {
+    const provider = localProvider();
+    const post = instance(provider, { budget: 30_000 });
+    const edited = HISTORY.with(0, { role: 'user', content: 'Check the rates of all regions.' });
+    await untilCuts(1, (length) =>
+      post(requestOf(length, provider.questions.length ? { messages: edited.slice(0, length) } : {})),
+    );
+    expect([provider.questions.length, provider.shown()]).toEqual([2, 2]);
+  });
+
   test('when the client asks a side question after each reply', async () => {
     const provider = localProvider();
     const post = instance(provider);
@@ -65,21 +75,29 @@ describe('no summary is paid for', () => {
     expect([cuts.length > 0, provider.questions.length]).toEqual([true, 0]);
   });
 
-  test.each([
-    [1, 2],
-    [5, 2],
-    [1, 4],
-  ])('for a client that keeps its first %i messages and drops %i of the rest at a time', async (pinned, step) => {
+  test.each([1, 5])('for a client that keeps its first %i messages and a window of the latest', async (pinned) => {
     const provider = localProvider();
     const full = await untilCuts(1, (length) => instance(localProvider())(requestOf(length)));
     const post = instance(provider);
     for (let length = 1; length <= full - 2; length += 2) await post(requestOf(length));
     const before = provider.questions.length;
     for (let by = 2; by < 80; by += 2) {
-      const from = pinned + step * Math.ceil(by / step);
-      await post(requestOf(0, { messages: [...HISTORY.slice(0, pinned), ...HISTORY.slice(from, full - 2 + by)] }));
+      await post(
+        requestOf(0, { messages: [...HISTORY.slice(0, pinned), ...HISTORY.slice(pinned + by, full - 2 + by)] }),
+      );
     }
     expect([before, provider.questions.length]).toEqual([1, 1]);
+  });
+
+  test.each([4, 6])('again and again for a client that drops %i messages at a time', async (step) => {
+    const provider = localProvider();
+    const full = await untilCuts(1, (length) => instance(localProvider())(requestOf(length)));
+    const post = instance(provider);
+    for (let by = 0; by < 80; by += 2) {
+      const from = 1 + step * Math.ceil(by / step);
+      await post(requestOf(0, { messages: [HISTORY[0], ...HISTORY.slice(from, full - 2 + by)] }));
+    }
+    expect(provider.questions).toHaveLength(1);
   });
 });
 
@@ -94,7 +112,8 @@ describe('a chat that is first met after a cut', () => {
     const [{ body, text }] = provider.questions;
     expect(countRequest({ ...body, messages: body.messages.slice(0, 1) }).total).toBeLessThanOrEqual(tokensAfter / 4);
     expect([/\[m\d assistant\]/.test(text), provider.shown()]).toEqual([true, 0]);
-    for (let length = 123; !provider.shown(); length += 2) await post(chatOf('resumes', 0, length));
+    for (let length = 123; length < turns.length && provider.shown() < 2; length += 2)
+      await post(chatOf('resumes', 0, length));
     expect([provider.questions[1].text.includes('Summary number 1'), provider.shown()]).toEqual([true, 2]);
   });
 

@@ -1,6 +1,5 @@
 // One attempt to write a summary, made by one request however many could make it and wherever they run.
 import { ContextfoldError } from '../../errors.ts';
-import { Overlaps } from '../../state/overlaps.ts';
 import type { CompactedCall } from '../compacting.ts';
 import type { Tally } from '../hooks.ts';
 import { randomId } from '../reporting.ts';
@@ -16,7 +15,7 @@ const SLACK_MS = 5000;
 /** A model that fails twice would most likely fail again, and each try is paid for. */
 const MOST_TRIES = 2;
 /** A summary is fresh until what has been added since comes to this share of the request. */
-const STALE_SHARE = 1 / 3;
+export const STALE_SHARE = 1 / 3;
 
 const latestAttempt = ({ record }: CompactedCall): Attempt | undefined => record.read(ATTEMPTS).at(-1)?.value;
 const timeoutOf = ({ settings }: CompactedCall): number => settings.summaryTimeoutMs ?? TIMEOUT_MS;
@@ -36,23 +35,6 @@ function beginIfDue(call: CompactedCall): Attempt | undefined {
   const hasFailed = recent?.error || recent?.until;
   if (recent && (!hasFailed || recent.tries >= MOST_TRIES)) return undefined;
   return begin(call, { tokens, tries: (recent?.tries ?? 0) + 1 });
-}
-
-/**
- * Notes the conversations that have had an attempt. One that has since lost its record, because the client dropped or
- * rewrote old messages, would soon lose the next summary too. So it waits as if it had a fresh one.
- */
-export function notingAttempts(): (call: CompactedCall) => void {
-  const attempted = new Overlaps<true>();
-  return (call) => {
-    const { record, report, transcript } = call;
-    const scope = `${record.owner} ${record.systemText}`;
-    if (!latestAttempt(call)) {
-      if (!attempted.find(scope, transcript.messages)) return;
-      record.write(ATTEMPTS, record.settled, { id: randomId(), tokens: report.tokensBefore, tries: 0 });
-    }
-    attempted.note(scope, transcript.messages, true);
-  };
 }
 
 type Task = Omit<Assignment, 'timeoutMs'>;

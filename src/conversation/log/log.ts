@@ -6,7 +6,7 @@ import type { ConversationEvent, EventBody } from './events.ts';
 import { applyEvent, checkVersion, messageId, NO_CONVERSATION, type State } from './state.ts';
 
 /** Characters read from a store at a time, which is also what ends a page of the log early. */
-export const BATCH_LENGTH = 8_000_000;
+const BATCH_LENGTH = 8_000_000;
 
 export interface StoredMessage {
   readonly revision: string;

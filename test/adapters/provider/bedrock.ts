@@ -32,7 +32,10 @@ function write(event) {
 
 export function bedrock(seen, { window }, turn, { text, calls, isCutOff }) {
   const { body, url } = seen;
-  const messages = body.messages.map(({ role, content }) => ({ role, content: content.map(claudeBlock) }));
+  const messages = body.messages.map(({ role, content }) => ({
+    role,
+    content: content.filter((block) => !block.cachePoint).map(claudeBlock),
+  }));
   checkPairs(messages);
   demand(sizeOf(body) <= window, 'Input is too long for requested model.');
   const signed = checkThinking({ system: body.system, tools: body.toolConfig, messages }, false, seen);
