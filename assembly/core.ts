@@ -1,4 +1,3 @@
-// The two kernels that every text meets, as src/kernels/wasm/instance.ts sees them. `contextfold/lite` holds only these.
+// The hash, which every long text meets, as src/kernels/wasm/instance.ts sees it. `contextfold/lite` holds only this.
 export { INPUT, RESIDENT, RESULTS } from './layout';
-export { scan } from './scan/scan';
 export { hash } from './xxh64';

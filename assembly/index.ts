@@ -1,6 +1,7 @@
 // All the kernels, as src/kernels/wasm/full.ts sees them. One with a `length` and no `text` address reads the text at INPUT.
 export * from './core';
 export { decodeBase64 } from './base64';
+export { scan } from './scan/scan';
 export { matchWords, scoreMatches, setGoal } from './bm25';
 export { dedupLines } from './dedup-lines';
 export { VOCABULARY } from './layout';

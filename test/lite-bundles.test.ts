@@ -3,20 +3,19 @@ import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { expect, test } from 'vitest';
 
-async function bundled(entry, names = '*') {
-  const stdin = { contents: `export ${names} from '${entry}';`, resolveDir: '.' };
+async function bundled(entry) {
+  const stdin = { contents: `export * from '${entry}';`, resolveDir: '.' };
   const options = { bundle: true, minify: true, format: 'esm', write: false, logLevel: 'silent' };
   const { outputFiles, warnings } = await build({ stdin, ...options });
   return { bytes: Buffer.from(outputFiles[0].contents), warnings };
 }
 
 test.each([
-  ['{ compact }', 'contextfold/lite', 100_000],
-  ['*', 'contextfold/lite', 103_000],
-  ['*', 'contextfold/ai-sdk/lite', 135_000],
-  ['*', 'contextfold/fetch/lite', 150_000],
-])('%s from %s bundles with no warning to at most %i bytes gzipped', async (names, entry, most) => {
-  const { bytes, warnings } = await bundled(entry, names);
+  ['contextfold/lite', 100_000],
+  ['contextfold/ai-sdk/lite', 135_000],
+  ['contextfold/fetch/lite', 150_000],
+])('%s bundles with no warning to at most %i bytes gzipped', async (entry, most) => {
+  const { bytes, warnings } = await bundled(entry);
   expect(warnings).toEqual([]);
   expect(gzipSync(bytes).length).toBeLessThanOrEqual(most);
 });

@@ -1,6 +1,6 @@
 import { jsKernels } from './js/kernels.ts';
 import type { EngineName, Kernels } from './kernels.ts';
-import { hash, scan } from './wasm/core.ts';
+import { hash } from './wasm/core.ts';
 import { wasmLoads } from './wasm/instance.ts';
 import { wasmKernels } from './wasm/kernels.ts';
 
@@ -13,8 +13,8 @@ export function kernelsFor(engine: EngineName = 'wasm'): Kernels {
 
 let smallKernels: Kernels | undefined;
 
-/** The same for small bundles, in which only the hash and the scan run in WASM. */
+/** The same for small bundles, in which only the hash runs in WASM. */
 export function smallKernelsFor(engine: EngineName = 'wasm'): Kernels {
-  smallKernels ??= { ...jsKernels, name: 'wasm', hash, scan };
+  smallKernels ??= { ...jsKernels, name: 'wasm', hash };
   return engine === 'wasm' && wasmLoads() ? smallKernels : jsKernels;
 }

@@ -89,7 +89,7 @@ export function addOutputs(entries: readonly Entry[], draft: Draft): void {
   const guess = (entry: Entry): number =>
     perSize(entry) * (TUNING.leastSalience + recencyOf(entry.step.message, moment));
   // Outputs get the share of code too where there is none.
-  const room = tokens * (candidates.code.length ? TUNING.shares.outputs : 2);
+  const room = candidates.code.length ? tokens * TUNING.shares.outputs : Math.max(2 * tokens, TUNING.opened.least);
   const chosen = shortlist(others, guess, (entry) => Math.min(lengthOf(entry), whole), room);
   const items = chosen.map(({ step: { ending, message } }) => ({
     text: new Text(ending.text.slice(0, 2 * whole), context),

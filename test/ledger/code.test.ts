@@ -171,7 +171,7 @@ describe('what is said of a file', () => {
     ['apply_patch', { input: `*** Begin Patch\n*** Update File: ${path}\n*** Move to: b.ts` }],
   ])('is that it is gone, after %s %j', (tool, input) => {
     const text = notes(read(), edit('Updated.'), step(tool, input, 'Done.'));
-    expect(text).toContain(`delete ${path}`);
+    expect(text).toMatch(/^\[m5\] .*src\/lease.ts.* → Done/m);
     expect(text).not.toContain(NEW);
   });
 

@@ -5,6 +5,7 @@ import { type CoreExports, type Instance, instance, switchTo } from './instance.
 
 interface FullExports extends CoreExports {
   readonly VOCABULARY: WebAssembly.Global;
+  scan(text: number, length: number, isAscii: boolean): number;
   minhash(text: number, length: number): void;
   setGoal(start: number, end: number): number;
   matchWords(start: number, end: number): number;

@@ -9,7 +9,6 @@ export interface CoreExports {
   readonly RESIDENT: WebAssembly.Global;
   readonly INPUT: WebAssembly.Global;
   hash(text: number, length: number): bigint;
-  scan(text: number, length: number, isAscii: boolean): number;
 }
 
 const PAGE = 65_536;

@@ -1,12 +1,29 @@
 import { dedupLines as dedupLinesInJs } from '../js/dedup-lines.ts';
-import { type Deduped, type DedupOptions, type Kernels, type SharedRun, SIGNATURE_LENGTH } from '../kernels.ts';
-import type { Source } from '../text-handle.ts';
+import {
+  type Deduped,
+  type DedupOptions,
+  type Kernels,
+  type Scan,
+  type SharedRun,
+  SIGNATURE_LENGTH,
+  splitScan,
+} from '../kernels.ts';
+import { type Source, stringOf } from '../text-handle.ts';
 import { bm25 } from './bm25.ts';
-import { hash, scan } from './core.ts';
+import { hash } from './core.ts';
 import { fullInstance } from './full.ts';
 import type { Instance } from './instance.ts';
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+
+function scan(text: Source): Scan {
+  const wasm = fullInstance();
+  const { address, byteLength } = wasm.place(text);
+  const output = wasm.exports.scan(address, byteLength, byteLength === stringOf(text).length) / 4;
+  const { words } = wasm;
+  const at = wasm.resultsAt / 4;
+  return splitScan(words.slice(output, output + words[at + 2]), words[at], words[at + 1]);
+}
 
 function minhash(text: Source | Uint8Array): Uint32Array {
   const wasm = fullInstance();
