@@ -15,8 +15,8 @@ export interface Section<Value> {
   readonly most: number;
   /** Its entries are read under any system text, and so perhaps for another person. They may quote nothing. */
   readonly ignoresSystemText?: boolean;
-  /** Its entries hold what a model wrote, which may quote the definition of a tool. */
-  readonly quotesTools?: boolean;
+  /** Its entries hold or stand for what a model wrote, which may quote the definition of a tool. */
+  readonly heedsTools?: boolean;
 }
 
 export interface Filed<Value> {
@@ -157,7 +157,7 @@ export class ConversationRecord {
 
   /** Files a JSON value under the first `count` messages, in place of any with that name. It is saved in the background. */
   write<Value>(
-    { name: section, most, ignoresSystemText, quotesTools }: Section<Value>,
+    { name: section, most, ignoresSystemText, heedsTools }: Section<Value>,
     count: number,
     value: Value,
     name = '',
@@ -166,7 +166,7 @@ export class ConversationRecord {
     const [place] = this.#places;
     const history = ignoresSystemText ? this.#history.said[count] : this.#hashAt(count);
     const version = Math.max(0, ...copies.entries(place.key).map((entry) => entry.version)) + 1;
-    const tools = quotesTools ? this.#history.tools?.() : undefined;
+    const tools = heedsTools ? this.#history.tools?.() : undefined;
     copies.add(place, [{ section, history, name, tools, version, most, json: JSON.stringify(value) }]);
     if (!store || this.#isSaveQueued) return;
     this.#isSaveQueued = true;

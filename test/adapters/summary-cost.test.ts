@@ -89,6 +89,13 @@ describe('no summary is paid for', () => {
     expect([before, provider.questions.length]).toEqual([1, 1]);
   });
 
+  test('that no request could read, because the tools are worded anew each time', async () => {
+    const provider = localProvider();
+    const post = instance(provider);
+    await untilCuts(CUTS, (length) => post(requestOf(length, { tools: [payingFrom(`account ${length}`)] })));
+    expect(provider.questions).toHaveLength(0);
+  });
+
   test.each([4, 6])('again and again for a client that drops %i messages at a time', async (step) => {
     const provider = localProvider();
     const full = await untilCuts(1, (length) => instance(localProvider())(requestOf(length)));

@@ -41,7 +41,7 @@ const entrySchema = v.object({
 });
 type Entry = v.InferOutput<typeof entrySchema>;
 
-const HIDDEN_TURNS: Section<Entry> = { name: 'look-ups', schema: entrySchema, most: 256, quotesTools: true };
+const HIDDEN_TURNS: Section<Entry> = { name: 'look-ups', schema: entrySchema, most: 256, heedsTools: true };
 
 /** The ledger shows no more of a query than this. */
 const QUERY_LENGTH = 200;

@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import type { Section } from '../../state/record.ts';
 
 /** A summary, filed under all the messages that its writer was shown. */
-export const SUMMARIES: Section<string> = { name: 'summaries', schema: v.string(), most: 2, quotesTools: true };
+export const SUMMARIES: Section<string> = { name: 'summaries', schema: v.string(), most: 2, heedsTools: true };
 
 const choiceSchema = v.object({
   cut: v.number(),
@@ -14,7 +14,7 @@ const choiceSchema = v.object({
 });
 export type Choice = v.InferOutput<typeof choiceSchema>;
 /** The summary that a cut took. It holds until the next cut, since another would change how requests begin. */
-export const CHOICES: Section<Choice> = { name: 'summary-of-cut', schema: choiceSchema, most: 3, quotesTools: true };
+export const CHOICES: Section<Choice> = { name: 'summary-of-cut', schema: choiceSchema, most: 3, heedsTools: true };
 
 const attemptSchema = v.object({
   id: v.string(),
@@ -28,10 +28,10 @@ const attemptSchema = v.object({
 });
 export type Attempt = v.InferOutput<typeof attemptSchema>;
 /** The latest attempt to write a summary. */
-export const ATTEMPTS: Section<Attempt> = { name: 'summary-attempt', schema: attemptSchema, most: 1 };
+export const ATTEMPTS: Section<Attempt> = { name: 'summary-attempt', schema: attemptSchema, most: 1, heedsTools: true };
 
 /** Marks the latest requests that were answered. */
-export const REQUESTS: Section<true> = { name: 'answered', schema: v.literal(true), most: 2 };
+export const REQUESTS: Section<true> = { name: 'answered', schema: v.literal(true), most: 2, heedsTools: true };
 
 /** When the owner last had a conversation summarised that was first met after a cut. */
 export const CAUGHT_UP_AT: Section<number> = { name: 'caught-up-at', schema: v.number(), most: 1 };
