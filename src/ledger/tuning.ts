@@ -3,6 +3,8 @@
 export const TUNING = {
   /** The kinds of memory take their shares in this order. What one cannot use goes to the next. */
   shares: { reports: 0.25, lines: 0.26, code: 0.58, outputs: 0.09, remarks: 0.07 },
+  /** A model that can look a step up gains more from its line, so lines then take some of the share of code. */
+  linesWithRecall: 0.42,
   /** The ledger looks further back than the window does, so recency halves this many times more slowly in it. */
   horizon: 5,
   /** Only the most promising texts are opened: so many characters for each of the ledger's tokens. */

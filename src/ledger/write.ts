@@ -67,14 +67,15 @@ function draftOf(sources: Sources, tokens: number, context: Context): Draft {
 function select({ candidates, tokens, context }: Draft): Selection {
   const selection = new Selection(context.counter);
   for (const list of Object.values(candidates)) list.sort((a, b) => b.value - a.value);
-  const { reports, ...shares } = TUNING.shares;
+  const { reports, lines, code, outputs } = TUNING.shares;
   selection.fill(candidates.reports, reports * tokens);
-  const rest = tokens - selection.tokens;
-  let limit = selection.tokens;
-  for (const [kind, share] of Object.entries(shares)) {
-    limit += share * rest;
-    selection.fill(candidates[kind as keyof typeof shares], limit);
-  }
+  const [start, rest] = [selection.tokens, tokens - selection.tokens];
+  selection.fill(candidates.lines, start + rest * (context.canRecall ? TUNING.linesWithRecall : lines));
+  selection.fill(candidates.code, start + rest * (lines + code));
+  // A report that was too large for its own share is still worth more than an ordinary output.
+  for (const list of [candidates.reports, candidates.outputs])
+    selection.fill(list, start + rest * (lines + code + outputs));
+  selection.fill(candidates.remarks, tokens);
   for (const list of Object.values(candidates)) selection.fill(list, tokens);
   return selection;
 }

@@ -76,6 +76,14 @@ describe('the outline', () => {
     expect(notes(step('layout', { table: 'orders' }, schema), queries)).toContain(schema);
   });
 
+  it('keeps the one result of a seldom-called tool whole, even where it takes most of a small ledger', () => {
+    const profile = times(20, (i) => `card_${i}: ${100 + i} left`).join('\n');
+    const orders = times(8, (i) =>
+      step('get_order', { id: i }, times(20, (row) => `item ${i}-${row}: sent`).join('\n')),
+    );
+    expect(notesWithin(400, step('get_profile', {}, profile), orders)).toContain(profile);
+  });
+
   it.each([
     '[The user sent this message while you were working]',
     '<system-reminder>\nThe user sent the following message:',
