@@ -14,7 +14,7 @@ import { planCut } from './plan-cut.ts';
 import { Protection, protectionFor, withMargin } from './protect.ts';
 import { quoteLasting } from './remember.ts';
 import { cutInput, type FoldState } from './state.ts';
-import { TUNING } from './tuning.ts';
+import { MOST_OF_THE_REST } from './tuning.ts';
 
 const QUESTION_LENGTH = 1000;
 
@@ -77,7 +77,7 @@ export function cut(job: Job, state: FoldState, available: number, head: number)
     cutUnseen(job, state, available, ledgerTokens);
   }
   quoteLasting(job, state, available - state.tokens);
-  planLedger(state, Math.min(ledgerTokens, TUNING.mostOfTheRest * (available - state.tokens)));
+  planLedger(state, Math.min(ledgerTokens, MOST_OF_THE_REST * (available - state.tokens)));
 }
 
 /** Brings the window's bytes to well under the limit. Media that cannot be taken out leaves with its exchange. */

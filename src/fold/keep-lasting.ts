@@ -4,7 +4,7 @@ import { type Block, isOutput, type Span, WHOLE } from '../history/block.ts';
 import { taskOf } from '../history/turns.ts';
 import { type Keep, sizeAfter } from './planning.ts';
 import type { FoldState } from './state.ts';
-import { TUNING } from './tuning.ts';
+import { SHARES } from './tuning.ts';
 
 interface Lasting {
   readonly span: Span;
@@ -32,9 +32,7 @@ export const keepLasting: Keep = (planning) => {
   const { plan, old, state, protection } = planning;
   const found = lastingOutputs(state).sort((a, b) => Number(b.isAnswer) - Number(a.isAnswer));
   const task = new Set(found.length ? taskOf(protection.turns).flatMap(({ spans }) => spans) : []);
-  const [forTask, forEarlier] = [TUNING.shares.lasting, TUNING.shares.earlierLasting].map((share) =>
-    sizeAfter(planning, share),
-  );
+  const [forTask, forEarlier] = [SHARES.lasting, SHARES.earlierLasting].map((share) => sizeAfter(planning, share));
   for (const { span, block } of found.sort((a, b) => Number(task.has(b.span)) - Number(task.has(a.span)))) {
     const most = task.has(span) ? forTask : forEarlier;
     if (plan.tokens + plan.spanPrice(span) + plan.raisePrice(block, WHOLE) > most || !old.takeTurnOf(span, most))

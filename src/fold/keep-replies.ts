@@ -3,7 +3,7 @@ import type { Span } from '../history/block.ts';
 import { perText } from '../history/text.ts';
 import { type Turn, taskOf } from '../history/turns.ts';
 import { type Keep, type Planning, sizeAfter } from './planning.ts';
-import { TUNING } from './tuning.ts';
+import { SHARES } from './tuning.ts';
 
 const NUMBERED_ITEM = /^[ #*]{0,6}(\d+[.)、]|[a-z][.)] |\p{L}+ (\d|[a-z][.:)])|- \[ \]) ?\S/gimu;
 const LEAST_ITEMS = 3;
@@ -23,7 +23,7 @@ export const keepProposals: Keep = (planning) => {
   const { plan, old, protection } = planning;
   const earlier = protection.turns.slice(0, -1);
   const leadUp = earlier.slice(-taskOf(protection.turns).length - 1).flatMap((turn) => replyOf(turn) ?? []);
-  const most = sizeAfter(planning, TUNING.shares.lasting);
+  const most = sizeAfter(planning, SHARES.lasting);
   for (const reply of [earlier.map(replyOf).findLast(Boolean), ...leadUp.filter(isList)])
     if (reply && old.takeTurnOf(reply, most) && plan.tokens + plan.narrationPrice(reply) <= most)
       plan.keepNarration(reply);
@@ -31,7 +31,7 @@ export const keepProposals: Keep = (planning) => {
 
 /** The size up to which replies may take a plan before the ledger has its tokens. */
 function sizeWithReplies({ plan, free, leastLedger, available }: Planning): number {
-  const share = free * Math.min(TUNING.shares.replies, 1 - leastLedger / free);
+  const share = free * Math.min(SHARES.replies, 1 - leastLedger / free);
   // A new result that does not fit is shortened anyway. One that fits must not be shortened for their sake.
   const left = available - plan.tokens;
   return plan.tokens + (left < 0 ? share : Math.min(share, left / 2));

@@ -7,11 +7,11 @@ import { momentAfter } from '../salience/moment.ts';
 import { itemOf, saliences, worthOf } from '../salience/salience.ts';
 import { holdsSecret } from '../text/secrets.ts';
 import type { Keep, Planning } from './planning.ts';
-import { TUNING } from './tuning.ts';
+import { REPETITIVE_WEIGHT, SHORTLIST } from './tuning.ts';
 
 function latestUnkept({ state, plan, old }: Planning, room: number): { span: Span; block: Block }[] {
   const found: { span: Span; block: Block }[] = [];
-  let left = TUNING.shortlist * room;
+  let left = SHORTLIST * room;
   for (const span of state.spans.toReversed()) {
     for (const block of left > 0 && !old.isLeaving(span) ? span.blocks : []) {
       const mayStay = isOutput(block)
@@ -35,7 +35,7 @@ export const keepSalient: Keep = (planning) => {
   if (context.runs('repetitive-tools')) plan.repetitive = repetitiveResults(state);
   const ranked = saliences(
     found.map(({ block }) => itemOf(block)),
-    momentAfter(state.blocks, context, 4 * TUNING.shortlist * room),
+    momentAfter(state.blocks, context, 4 * SHORTLIST * room),
     context,
   );
   // A long text holds more than a short one, so size counts by its fourth root. In full, only scraps would stay.
@@ -43,7 +43,7 @@ export const keepSalient: Keep = (planning) => {
     span,
     block,
     value:
-      (worthOf(ranked[at]) * (plan.repetitive.has(block) ? TUNING.repetitiveWeight : 1)) /
+      (worthOf(ranked[at]) * (plan.repetitive.has(block) ? REPETITIVE_WEIGHT : 1)) /
       Math.sqrt(Math.sqrt(block.own.tokens + 1)),
   }));
   const files = new Files(state.steps.all);

@@ -12,7 +12,7 @@ import type { Job } from './job.ts';
 import { type NoteContent, noteText } from './note-text.ts';
 import { ownExchange, placeOfOwnExchange, takesOwnCall, tokensOfMessages } from './own-exchange.ts';
 import type { FoldState, Note } from './state.ts';
-import { TUNING } from './tuning.ts';
+import { LEDGER_DEMAND } from './tuning.ts';
 
 /** About what the note costs in o200k tokens without a ledger, for planning. */
 export const NOTE_TOKENS = 85;
@@ -28,7 +28,7 @@ export const canCarry = (block: Block, trustsGuesses: boolean): boolean =>
 /** About the most that a ledger could use, so that a conversation with little to note keeps the room for its turns. */
 export function ledgerDemand(job: Job, state: FoldState, trustsGuesses: boolean): number {
   const hasCarrier = state.spans.some(({ blocks }) => blocks.some((block) => canCarry(block, trustsGuesses)));
-  return hasCarrier || takesOwnCall(job, state) ? LEAST_LEDGER + TUNING.ledgerDemand * state.steps.tokens : 0;
+  return hasCarrier || takesOwnCall(job, state) ? LEAST_LEDGER + LEDGER_DEMAND * state.steps.tokens : 0;
 }
 
 const isWhole = ({ hasLeft, own }: Block): boolean => !hasLeft && own.level === WHOLE;

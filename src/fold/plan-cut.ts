@@ -15,9 +15,14 @@ import type { Plan } from './plan.ts';
 import { type Keep, type Planning, sizeAfter } from './planning.ts';
 import { type Protection, SOFT_LIMIT } from './protect.ts';
 import type { FoldState } from './state.ts';
-import { TUNING } from './tuning.ts';
-
-const { shares } = TUNING;
+import {
+  BRIEF_OPENINGS_FROM,
+  LEAST_OPENINGS_FROM,
+  LEDGER_FLOOR,
+  MOST_KEPT,
+  SHARES,
+  SQUEEZED_LEDGER,
+} from './tuning.ts';
 
 interface CutPlan {
   readonly plan: Plan;
@@ -52,13 +57,13 @@ const keepAttachments: Keep = ({ plan, protection: { turns, live }, limit }) => 
     if (plan.requests.has(block) && plan.tokens + plan.raisePrice(block, WHOLE) <= limit) plan.raise(block, WHOLE);
 };
 
-const keepRules: Keep = (planning) => planning.old.takeLasting(sizeAfter(planning, shares.rules));
-const keepLatestTurns: Keep = (planning) => planning.old.takeLatest(sizeAfter(planning, shares.turns));
+const keepRules: Keep = (planning) => planning.old.takeLasting(sizeAfter(planning, SHARES.rules));
+const keepLatestTurns: Keep = (planning) => planning.old.takeLatest(sizeAfter(planning, SHARES.turns));
 
 /** The latest steps, word for word and without a gap. One that showed a credential ends the stretch. */
 const keepStretch: Keep = (planning) => {
   const { state, plan, old, target, leastLedger } = planning;
-  const most = Math.min(target - leastLedger, sizeAfter(planning, shares.stretch));
+  const most = Math.min(target - leastLedger, sizeAfter(planning, SHARES.stretch));
   for (const span of state.spans.toReversed()) {
     if (!isModelTurn(span)) continue;
     const isSecret = span.blocks.some((block) => state.steps.of(block)?.intent.isSecret);
@@ -98,8 +103,8 @@ const AFTER_LEDGER: readonly Keep[] = [keepReplies, keepSalient, keepMoreTurns, 
 /** The plan with only what is protected. The less room that leaves, the shorter are the openings of old replies. */
 function leastPlan(protection: Protection, available: number): Plan {
   let plan = protection.plan(OPENING);
-  if (plan.tokens > available * TUNING.briefOpeningsFrom) plan = protection.plan(BRIEF_OPENING);
-  if (plan.tokens > available * TUNING.leastOpeningsFrom) plan = protection.plan(LEAST_OPENING);
+  if (plan.tokens > available * BRIEF_OPENINGS_FROM) plan = protection.plan(BRIEF_OPENING);
+  if (plan.tokens > available * LEAST_OPENINGS_FROM) plan = protection.plan(LEAST_OPENING);
   return plan;
 }
 
@@ -108,9 +113,9 @@ export function planCut(job: Job, state: FoldState, protection: Protection, avai
   const plan = leastPlan(protection, available);
   const open = Math.max(0, available - plan.tokens);
   const demand = context.runs('ledger') ? ledgerDemand(job, state, plan.trustsGuesses) : 0;
-  const free = Math.max(open * context.keep, Math.min(demand, context.leastLedger, TUNING.mostKept * open));
+  const free = Math.max(open * context.keep, Math.min(demand, context.leastLedger, MOST_KEPT * open));
   const target = plan.tokens + free;
-  const least = TUNING.leastLedger[context.canRecall ? 'withRecall' : 'alone'];
+  const least = LEDGER_FLOOR[context.canRecall ? 'withRecall' : 'alone'];
   const leastLedger = context.ledgerShare * Math.min(demand, least.share * free, least.tokens * context.counter.scale);
   const old = new OldTurns(protection, plan);
   const planning = {
@@ -128,7 +133,7 @@ export function planCut(job: Job, state: FoldState, protection: Protection, avai
 
   for (const keep of BEFORE_LEDGER) keep(planning);
   const ledgerTokens = Math.max(
-    TUNING.squeezedLedger * leastLedger,
+    SQUEEZED_LEDGER * leastLedger,
     Math.min(demand, (target - plan.tokens) * context.ledgerShare),
   );
   for (const keep of AFTER_LEDGER) keep({ ...planning, target: target - ledgerTokens, leastLedger: 0 });

@@ -14,7 +14,7 @@ import { planLedger } from './note.ts';
 import type { Plan } from './plan.ts';
 import { Protection } from './protect.ts';
 import type { FoldState } from './state.ts';
-import { TUNING } from './tuning.ts';
+import { BY_AGE } from './tuning.ts';
 
 function planByAge(state: FoldState, protection: Protection, context: Context): Plan {
   const plan = protection.keepUnseen(protection.plan(OPENING));
@@ -28,8 +28,8 @@ function planByAge(state: FoldState, protection: Protection, context: Context): 
   for (const [back, span] of state.spans.filter(isModelTurn).reverse().entries()) {
     const age = back - context.recent;
     if (age < 0 || lasting.has(span)) plan.keepWhole(span);
-    else if (age < TUNING.byAge.exchange) plan.keepSpan(span);
-    for (const block of age < TUNING.byAge.excerpt ? span.blocks.filter(isResult) : []) {
+    else if (age < BY_AGE.exchange) plan.keepSpan(span);
+    for (const block of age < BY_AGE.excerpt ? span.blocks.filter(isResult) : []) {
       if (!plan.repetitive.has(block))
         plan.raise(block, plan.priceAt(block, EXCERPT) < block.own.tokens ? EXCERPT : WHOLE);
     }
@@ -54,7 +54,7 @@ export function reduceByAge(job: Job): FoldState {
   const saved = ownTokens - (state.tokens - state.addedTokens);
   // If nothing new has aged, the note that came with the request still holds.
   if (saved <= 0) return arriveAll(job);
-  if (context.runs('ledger')) planLedger(state, Math.min(TUNING.byAge.ledgerTokens, earlierNotes + saved / 8));
+  if (context.runs('ledger')) planLedger(state, Math.min(BY_AGE.ledgerTokens, earlierNotes + saved / 8));
   state.cuts.push(job.transcript.messages.length);
   return state;
 }

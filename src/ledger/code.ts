@@ -11,7 +11,7 @@ import { contentAfter } from './file-content.ts';
 import { passagesOf } from './passages.ts';
 import { Piece, type Selection } from './selection.ts';
 import { lastTouches } from './touches.ts';
-import { TUNING } from './tuning.ts';
+import { SHORT_TEXT, TASK_WEIGHT } from './tuning.ts';
 
 /** Each edit costs a search of its file, so only so many of the latest steps are replayed. */
 const MOST_VISITS = 300;
@@ -44,12 +44,12 @@ function knownFile({ path, visits: all }: VisitedFile, removed: readonly string[
   if (!visits.some(({ step }) => draft.isGone(step)) || isSecretFile(path)) return [];
   const isRemoved = removed.some((word) => isSameFile(word, path));
   const isShortRead = ({ access, step }: Visit): boolean =>
-    access.kind === 'read' && step.ending.text.length <= 2 * TUNING.short;
+    access.kind === 'read' && step.ending.text.length <= 2 * SHORT_TEXT;
   const isOnlyCopy = isRemoved && visits.every(isShortRead);
   if (!isOnlyCopy && all[all.length - 1].access.kind === 'delete') return [];
   const { message, asked } = all[all.length - 1].step;
-  const activity = (asked === draft.asked ? TUNING.taskWeight : 1) * (0.5 + recencyOf(message, draft.moment));
-  return { path, visits, isOnlyCopy, activity: isOnlyCopy ? 2 * TUNING.taskWeight : activity };
+  const activity = (asked === draft.asked ? TASK_WEIGHT : 1) * (0.5 + recencyOf(message, draft.moment));
+  return { path, visits, isOnlyCopy, activity: isOnlyCopy ? 2 * TASK_WEIGHT : activity };
 }
 
 function headingOf({ path, visits }: KnownFile, { citation }: Draft): string {

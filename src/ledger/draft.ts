@@ -4,7 +4,7 @@ import type { Step } from '../history/step.ts';
 import type { Moment } from '../salience/moment.ts';
 import type { LaterCommands } from './later-commands.ts';
 import type { Candidate, Selection } from './selection.ts';
-import { TUNING } from './tuning.ts';
+import { OPENED, type SHARES } from './tuning.ts';
 
 /** All that the sections of a ledger are written from. */
 export interface Draft {
@@ -30,7 +30,7 @@ export interface Draft {
   /** The tokens that the ledger may take. */
   readonly tokens: number;
   /** What the ledger could hold, by the kind of memory that it serves. */
-  readonly candidates: Readonly<Record<keyof typeof TUNING.shares, Candidate[]>>;
+  readonly candidates: Readonly<Record<keyof typeof SHARES, Candidate[]>>;
 }
 
 /** A section adds its candidates to the draft, and returns a function that writes those that were chosen. */
@@ -43,7 +43,7 @@ export function shortlist<Thing>(
   charactersOf: (thing: Thing) => number,
   tokens: number,
 ): Thing[] {
-  const most = Math.max(TUNING.opened.least, TUNING.opened.perToken * tokens);
+  const most = Math.max(OPENED.least, OPENED.perToken * tokens);
   const chosen: Thing[] = [];
   let left = most;
   for (const { thing } of things

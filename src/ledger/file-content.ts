@@ -3,7 +3,7 @@
 import type { Replacement } from '../history/describe-call.ts';
 import type { Visit } from '../history/files.ts';
 import { Fragment, fragmentsOf, MOST_OPENED } from './fragments.ts';
-import { TUNING } from './tuning.ts';
+import { TELLING_LINE } from './tuning.ts';
 
 /** Old fragments are forgotten beyond this many, which keeps the work for each edit bounded. */
 const MOST_FRAGMENTS = 60;
@@ -15,7 +15,7 @@ function placesOf(lines: readonly string[]): Map<string, number> {
   const places = new Map<string, number>();
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at];
-    if (line.length >= TUNING.tellingLine) places.set(line, places.has(line) ? -1 : at);
+    if (line.length >= TELLING_LINE) places.set(line, places.has(line) ? -1 : at);
   }
   return places;
 }
@@ -34,7 +34,7 @@ function overlapOf(old: Fragment, fresh: Fragment, placesOfFresh: () => Map<stri
   let best: { from: number; to: number; last: number; count: number } | undefined;
   let run: typeof best;
   for (let at = 0; at < lines.length; at++) {
-    const place = lines[at].length < TUNING.tellingLine ? -1 : (places.get(lines[at]) ?? -1);
+    const place = lines[at].length < TELLING_LINE ? -1 : (places.get(lines[at]) ?? -1);
     if (place < 0) continue;
     // Shared lines belong together if they come in the same order and at about the same distances.
     const goesOn = run && place > run.last && Math.abs(at - place + length - run.to) <= 40;
@@ -45,7 +45,7 @@ function overlapOf(old: Fragment, fresh: Fragment, placesOfFresh: () => Map<stri
     if (!best || run.count > best.count) best = run;
   }
   if (!best) return undefined;
-  const covered = lines.slice(Math.max(0, best.from), best.to).filter((line) => line.length >= TUNING.tellingLine);
+  const covered = lines.slice(Math.max(0, best.from), best.to).filter((line) => line.length >= TELLING_LINE);
   return best.count >= Math.max(Math.min(2, places.size, covered.length), covered.length / 3)
     ? [best.from, best.to, best.count > 1]
     : undefined;

@@ -9,7 +9,7 @@ import type { Entry } from './entry.ts';
 import { addOutputs } from './outputs.ts';
 import { addRemarks } from './remarks.ts';
 import { Piece } from './selection.ts';
-import { TUNING } from './tuning.ts';
+import { CHANGE_WEIGHT, LEAST_RECENCY, REPEAT_WEIGHT, REQUEST_LENGTH, TELLING_WEIGHT } from './tuning.ts';
 
 const mayHaveChanged = ({ intent, actions }: Step): boolean =>
   intent.effects.length > 0 || actions.some(({ access }) => access && access.kind !== 'read');
@@ -33,8 +33,7 @@ function entriesOf(steps: readonly Step[], { moment, candidates, context, told, 
   const entries: Entry[] = [];
   for (const step of steps.toReversed()) {
     const next = entries.at(-1);
-    const asked = (): string =>
-      HEADINGS.asked + flatten(withoutSecrets(step.asked.slice(0, 1000)), TUNING.requestLength);
+    const asked = (): string => HEADINGS.asked + flatten(withoutSecrets(step.asked.slice(0, 1000)), REQUEST_LENGTH);
     const request =
       hasOneRequest || !step.asked ? undefined : next?.step.asked === step.asked ? next.request : new Piece(asked);
     const key = keyOf(step);
@@ -45,11 +44,10 @@ function entriesOf(steps: readonly Step[], { moment, candidates, context, told, 
     if (!repeat) latest.set(key, line);
     const rarity = context.runs('repetitive-tools') ? 1 / Math.sqrt(runs.get(step.intent.program) ?? 1) : 1;
     const weight =
-      (mayHaveChanged(step) ? TUNING.changeWeight : 1) *
-      (isTelling(step) ? TUNING.tellingWeight : repeat ? TUNING.repeatWeight : 1);
-    const value = weight * Math.sqrt(rarity) * (TUNING.leastRecency + recencyOf(step.message, moment));
+      (mayHaveChanged(step) ? CHANGE_WEIGHT : 1) * (isTelling(step) ? TELLING_WEIGHT : repeat ? REPEAT_WEIGHT : 1);
+    const value = weight * Math.sqrt(rarity) * (LEAST_RECENCY + recencyOf(step.message, moment));
     candidates.lines.push({ piece: line, value: told.has(step) ? 0 : value });
-    entries.push({ step, request, line, rarity: rarity * (repeat ? TUNING.repeatWeight : 1) });
+    entries.push({ step, request, line, rarity: rarity * (repeat ? REPEAT_WEIGHT : 1) });
   }
   return entries.reverse();
 }

@@ -14,7 +14,7 @@ import { type Draft, shortlist } from './draft.ts';
 import type { Entry } from './entry.ts';
 import { MOST_OPENED } from './fragments.ts';
 import { Piece } from './selection.ts';
-import { TUNING } from './tuning.ts';
+import { EXCERPT_WEIGHT, LEAST_SALIENCE, OPENED, QUESTION_LENGTH, RARE_TOOL, SHARES, SHORT_TEXT } from './tuning.ts';
 
 const JSON_GAP = /(\n\[… .*…\]\n)/;
 
@@ -43,7 +43,7 @@ function quoteOf(step: Step, whole: number, part: number, draft: Draft): string 
   const isData = isJson(text);
   const all = isData && text.length <= 3 * whole ? plainData(text) : text;
   if (all.length <= whole) return quotable(all.trimEnd());
-  const some = excerpt(text, part, step.ending.verdict === 'refused', step.asked.slice(-TUNING.questionLength));
+  const some = excerpt(text, part, step.ending.verdict === 'refused', step.asked.slice(-QUESTION_LENGTH));
   return quotable(isData ? plainData(some) : some);
 }
 
@@ -62,11 +62,11 @@ function addReport(entry: Entry, draft: Draft): boolean {
     candidates.reports.push({ piece: entry.personsMessage, value: 3 + recency });
   }
   // One report may fill about half of the reports' share.
-  const most = Math.max(TUNING.short, 2 * tokens * TUNING.shares.reports);
+  const most = Math.max(SHORT_TEXT, 2 * tokens * SHARES.reports);
   const isKnown = step.role || lookedUp.has(step.message) || lookedUp.has(step.output?.message ?? -1);
   // A tool that is seldom called often returns what the rest of the work rests on, whatever it is named.
   const isRare =
-    step.actions[0].kind === 'call' && entry.rarity > TUNING.rare && isLong(entry) && lengthOf(entry) <= most;
+    step.actions[0].kind === 'call' && entry.rarity > RARE_TOOL && isLong(entry) && lengthOf(entry) <= most;
   if (!isKnown && !isRare) return false;
   if (isLong(entry)) entry.output = new Piece(() => quoteOf(step, most, most / 2, draft), line);
   const value = isKnown ? 1 + Number(step.role === 'answer') + recency : 1 / lengthOf(entry);
@@ -79,17 +79,14 @@ export function addOutputs(entries: readonly Entry[], draft: Draft): void {
   const isFileText = ({ step: { actions } }: Entry): boolean => actions.length === 1 && actions[0].kind === 'file';
   const others = entries.filter((entry) => !addReport(entry, draft) && isLong(entry) && !isFileText(entry));
   // A large ledger has room for longer outputs.
-  const whole = Math.max(TUNING.short, (4 * tokens * TUNING.shares.outputs) / Math.max(1, others.length));
+  const whole = Math.max(SHORT_TEXT, (4 * tokens * SHARES.outputs) / Math.max(1, others.length));
   const perSize = (entry: Entry): number => {
     const length = lengthOf(entry);
-    return (
-      entry.rarity * (length > whole ? TUNING.excerptWeight / Math.sqrt(whole) : 1 / Math.sqrt(length + OUTCOME_LENGTH))
-    );
+    return entry.rarity * (length > whole ? EXCERPT_WEIGHT / Math.sqrt(whole) : 1 / Math.sqrt(length + OUTCOME_LENGTH));
   };
-  const guess = (entry: Entry): number =>
-    perSize(entry) * (TUNING.leastSalience + recencyOf(entry.step.message, moment));
+  const guess = (entry: Entry): number => perSize(entry) * (LEAST_SALIENCE + recencyOf(entry.step.message, moment));
   // Outputs get the share of code too where there is none.
-  const room = candidates.code.length ? tokens * TUNING.shares.outputs : Math.max(2 * tokens, TUNING.opened.least);
+  const room = candidates.code.length ? tokens * SHARES.outputs : Math.max(2 * tokens, OPENED.least);
   const chosen = shortlist(others, guess, (entry) => Math.min(lengthOf(entry), whole), room);
   const items = chosen.map(({ step: { ending, message } }) => ({
     text: new Text(ending.text.slice(0, 2 * whole), context),
@@ -104,7 +101,7 @@ export function addOutputs(entries: readonly Entry[], draft: Draft): void {
     entry.output = new Piece(() => quoteOf(step, whole, whole / 2, draft), line, later);
     candidates.outputs.push({
       piece: entry.output,
-      value: perSize(entry) * (TUNING.leastSalience + worthOf(salience)),
+      value: perSize(entry) * (LEAST_SALIENCE + worthOf(salience)),
     });
   }
 }

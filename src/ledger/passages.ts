@@ -1,9 +1,9 @@
 // Splits a file's text into the passages of which the ledger quotes some.
-import { TUNING } from './tuning.ts';
+import { PASSAGE } from './tuning.ts';
 
 /** Passages of whole lines. Joined by line breaks, they give the text again. */
 export function passagesOf(text: string): string[] {
-  const { least, most } = TUNING.passage;
+  const { least, most } = PASSAGE;
   const passages: string[] = [];
   let start = 0;
   let followsBlank = false;

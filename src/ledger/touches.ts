@@ -2,7 +2,7 @@
 import type { Visit } from '../history/files.ts';
 import { type Instruments, Text } from '../history/text.ts';
 import { MOST_OPENED } from './fragments.ts';
-import { TUNING } from './tuning.ts';
+import { BROAD_TOUCH, TELLING_LINE, WRITTEN_LINE_WEIGHT } from './tuning.ts';
 
 interface Touch {
   readonly message: number;
@@ -18,7 +18,7 @@ function touchedBy({ access, step }: Visit): string {
 /** Returns a function that gives a passage's touch: the latest that two of its telling lines share. */
 export function lastTouches(visits: readonly Visit[], instruments: Instruments): (passage: Text) => Touch {
   const focusOf = ({ access }: Visit, length: number): number =>
-    (access.kind === 'read' ? 1 : TUNING.writtenLineWeight) / Math.sqrt(Math.sqrt(1 + length / TUNING.broadTouch));
+    (access.kind === 'read' ? 1 : WRITTEN_LINE_WEIGHT) / Math.sqrt(Math.sqrt(1 + length / BROAD_TOUCH));
   // All that no later visit has touched is from the first.
   const first = { message: visits[0].step.message, focus: focusOf(visits[0], touchedBy(visits[0]).length) };
   const touches = new Map<number, Touch>();
@@ -30,7 +30,7 @@ export function lastTouches(visits: readonly Visit[], instruments: Instruments):
   return ({ scan: { lines, lineSpans } }) => {
     let [latest, second] = [first, first];
     for (let i = 0; touches.size > 0 && i < lines.length; i++) {
-      const touch = lineSpans[2 * i + 1] - lineSpans[2 * i] < TUNING.tellingLine ? undefined : touches.get(lines[i]);
+      const touch = lineSpans[2 * i + 1] - lineSpans[2 * i] < TELLING_LINE ? undefined : touches.get(lines[i]);
       if (touch && touch.message >= latest.message) [latest, second] = [touch, latest];
       else if (touch && touch.message > second.message) second = touch;
     }

@@ -12,7 +12,7 @@ import { LaterCommands } from './later-commands.ts';
 import { outline } from './outline.ts';
 import { Selection } from './selection.ts';
 import { taskList } from './tasks.ts';
-import { TUNING } from './tuning.ts';
+import { HORIZON, LINES_WITH_RECALL, OPENED, SHARES } from './tuning.ts';
 
 const SECTIONS: readonly Section[] = [
   outline,
@@ -43,7 +43,7 @@ function draftOf(sources: Sources, tokens: number, context: Context): Draft {
   const steps = [...recorded, ...hidden].sort((a, b) => a.message - b.message);
   const visibleLines = new Set<number>();
   for (const block of whole) if (isOutput(block)) for (const line of block.own.text.scan.lines) visibleLines.add(line);
-  const moment = momentAfter(blocks, context, TUNING.opened.perToken * tokens);
+  const moment = momentAfter(blocks, context, OPENED.perToken * tokens);
   const earlier = steps.filter(({ message }) => message < place);
   const citation = ({ output, call = output, reference }: Step): string =>
     `[${isRenumbered && call ? referenceTo(call) : reference}]`;
@@ -57,7 +57,7 @@ function draftOf(sources: Sources, tokens: number, context: Context): Draft {
     files: new Files(steps),
     lookedUp: new Set(lookUps.flatMap(({ found }) => found)),
     visibleLines,
-    moment: { ...moment, halfLife: TUNING.horizon * moment.halfLife },
+    moment: { ...moment, halfLife: HORIZON * moment.halfLife },
     context,
     tokens,
     candidates: { reports: [], lines: [], code: [], outputs: [], remarks: [] },
@@ -67,10 +67,10 @@ function draftOf(sources: Sources, tokens: number, context: Context): Draft {
 function select({ candidates, tokens, context }: Draft): Selection {
   const selection = new Selection(context.counter);
   for (const list of Object.values(candidates)) list.sort((a, b) => b.value - a.value);
-  const { reports, lines, code, outputs } = TUNING.shares;
+  const { reports, lines, code, outputs } = SHARES;
   selection.fill(candidates.reports, reports * tokens);
   const [start, rest] = [selection.tokens, tokens - selection.tokens];
-  selection.fill(candidates.lines, start + rest * (context.canRecall ? TUNING.linesWithRecall : lines));
+  selection.fill(candidates.lines, start + rest * (context.canRecall ? LINES_WITH_RECALL : lines));
   selection.fill(candidates.code, start + rest * (lines + code));
   // A report that was too large for its own share is still worth more than an ordinary output.
   for (const list of [candidates.reports, candidates.outputs])
