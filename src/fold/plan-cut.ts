@@ -22,6 +22,7 @@ import {
   MOST_KEPT,
   SHARES,
   SQUEEZED_LEDGER,
+  STEPS_BETWEEN_CUTS,
 } from './tuning.ts';
 
 interface CutPlan {
@@ -113,7 +114,9 @@ export function planCut(job: Job, state: FoldState, protection: Protection, avai
   const plan = leastPlan(protection, available);
   const open = Math.max(0, available - plan.tokens);
   const demand = context.runs('ledger') ? ledgerDemand(job, state, plan.trustsGuesses) : 0;
-  const free = Math.max(open * context.keep, Math.min(demand, context.leastLedger, MOST_KEPT * open));
+  const usualStep = state.steps.tokens / (state.steps.all.length || 1);
+  const mostKept = Math.min(MOST_KEPT * open, open - STEPS_BETWEEN_CUTS * usualStep);
+  const free = Math.max(open * context.keep, Math.min(demand, context.leastLedger, mostKept));
   const target = plan.tokens + free;
   const least = LEDGER_FLOOR[context.canRecall ? 'withRecall' : 'alone'];
   const leastLedger = context.ledgerShare * Math.min(demand, least.share * free, least.tokens * context.counter.scale);

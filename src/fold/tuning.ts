@@ -18,13 +18,15 @@ export const BRIEF_OPENINGS_FROM = 0.25;
 export const LEAST_OPENINGS_FROM = 0.6;
 /** However much a small ledger could use, a cut leaves no more than this share of the open tokens filled. */
 export const MOST_KEPT = 0.75;
+/** Nor does it take the room that so many steps of the usual size need, or nearly every request would be a cut. */
+export const STEPS_BETWEEN_CUTS = 2;
 /** Noting all of the steps takes about this share of the tokens that they had. */
 export const LEDGER_DEMAND = 0.6;
 /**
  * Replies and the latest steps leave the ledger this share of the free tokens, up to a size beyond which it gains
  * little. A model that can look things up needs less of it.
  */
-export const LEDGER_FLOOR = { alone: { share: 0.9, tokens: 12_500 }, withRecall: { share: 0.7, tokens: 9000 } };
+export const LEDGER_FLOOR = { alone: { share: 0.9, tokens: 15_000 }, withRecall: { share: 0.7, tokens: 9000 } };
 /** Where what had to stay has taken those tokens, the ledger still gets this share of them. */
 export const SQUEEZED_LEDGER = 0.5;
 /** The ledger takes no more than this share of the tokens that are left, or the next request would be cut again. */

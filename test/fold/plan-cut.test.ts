@@ -44,6 +44,14 @@ describe('a cut', () => {
     expect(saidBy('model', 'anthropic', body)).toEqual([reply(0), reply(1)]);
   });
 
+  it('leaves a small budget room for the next step, however much the ledger could use', () => {
+    const steps = times(30, (i) => exchange(`s${i}`, 'fetch', { page: i }, sample(prose, 70, i)));
+    const requests = requestsOf(render('anthropic', [user('Go.'), steps]));
+    const budget = 5 * Math.ceil(countRequest(requests.at(-1)).total / 30);
+    const cuts = requests.filter((each) => compact(each, { budget }).report.cuts.at(-1) === each.messages.length);
+    expect(cuts.length).toBeLessThan(18);
+  });
+
   it('quotes no reply in its notes', () => {
     expect(notesIn('anthropic', cutOnce(history, { budget: 12_000 }).body)).not.toMatch(/Report \d/);
   });
