@@ -177,7 +177,7 @@ describe('what a query finds', () => {
 
   it('names the call, and says when the file was changed afterwards', () => {
     const { text } = recall(request, 'openSocket');
-    expect(text).toContain('[ref m6.0] (result of read src/net/client.ts)\n');
+    expect(text).toContain('[ref m6.0] (result of $ cat src/net/client.ts)\n');
     expect(text).toContain('(result of read /repo/src/net/client.ts; the file was changed later, last in m3)');
   });
 
