@@ -1,16 +1,15 @@
 import type { Span } from '../history/block.ts';
 import { perText } from '../history/text.ts';
-import { spokenText, type Turn } from '../history/turns.ts';
-import { HOST_REPEATS } from '../history/voices.ts';
+import type { Turn } from '../history/turns.ts';
 import { lastingRanges } from '../recall/lasting.ts';
-import { STRENGTH } from '../recall/tuning.ts';
+import { LASTING } from '../recall/tuning.ts';
 import type { Plan } from './plan.ts';
 import type { Protection } from './protect.ts';
 
-/** Requests are compared by this many characters. */
-const KEY_LENGTH = 300;
+/** Turns whose long messages have become excerpts may fill this share of the tokens. */
+const BRIEF_SHARE = 0.6;
 
-const isLasting = perText((text) => lastingRanges(text).some(({ strength }) => strength >= STRENGTH.lasting));
+const isLasting = perText((text) => lastingRanges(text).some(({ strength }) => strength >= LASTING));
 
 /**
  * The turns that may leave. A cut takes some of them back, and the rest go. The person's turns come back newest first
@@ -19,7 +18,7 @@ const isLasting = perText((text) => lastingRanges(text).some(({ strength }) => s
 export class OldTurns {
   readonly #leaving: Set<Turn>;
   readonly #turnOf = new Map<Span, Turn>();
-  /** The person's turns, newest first. One that later turns keep repeating with the same answer waits for all others. */
+  /** The person's turns, newest first. */
   readonly #queue: Turn[];
   readonly #plan: Plan;
   readonly #protection: Protection;
@@ -28,20 +27,8 @@ export class OldTurns {
     this.#plan = plan;
     this.#protection = protection;
     this.#leaving = new Set(protection.turns.filter((turn) => protection.mayLeave(turn)).reverse());
-    const counts = new Map<string, number>();
-    const [fresh, repeated]: Turn[][] = [[], []];
-    for (const turn of this.#leaving) {
-      for (const span of turn.spans) this.#turnOf.set(span, turn);
-      if (!turn.isPersonal) continue;
-      const asked = spokenText(turn)
-        .slice(0, KEY_LENGTH)
-        .replace(/\b\w*\d\w*/g, '0');
-      const key = `${turn.spans.at(-1)?.blocks.at(-1)?.arrived.text.digest} ${asked}`;
-      const count = counts.get(key) ?? 0;
-      counts.set(key, count + 1);
-      (count < HOST_REPEATS ? fresh : repeated).push(turn);
-    }
-    this.#queue = [...fresh, ...repeated];
+    for (const turn of this.#leaving) for (const span of turn.spans) this.#turnOf.set(span, turn);
+    this.#queue = [...this.#leaving].filter(({ isPersonal }) => isPersonal);
   }
 
   /** Whether a span is in a turn that has not been taken back. */
@@ -91,16 +78,18 @@ export class OldTurns {
 
   /**
    * Takes back the person's turns until one would take the plan past `limit`. Where long messages made up most of them,
-   * all may stay in up to half the tokens, as they would if a host had marked those passages as its own.
+   * they get more room, so that the short sentences stay as they would if a host had marked those passages as its own.
    */
   takeLatest(limit: number): void {
     const turns = this.#queue.filter((turn) => this.#leaving.has(turn));
-    const half = this.#protection.available / 2;
-    const withAll = this.#sizeWith(turns, half);
-    const saving = (): number =>
-      turns.reduce((sum, turn) => sum + this.#price(turn, false) - this.#price(turn, true), 0);
-    const keepsAll = withAll <= half && saving() > withAll - this.#plan.tokens;
-    this.#take(turns, keepsAll ? Math.max(limit, withAll) : limit);
+    const room = BRIEF_SHARE * this.#protection.available - this.#plan.tokens;
+    let [brief, whole] = [0, 0];
+    for (const turn of turns) {
+      if (brief > room) break;
+      brief += this.#price(turn, true);
+      whole += this.#price(turn, false);
+    }
+    this.#take(turns, whole > 2 * brief ? Math.max(limit, this.#plan.tokens + Math.min(brief, room)) : limit);
   }
 
   /** Without chat memory and its record, a turn with a rule or a lasting fact stays in place, with the turn after it. */

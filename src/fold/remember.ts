@@ -9,7 +9,16 @@ import { blocksWhere } from '../history/window.ts';
 import { questionsIn } from '../recall/chat-search.ts';
 import type { Allowance, Quotes } from '../recall/quotes.ts';
 import { quoteLine, type Said } from '../recall/said.ts';
-import { LENGTHS, ROOM } from '../recall/tuning.ts';
+import {
+  LEAST_FITTING,
+  LENGTHS,
+  RECALLED_SHARE,
+  RECALLED_TOKENS,
+  RECORD_OF_FREE,
+  RECORD_SHARE,
+  RECORD_TOKENS,
+} from '../recall/tuning.ts';
+import { sentencesOf } from '../text/sentences.ts';
 import type { Job } from './job.ts';
 import { takesText, userCarrier } from './note.ts';
 import { carriedRecord, type QuoteKind, quotesText, RECALLED, RECORD } from './remember-text.ts';
@@ -19,7 +28,7 @@ import type { Appendix, FoldState } from './state.ts';
 const LATELY = 60;
 const DATE_OR_TIME = /\d[-/.年]\d\d?[-/.月]\d|\d:\d\d|\b20\d\d\b/;
 
-const allowed = ({ context }: Job, { share, tokens }: { share: number; tokens: number }): number =>
+const allowed = ({ context }: Job, share: number, tokens: number): number =>
   Math.min(tokens, share * (context.budget ?? 0));
 
 const isOn = ({ context }: Job, state: FoldState): boolean =>
@@ -28,17 +37,27 @@ const isOn = ({ context }: Job, state: FoldState): boolean =>
 const isPersons = (block: Block): boolean =>
   block.part.kind === 'user' && (block.voice === 'person' || isShortMessage(block));
 const isWhole = ({ shown }: Block): boolean => shown.steps.every(({ lossless }) => lossless);
-const isTimestamp = ({ voice, arrived: { text } }: Block): boolean =>
-  voice === 'host' && text.value.length <= LENGTHS.short && DATE_OR_TIME.test(text.value);
+
+/** What dates a message in the text that a host put beside it: a short one with a number, or one sentence of a reminder. */
+function timestampIn({ voice, template, part, arrived: { text } }: Block): string | undefined {
+  const isHosts = part.kind === 'system' ? template !== undefined : voice === 'host';
+  if (!isHosts || text.value.length > LENGTHS.ownWords || !/\d/.test(text.value)) return undefined;
+  return text.value.length <= LENGTHS.short
+    ? text.value
+    : sentencesOf(text.value).find((each) => DATE_OR_TIME.test(each));
+}
 
 /** What the person or the model says in some blocks. Of what a host has added to that, only a timestamp is kept. */
 function saidIn(blocks: readonly Block[]): string {
   const hasPerson = blocks.some(isPersons);
-  return blocks
-    .filter((block) => (hasPerson ? isPersons(block) || isTimestamp(block) : block.part.kind === 'assistant'))
-    .map(({ arrived: { text } }) => (hasPerson && withoutPassages(text.value)) || text.value)
-    .join('\n')
-    .trim();
+  let said = '';
+  for (const block of blocks) {
+    const { value } = block.arrived.text;
+    const ofModel = block.part.kind === 'assistant' && value;
+    const text = !hasPerson ? ofModel : isPersons(block) ? withoutPassages(value) || value : timestampIn(block);
+    if (text) said = said ? `${said}\n${text}` : text;
+  }
+  return said.trim();
 }
 
 /** Takes the messages before `end` into memory. That is put off until something of theirs is wanted. */
@@ -46,7 +65,9 @@ function catchUp({ transcript, places }: Job, state: FoldState, end: number): vo
   const { memory, remembered } = state;
   while (state.blocks[state.memorised]?.message < end) {
     const { message, fromModel } = state.blocks[state.memorised];
-    const blocks: Block[] = [];
+    // Some hosts date a message in a system message before it.
+    const before = state.blocks[state.memorised - 1];
+    const blocks = before?.part.kind === 'system' ? [before] : [];
     while (state.blocks[state.memorised]?.message === message) blocks.push(state.blocks[state.memorised++]);
     for (const { appended } of blocks) for (const said of appended ? carriedRecord(appended) : []) memory.add(said);
     const text = saidIn(blocks);
@@ -119,7 +140,7 @@ export function quoteLasting(job: Job, state: FoldState, free: number): void {
   if (!carrier || carrier.pinned) return;
   catchUp(job, state, state.unseenFrom);
   const staying = blocksWhere(state.spans, isPersons).map(({ message }) => job.places?.[message] ?? message);
-  const tokens = Math.min(allowed(job, ROOM.record), free * ROOM.recordOfFree);
+  const tokens = Math.min(allowed(job, RECORD_SHARE, RECORD_TOKENS), free * RECORD_OF_FREE);
   const record = quotesWithin(job, state, RECORD, tokens, (allowance) => state.memory.record(allowance, staying));
   append(state, carrier, record);
 }
@@ -155,15 +176,19 @@ function recalled(job: Job, state: FoldState, said: readonly Block[], tokens: nu
  * in the middle of an agent's work, a cut loses more than the quotes bring.
  */
 export function tokensToRecall(job: Job, state: FoldState, free: number): number {
-  const most = allowed(job, ROOM.recalled);
-  const said = free < ROOM.leastFitting * most ? newBlocks(job, state) : [];
+  const most = allowed(job, RECALLED_SHARE, RECALLED_TOKENS);
+  const said = free < LEAST_FITTING * most ? newBlocks(job, state) : [];
   if (!asks(said) || !isChat(job, state)) return 0;
-  return ROOM.leastFitting * (recalled(job, state, said, most)?.price ?? 0);
+  return LEAST_FITTING * (recalled(job, state, said, most)?.price ?? 0);
 }
 
 /** Follows the person's new message with the removed turns that bear on it, within `free` tokens. */
 export function quoteRecalled(job: Job, state: FoldState, free: number): void {
   const said = newBlocks(job, state);
   if (!said.length || !(isChat(job, state) || (asks(said) && hasLostRequests(state)))) return;
-  append(state, said[said.length - 1], recalled(job, state, said, Math.min(allowed(job, ROOM.recalled), free)));
+  append(
+    state,
+    said[said.length - 1],
+    recalled(job, state, said, Math.min(allowed(job, RECALLED_SHARE, RECALLED_TOKENS), free)),
+  );
 }

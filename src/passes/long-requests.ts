@@ -18,6 +18,10 @@ import { changesForBlocks, type Pass } from './pass.ts';
 
 /** The share of an excerpt that comes from the end of the message. */
 const TAIL_SHARE = 0.3;
+/** What people and templates put around a paste is seldom longer than this. */
+const FRAME_LENGTH = 300;
+/** A paragraph that is one short question. */
+const LONE_QUESTION = /(?<=\n\r?\n).{1,200}[?？؟](?=\r?\n\r?\n)/g;
 
 const PASSAGES: Cause = {
   pass: 'host-text',
@@ -33,28 +37,30 @@ function marked(block: Block, body: string, what: string, cause: Cause, context:
 }
 
 /**
- * Both ends of a text in about `room` characters, since people put what they ask before a paste or after it. A short
- * paragraph at either end is likely what they ask, so it stays whole even if that takes twice the room.
+ * Both ends of a text in about `room` characters, since people put what they ask before a paste or after it. Short
+ * paragraphs at either end, and the last question that stands alone, stay whole even if that takes more room.
  */
 function endsOf(text: string, room: number): string {
-  const trimmed = text.trimEnd();
-  const shortOf = (lengthUpTo: (lineBreak: string) => number): number | undefined =>
-    ['\n\n', '\r\n\r\n', '\n'].map(lengthUpTo).find((length) => length > 0 && length <= room);
-  const first = shortOf((lineBreak) => trimmed.indexOf(lineBreak)) ?? 0;
-  const last = shortOf((lineBreak) => text.length - trimmed.lastIndexOf(lineBreak) - lineBreak.length) ?? 0;
+  const { length } = text.trimEnd();
   const least = Math.floor(room * TAIL_SHARE);
-  const tail = boundary(text, text.length - Math.max(last, least));
-  const head = boundary(text, Math.max(first, least, room - (text.length - tail)));
-  if (head >= tail) return text;
-  const omitted = (length: number): string => `\n${gap(`${plural(length, 'character')} omitted`)}\n`;
+  const reach = Math.min(room, FRAME_LENGTH);
+  const lastBreak = text.indexOf('\n', length - reach);
+  const tail = Math.min(text.length - least, lastBreak < 0 ? length : lastBreak + 1);
+  const head = Math.max(text.lastIndexOf('\n', reach), least, room - (text.length - tail));
   // A long first line often ends by saying what follows it, and the tail would be misread without that.
-  const lineEnd = Math.min(trimmed.indexOf('\n'), tail - 1);
-  const leadIn = boundary(text, Math.max(head + 1, lineEnd - least));
-  const middle =
-    lineEnd > leadIn && leadIn > head
-      ? omitted(leadIn - head) + text.slice(leadIn, boundary(text, lineEnd)) + omitted(tail - boundary(text, lineEnd))
-      : omitted(tail - head);
-  return text.slice(0, head) + middle + text.slice(tail);
+  const lineEnd = text.indexOf('\n');
+  const ranges = [[lineEnd - Math.min(least, reach), lineEnd]];
+  const question = [...text.matchAll(LONE_QUESTION)].at(-1);
+  if (question) ranges.push([question.index, question.index + question[0].length]);
+  let at = boundary(text, head);
+  let kept = text.slice(0, at);
+  for (const range of [...ranges.filter(([start]) => start < tail), [tail, text.length]]) {
+    const [start, end] = range.map((offset) => Math.max(at, boundary(text, offset)));
+    if (start > at) kept += `\n${gap(`${plural(start - at, 'character')} omitted`)}\n`;
+    kept += text.slice(start, end);
+    at = end;
+  }
+  return kept;
 }
 
 /** A shorter form of a request's text, if it has one: without passages, and with about `most` tokens at the most. */

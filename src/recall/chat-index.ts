@@ -1,7 +1,17 @@
 // An index of the pieces of a chat. It only grows, and a look-up costs the same however long the chat is.
 import { presence, rarity } from '../text/bm25.ts';
+import { QUESTION_MARK } from '../text/sentences.ts';
 import { Vocabulary } from './terms.ts';
-import { MATCHING } from './tuning.ts';
+import {
+  ANSWER_CREDIT,
+  LEAST_SHARE,
+  LONGEST_RELATIVE,
+  MENTIONS,
+  MOST_HOLDERS,
+  NEIGHBOUR_CREDIT,
+  RARE,
+  SUBJECTS,
+} from './tuning.ts';
 
 export interface Matches {
   /** The pieces that score near the best, by position, each with its share of the best score. */
@@ -16,8 +26,7 @@ type Holders = number[];
 /** More than the times that a piece can have one term. */
 const COUNTS = 4096;
 
-const NUMBER = /^\d+$/;
-const QUESTION_MARK = /[?？؟]/;
+const DIGIT = /\d/;
 
 const positionOf = (holder: number): number => Math.floor(holder / COUNTS);
 
@@ -44,7 +53,7 @@ export class ChatIndex {
     return Array.from(new Set(this.#termsIn(query)), (term) => this.#holders[term]);
   }
 
-  /** Adds the next piece, and returns its terms that are rare so far. A bare number is nearly always, so it is left out. */
+  /** Adds the next piece, and returns its terms that are rare so far. Numbers and dates nearly always are, so they are left out. */
   add(text: string): number[] {
     const rare: number[] = [];
     const terms = this.#termsIn(text);
@@ -57,13 +66,22 @@ export class ChatIndex {
     for (const term of terms) {
       const holders = this.#holders[term];
       if (holders.length && holders[holders.length - 1] > first) holders[holders.length - 1]++;
-      else if (holders.push(first + 1) <= MATCHING.rare && !NUMBER.test(this.#vocabulary.terms[term])) rare.push(term);
+      else if (holders.push(first + 1) <= RARE && !DIGIT.test(this.#vocabulary.terms[term])) rare.push(term);
     }
     return rare;
   }
 
-  isRare(term: number): boolean {
-    return this.#holders[term].length <= MATCHING.rare;
+  /**
+   * The share of a piece's terms that are among these and still rare. A term counts less for each other piece that has
+   * it, and one term more is assumed, so that a lone word does not come first.
+   */
+  rareShare(position: number, terms: readonly number[]): number {
+    let sum = 0;
+    for (const term of terms) {
+      const { length } = this.#holders[term];
+      if (length <= RARE) sum += 1 / length;
+    }
+    return sum / (this.#lengths[position] + 1);
   }
 
   /** The positions of the pieces that have a term. */
@@ -71,28 +89,31 @@ export class ChatIndex {
     return this.#holders[term].map(positionOf);
   }
 
-  /** The positions of the latest mentions of a query's recurring subjects, the rarest subject first. */
+  /** The positions of the latest mentions of a query's recurring subjects. The subjects take turns, the rarest first. */
   latestMentions(query: string): number[] {
-    return this.#holdersIn(query)
-      .filter((holders) => holders.length > MATCHING.rare)
+    const known = this.#holdersIn(query).filter(({ length }) => length);
+    const subjects = known
+      .filter(({ length }) => length > RARE)
       .sort((a, b) => a.length - b.length)
-      .slice(0, MATCHING.subjects)
-      .flatMap((holders) => holders.slice(-MATCHING.latestMentions).reverse().map(positionOf));
+      .slice(0, SUBJECTS);
+    const depth = Math.max(2, Math.min(RARE + 1, MENTIONS / known.length));
+    return Array.from({ length: depth }, (_, age) =>
+      subjects.map((holders) => positionOf(holders[holders.length - 1 - age])),
+    ).flat();
   }
 
   /** Adds one term's credit to the scores of its holders, and of the pieces up to `reach` away from them. */
   #score(holders: Holders, weight: number, reach: number, scored: number[]): void {
-    const { mostHolders, neighbourCredit, answerCredit, longestRelative } = MATCHING;
     const [scores, credits, lengths] = [this.#scores, this.#credits, this.#lengths];
     const meanLength = this.#totalLength / lengths.length;
     const credited: number[] = [];
-    for (const holder of holders.slice(-mostHolders)) {
+    for (const holder of holders.slice(-MOST_HOLDERS)) {
       const position = positionOf(holder);
-      const own = presence(holder % COUNTS, Math.min(lengths[position] / meanLength, longestRelative));
+      const own = presence(holder % COUNTS, Math.min(lengths[position] / meanLength, LONGEST_RELATIVE));
       const end = Math.min(lengths.length - 1, position + reach);
       for (let at = Math.max(0, position - reach); at <= end; at++) {
         const isAnswer = at === position + 1 && this.#asks[position];
-        const share = isAnswer ? answerCredit : neighbourCredit[Math.abs(at - position)];
+        const share = isAnswer ? ANSWER_CREDIT : NEIGHBOUR_CREDIT[Math.abs(at - position)];
         const gain = (at === position ? own : Math.min(own, 1) * share) - credits[at];
         if (gain <= 0) continue;
         if (!scores[at]) scored.push(at);
@@ -112,12 +133,12 @@ export class ChatIndex {
     for (const holders of this.#holdersIn(query)) {
       const weight = rarity(holders.length, total);
       perfect += weight;
-      if (weight) this.#score(holders, weight, isQuestion ? MATCHING.neighbourCredit.length - 1 : 0, scored);
+      if (weight) this.#score(holders, weight, isQuestion ? NEIGHBOUR_CREDIT.length - 1 : 0, scored);
     }
     const best = scored.reduce((most, at) => Math.max(most, scores[at]), 0);
     const shares = new Map<number, number>();
     for (const at of scored) {
-      if (scores[at] >= MATCHING.leastShare * best) shares.set(at, scores[at] / best);
+      if (scores[at] >= LEAST_SHARE * best) shares.set(at, scores[at] / best);
       scores[at] = 0;
     }
     return { shares, rarity: best && best / rarity(1, total), coverage: best && best / perfect };

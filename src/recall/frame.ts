@@ -25,33 +25,28 @@ export function startingAt(text: string, start: number, length: number): Range {
 }
 
 /** The same, up to `end`. */
-export function upTo(text: string, end: number, length: number): Range {
+function upTo(text: string, end: number, length: number): Range {
   if (end <= length) return [0, end];
   const tail = text.slice(end - length, end).trimEnd();
   const start = [sentenceEnds(tail)[0], tail.indexOf(' ')].find((each) => each > 0 && each < tail.length) ?? 0;
   return [boundary(text, end - length + start), end];
 }
 
-export const openingOf = (text: string): Range => startingAt(text, 0, lengthsFor(text).frame);
+export const openingOf = (text: string): Range => startingAt(text, 0, lengthsFor(text).hint);
+export const endingOf = (text: string, end = text.length): Range => upTo(text, end, lengthsFor(text).hint);
 
-export const endsOf = (text: string): Range[] =>
-  text.length <= lengthsFor(text).whole
-    ? [[0, text.length]]
-    : [openingOf(text), upTo(text, text.length, lengthsFor(text).frame)];
+/** All of a text of up to `whole` characters, and otherwise `length` characters from each end. */
+export const endsOf = (text: string, whole = lengthsFor(text).long, length = lengthsFor(text).hint): Range[] =>
+  text.length <= whole ? [[0, text.length]] : [startingAt(text, 0, length), upTo(text, text.length, length)];
 
 /** A piece with the ends of its message, the end of the first line, the start of its own line and the last lead-in. */
 export function framed(text: string, piece: Range): Range[] {
   const ranges = [piece, ...endsOf(text)];
   const reach = Math.max(0, piece[0] - LEAD_IN_REACH);
-  const before = text.slice(reach, piece[0]);
-  const leadIn = [...before.matchAll(LEAD_IN)].at(-1);
-  if (leadIn) ranges.push(upTo(text, reach + leadIn.index + leadIn[0].length, lengthsFor(text).frame));
+  const leadIn = [...text.slice(reach, piece[0]).matchAll(LEAD_IN)].at(-1);
+  if (leadIn) ranges.push(endingOf(text, reach + leadIn.index + leadIn[0].length));
   const lineStart = text.lastIndexOf('\n', piece[0]) + 1;
-  if (lineStart)
-    ranges.push(
-      upTo(text, text.indexOf('\n'), lengthsFor(text).frame),
-      startingAt(text, lineStart, lengthsFor(text).frame / 2),
-    );
+  if (lineStart) ranges.push(endingOf(text, text.indexOf('\n')), startingAt(text, lineStart, lengthsFor(text).answer));
   return ranges;
 }
 

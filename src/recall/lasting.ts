@@ -2,21 +2,21 @@
 import { eachSentence, isQuestion } from '../text/sentences.ts';
 import * as cues from './cues.ts';
 import { type Range, startingAt } from './frame.ts';
-import { LENGTHS, lengthsFor, STRENGTH } from './tuning.ts';
+import { ASKED_DOUBT, LASTING, LENGTHS, lengthsFor, VITAL } from './tuning.ts';
 
-/** Capitals with digits, a long or grouped number, or a mail address. */
-const CODE = /[A-Z][A-Z-]?\d[\dA-Z-]{2}|\d[A-Z]{1,4}\d|\d{5}|\d{3}[ -]\d{3}|\w@\w+\.\w/;
+/** Capitals with digits, a long or grouped number, or a mail address. The `02T07:` of a timestamp is none. */
+const CODE = /[A-Z][A-Z-]?\d[\dA-Z-]{2}|\d[A-Z]{1,4}\d(?!\d:)|\d{5}|\d{3}[ -]\d{3}|\w@\w+\.\w/;
 /** A bullet, a list's number or a bracketed timestamp, which stands before the first word. */
 const LEADER = /^(?:[-*•]|\d+[.)]|\[[^\]]*\]) +/;
 
 /** A sentence as the cues are written: in lower case, with straight apostrophes and from its first word on. */
-const forCues = (sentence: string): string => sentence.toLowerCase().replaceAll('’', "'").replace(LEADER, '');
+const forCues = (sentence: string): string => sentence.toLowerCase().replace(/’/g, "'").replace(LEADER, '');
 
 /** Whether a sentence is a question, or asks to be told something. */
 export const isAsking = (sentence: string): boolean =>
   isQuestion(sentence) || cues.ASKING.test(forCues(sentence.slice(0, LENGTHS.ownWords)));
 
-/** How likely a sentence is to matter later, on the scale of `STRENGTH`. Small talk has 0. */
+/** How likely a sentence is to matter later, from `VITAL` down. Small talk has 0. */
 export function strengthOf(sentence: string): number {
   const plain = sentence.normalize('NFKC');
   const lower = forCues(plain);
@@ -25,23 +25,19 @@ export function strengthOf(sentence: string): number {
     cues.FROM_NOW_ON.test(lower) ||
     cues.MANNER.test(lower) ||
     ((isOrder || cues.ABSOLUTE.test(lower)) && cues.REPLYING.test(lower));
-  const doubt = isQuestion(sentence) ? STRENGTH.asked : 0;
-  if (isRule || cues.HEALTH.test(lower)) return STRENGTH.vital - doubt;
-  return isOrder || CODE.test(plain) || cues.IDENTITY.test(lower) ? STRENGTH.lasting - doubt : 0;
+  const doubt = isQuestion(sentence) ? ASKED_DOUBT : 0;
+  if (isRule || cues.HEALTH.test(lower)) return VITAL - doubt;
+  return isOrder || CODE.test(plain) || cues.IDENTITY.test(lower) ? LASTING - doubt : 0;
 }
 
-/** The lasting sentences near the ends of a message. Each range takes in the next sentence, which may qualify it. */
+/** The lasting sentences near the ends of a message. Each range takes in what follows, which may qualify it. */
 export function lastingRanges(text: string): { range: Range; strength: number }[] {
   const found: { range: Range; strength: number }[] = [];
-  let previous: Range | undefined;
   for (const { text: sentence, end } of eachSentence(text)) {
     const start = end - sentence.length;
-    if (previous)
-      previous[1] = sentence.length > lengthsFor(text).short ? startingAt(text, start, lengthsFor(text).short)[1] : end;
     const isOwn = start < LENGTHS.ownWords || end > text.length - LENGTHS.ownWords;
-    const strength = isOwn && sentence.length <= LENGTHS.ownWords ? strengthOf(sentence) : 0;
-    previous = strength ? [start, end] : undefined;
-    if (previous) found.push({ range: previous, strength });
+    const strength = isOwn && sentence.length <= LENGTHS.ownWords && strengthOf(sentence);
+    if (strength) found.push({ range: [start, startingAt(text, end, lengthsFor(text).short)[1]], strength });
   }
   return found;
 }

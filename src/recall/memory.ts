@@ -6,12 +6,12 @@ import { chunkEnds } from './chunks.ts';
 import { lastingRanges } from './lasting.ts';
 import { type Allowance, companionsOf, type Entry, isShortStatement, outlineOf, type Piece, Quotes } from './quotes.ts';
 import type { Said } from './said.ts';
-import { LENGTHS, lengthsFor, ROOM, STRENGTH } from './tuning.ts';
+import { FEW_PLAIN, LASTING, LENGTHS, lengthsFor, PLAIN_SPARE, SHORT_CREDIT, SMALL_TALK, TELLING } from './tuning.ts';
 
 interface Statement extends Piece {
-  readonly value: number;
-  /** A plain statement is worth quoting only while one of these terms is still rare. */
-  readonly rareTerms?: readonly number[];
+  value: number;
+  /** A statement without a cue is worth what these terms are, which falls as they come up again. */
+  readonly rareTerms: readonly number[] | undefined;
 }
 
 /** How many statements are held for the record. Past twice this the weakest are forgotten, though a search finds them. */
@@ -44,8 +44,10 @@ export class ChatMemory {
   add(said: Said): Entry {
     const { text, role } = said;
     const previous = this.#last;
+    const lengths = lengthsFor(text);
     const entry: Entry = {
       said,
+      lengths,
       order: this.#pieces.length,
       states: role === 'user' && !(isQuestion(text) && sentencesOf(ownWordsOf(text)).every(isQuestion)),
       lasts: false,
@@ -62,7 +64,7 @@ export class ChatMemory {
     this.#found = undefined;
     const rareTerms: number[] = [];
     let start = 0;
-    for (const end of chunkEnds(text, lengthsFor(text).piece)) {
+    for (const end of chunkEnds(text, lengths.piece)) {
       if (start < LENGTHS.searched || end > text.length - LENGTHS.searched) {
         this.#pieces.push(said.isQuote ? pieceOf(entry) : { entry, range: [start, end] });
         rareTerms.push(...this.#index.add(text.slice(start, end)));
@@ -86,27 +88,35 @@ export class ChatMemory {
     if (last) last.senderAfter = entry;
     if (sender) this.#lastOfSender.set(sender, entry);
     if (!isShortStatement(entry)) return;
-    for (const position of rareTerms.flatMap((term) => this.#index.positionsOf(term))) {
-      const earlier = this.#pieces[position].entry;
-      if (earlier !== entry && (earlier.lasts || isShortStatement(earlier))) earlier.revisedBy = entry;
-    }
+    for (const term of rareTerms)
+      for (const position of this.#index.positionsOf(term)) {
+        const earlier = this.#pieces[position].entry;
+        if (earlier !== entry && (earlier.lasts || isShortStatement(earlier))) earlier.revisedBy = entry;
+      }
   }
 
   /** Small talk repeats itself in any language, so a statement without a cue is kept for a rare word. */
   #rate(entry: Entry, rareTerms: readonly number[]): void {
     const { text, isQuote } = entry.said;
-    const credit = isShortStatement(entry) ? STRENGTH.short : 0;
+    const credit = isShortStatement(entry) ? SHORT_CREDIT : 0;
     const lasting = lastingRanges(text);
     entry.lasts = lasting.length > 0;
     for (const { range, strength } of lasting)
-      this.#statements.push({ entry, range: isQuote ? [0, text.length] : range, value: strength + credit });
-    if (!lasting.length && rareTerms.length && entry.states && text.length <= lengthsFor(text).whole)
-      this.#statements.push({ ...pieceOf(entry), value: STRENGTH.plain + credit, rareTerms });
+      this.#statements.push({
+        entry,
+        range: isQuote ? [0, text.length] : range,
+        value: strength + credit,
+        rareTerms: undefined,
+      });
+    if (!lasting.length && rareTerms.length && entry.states && text.length <= entry.lengths.whole)
+      this.#statements.push({ entry, range: [0, text.length], value: 0, rareTerms });
     if (this.#statements.length > 2 * MOST_STATEMENTS) this.#ranked().length = MOST_STATEMENTS;
   }
 
   /** The statements, the strongest first, and of equal ones the latest. */
   #ranked(): Statement[] {
+    for (const each of this.#statements)
+      if (each.rareTerms) each.value = this.#index.rareShare(each.entry.order, each.rareTerms);
     return this.#statements.sort((a, b) => b.value - a.value || b.entry.order - a.entry.order);
   }
 
@@ -116,20 +126,18 @@ export class ChatMemory {
    */
   record(allowance: Allowance, staying: readonly number[] = []): Quotes {
     const quotes = new Quotes(allowance);
-    const companions = staying.flatMap((index) => {
-      const entry = this.#ofPerson.get(index);
-      return entry ? companionsOf(entry) : [];
-    });
+    const shown = new Set(staying.flatMap((index) => this.#ofPerson.get(index) ?? []));
+    const companions = [...shown].flatMap(companionsOf).filter((entry) => !shown.has(entry));
     for (const entry of companions) quotes.takeAlone(entry);
-    const ranked = this.#ranked();
-    const isRare = (term: number): boolean => this.#index.isRare(term);
-    const plain = ranked.filter(
-      ({ value, rareTerms }) => value < STRENGTH.lasting && (rareTerms?.some(isRare) ?? true),
-    );
+    const ranked = this.#ranked().filter(({ value }) => value);
+    const plain = ranked.filter(({ value }) => value < LASTING);
+    // The more a statement is like small talk, the more of the room it leaves unused.
+    const spareFor = ({ value }: Statement): number =>
+      plain.length > FEW_PLAIN ? PLAIN_SPARE * Math.min(1, Math.max(0, TELLING - value) / (TELLING - SMALL_TALK)) : 0;
     return quotes
-      .take(ranked.filter(({ value }) => value >= STRENGTH.lasting))
-      .take(plain, plain.length <= ROOM.fewPlain ? 0 : ROOM.plainSpare)
-      .take(companions.map(pieceOf), ROOM.plainSpare);
+      .take(ranked.slice(0, ranked.length - plain.length))
+      .take(plain, spareFor)
+      .take(companions.map(pieceOf), () => PLAIN_SPARE);
   }
 
   /** What bears on a new message and is no longer shown. Call it before adding that message. */
@@ -139,6 +147,6 @@ export class ChatMemory {
     // The same words said before are no answer to them.
     const piecesAt = (positions: readonly number[]): Piece[] =>
       positions.map((position) => this.#pieces[position]).filter(({ entry }) => entry.said.text !== message);
-    return new Quotes(allowance).take(piecesAt(leading)).take(piecesAt(matches), (1 - share) * allowance.tokens);
+    return new Quotes(allowance).take(piecesAt(leading)).take(piecesAt(matches), () => (1 - share) * allowance.tokens);
   }
 }

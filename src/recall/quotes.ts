@@ -1,13 +1,15 @@
 // A set of quotations that is true by its form. Whatever is asked for comes with all that it needs in order to be read
 // rightly, or does not come at all.
-import { isQuestion } from '../text/sentences.ts';
-import { endsOf, excerptOf, framed, openingOf, type Range, upTo } from './frame.ts';
+import { QUESTION_MARK } from '../text/sentences.ts';
+import { endingOf, endsOf, excerptOf, framed, openingOf, type Range } from './frame.ts';
 import { quoteLine, type Said } from './said.ts';
-import { lengthsFor } from './tuning.ts';
+import type { LENGTHS } from './tuning.ts';
 
 /** A message, and its ties to others. */
 export interface Entry {
   readonly said: Said;
+  /** What counts as short or long in its script. */
+  readonly lengths: typeof LENGTHS;
   /** Its place among the entries. */
   readonly order: number;
   /** Whether it is the person's and says something, as opposed to only asking. */
@@ -54,8 +56,8 @@ const LONGEST_RUN = 3;
 /** The choice ends once this many pieces have not fitted. */
 const MOST_MISSES = 4;
 
-const isLong = ({ said: { text } }: Entry): boolean => text.length > lengthsFor(text).whole;
-const isShort = ({ said: { text } }: Entry): boolean => text.length <= lengthsFor(text).short;
+const isLong = ({ said, lengths }: Entry): boolean => said.text.length > lengths.long;
+const isShort = ({ said, lengths }: Entry): boolean => said.text.length <= lengths.short;
 export const isShortStatement = (entry: Entry): boolean => entry.states && isShort(entry);
 
 /** The least that stands for a message: all of a short one, and both ends of a long one. */
@@ -67,24 +69,33 @@ const outlined = (entries: readonly Entry[]): Need[] => entries.map((entry) => [
 export function companionsOf(entry: Entry): Entry[] {
   const { states, lasts, previous, personBefore } = entry;
   const mayAnnounce =
-    personBefore && (personBefore === previous || ((lasts || isLong(entry)) && isShort(personBefore)));
+    personBefore &&
+    (personBefore === previous || (isLong(entry) ? !isLong(personBefore) : lasts && isShort(personBefore)));
   const sequels = states ? [entry.personAfter, entry.senderAfter, entry.revisedBy] : [];
   return [mayAnnounce ? personBefore : undefined, ...sequels].filter((other) => other !== undefined);
 }
 
-/** The least that is quoted if a piece is. */
+/** The end of the model's message before an entry, if there is one. */
+const promptOf = ({ previous }: Entry): Need[] =>
+  previous?.said.role === 'assistant' ? [[previous, [endingOf(previous.said.text)]]] : [];
+
+/** The least that is quoted if a piece is. A long message may be a paste or a result that the model asked for. */
 function needsOf({ entry, range }: Piece): Need[] {
   const { role, text } = entry.said;
   if (role !== 'user') return [[entry, [openingOf(text), range]]];
-  return [[entry, isLong(entry) ? framed(text, range) : outlineOf(entry)], ...outlined(companionsOf(entry))];
+  return [
+    [entry, isLong(entry) ? framed(text, range) : outlineOf(entry)],
+    ...outlined(companionsOf(entry)),
+    ...(isLong(entry) ? promptOf(entry) : []),
+  ];
 }
 
-/** What is added where there is room: further short statements, and what the model made of a long message. */
+/** What is added where there is room: further short statements, and what the model made of a message that has gaps. */
 function extrasOf({ entry }: Piece): Need[] {
   const run: Entry[] = [];
   for (let last = entry.states && entry.personAfter; last && isShortStatement(last); last = last.personAfter)
     if (run.push(last) === LONGEST_RUN) break;
-  const reply = entry.said.role === 'user' && isLong(entry) && entry.next;
+  const reply = entry.said.role === 'user' && entry.said.text.length > entry.lengths.whole && entry.next;
   return reply && reply.said.role === 'assistant'
     ? [...outlined(run), [reply, [openingOf(reply.said.text)]]]
     : outlined(run);
@@ -92,10 +103,9 @@ function extrasOf({ entry }: Piece): Need[] {
 
 /** A bare answer, such as "No, never", needs the model's question before it. */
 function withQuestion(need: Need): Need[] {
-  const [{ states, said, previous }] = need;
-  if (!states || said.text.length > lengthsFor(said.text).answer || previous?.said.role !== 'assistant') return [need];
-  const { text } = previous.said;
-  return isQuestion(text) ? [need, [previous, [upTo(text, text.length, lengthsFor(text).frame)]]] : [need];
+  const [entry] = need;
+  const prompt = entry.states && entry.said.text.length <= entry.lengths.answer ? promptOf(entry) : [];
+  return [need, ...prompt.filter(([{ said }, [range]]) => QUESTION_MARK.test(said.text.slice(...range)))];
 }
 
 export class Quotes {
@@ -120,21 +130,27 @@ export class Quotes {
     return Array.from(this.#quoted.keys(), ({ said }) => said.index);
   }
 
-  /** Takes each of the pieces that still fits, in the order given, for as long as `spare` tokens are left. */
-  take(pieces: readonly Piece[], spare = 0): this {
-    const taken: Piece[] = [];
+  /** Takes each of the pieces that still fits, in the order given, if it leaves its spare tokens unused. */
+  take<T extends Piece>(pieces: readonly T[], spareFor = (_piece: T): number => 0): this {
+    const taken: T[] = [];
     let misses = 0;
     for (const piece of pieces) {
       const { said } = piece.entry;
       const text = said.text.slice(...piece.range).trim();
       const key = `${said.name} ${text}`;
       if (this.#taken.has(key) || this.#allowance.isShown(said, text)) continue;
-      if (this.#add(needsOf(piece), spare)) {
+      if (this.#add(needsOf(piece), spareFor(piece))) {
         this.#taken.add(key);
         taken.push(piece);
       } else if (++misses === MOST_MISSES) break;
     }
-    for (const piece of taken) this.#add(extrasOf(piece), spare);
+    // More of a long message makes a misreading less likely, but is not worth the loss of another quote.
+    for (const entry of this.#quoted.keys()) {
+      const { said, lengths } = entry;
+      if (said.role === 'user' && isLong(entry))
+        this.#add([[entry, endsOf(said.text, lengths.whole, lengths.frame)]], 0);
+    }
+    for (const piece of taken) this.#add(extrasOf(piece), spareFor(piece));
     return this;
   }
 

@@ -14,12 +14,13 @@ const OPTIONAL_MARKS = /[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]/g;
 /** English endings, with the consonant that "stopped" doubles and the vowels that "baking" and "tried" change. */
 const ENGLISH_ENDING = /(?<=.{3})(?:(?:(?<=([^aeiouls]))\1)?(?:ed|ings?)|ie[ds]|e?(?<!s)s|[ey])$/;
 /** Outside English, most inflection changes a final vowel, adds a case ending or, in Arabic, joins an article. */
-const INFLECTION = /(?<=.{4})en?$|(?<=.{3})(?:[aeio]?[aio]|[аеиоуыэюяь]+[мхв]?и?|[ةه]|ات)$|^[وبف]?ال(?=.{3})/;
+const INFLECTION = /(?<=.{4})en?$|(?<=.{3})(?:[aeio]?[aio]|(?:[ое]в)?[аеиоуыэюяь]+[мхв]?и?|[ةه]|ات)$|^[وبف]?ال(?=.{3})/;
 /** A longer word is also indexed by this much of its start, which joins forms that no rule here does. */
 const PREFIX = 5;
 /** Anything longer is encoded data. */
 const LONGEST_WORD = 64;
-const LONGEST_KNOWN = 24;
+/** How many stretches a vocabulary remembers. It is a power of two, so that a hash can be masked. */
+const SLOTS = 4096;
 const HAN = /\p{sc=Han}/u;
 const ONLY_HIRAGANA = /^\p{sc=Hiragana}+$/u;
 
@@ -72,12 +73,12 @@ function termsOfStretch(stretch: string): string[] {
   );
 }
 
-/** Numbers the terms of many texts from 0. Each word is stemmed once. */
+/** Numbers the terms of many texts from 0. A word that comes again is seldom stemmed again. */
 export class Vocabulary {
   readonly terms: string[] = [];
   readonly #numbers = new Map<string, number>();
-  /** The stretches that have been read, by a hash, so that finding one again needs no new string. */
-  readonly #known = new Map<number, { stretch: string; numbers: number[] }>();
+  /** The last stretch that was read with each hash, so that finding it again needs no new string. */
+  #known: ({ stretch: string; numbers: number[] } | undefined)[] | undefined;
 
   #numberOf(term: string): number {
     let number = this.#numbers.get(term);
@@ -89,12 +90,12 @@ export class Vocabulary {
   }
 
   #read(text: string, start: number, end: number, hash: number): number[] {
-    const known = this.#known.get(hash);
+    this.#known ??= new Array(SLOTS);
+    const known = this.#known[hash];
     if (known?.stretch.length === end - start && text.startsWith(known.stretch, start)) return known.numbers;
     const stretch = text.slice(start, end);
     const numbers = termsOfStretch(stretch).map((term) => this.#numberOf(term));
-    // A longer one is a sentence of an unspaced script, which will not come again.
-    if (stretch.length <= LONGEST_KNOWN) this.#known.set(hash, { stretch, numbers });
+    this.#known[hash] = { stretch, numbers };
     return numbers;
   }
 
@@ -106,7 +107,7 @@ export class Vocabulary {
     for (let at = 0; at <= text.length; at++) {
       const code = at < text.length ? text.charCodeAt(at) : 0;
       if (code > 127 || IN_WORD[code]) {
-        hash = (Math.imul(hash, 131) + code) & 0x3fffffff;
+        hash = (hash * 131 + code) & (SLOTS - 1);
         continue;
       }
       if (at > start) for (const number of this.#read(text, start, at, hash)) numbers.push(number);

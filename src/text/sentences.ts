@@ -6,6 +6,7 @@ const SENTENCE_END = new RegExp(
   'gmu',
 );
 
+export const QUESTION_MARK = /[?？؟]/;
 const QUESTION_ENDING = /(?:[?？؟][!！"'”’)]*|(?:[吗呢]|[すた]か|[니습]까|나요)[。.]?)$/;
 
 export interface Sentence {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { lastingRanges, strengthOf } from '../../src/recall/lasting.ts';
-import { STRENGTH } from '../../src/recall/tuning.ts';
+import { LASTING } from '../../src/recall/tuning.ts';
 
 describe('lasting sentences', () => {
   it.each([
@@ -16,6 +16,8 @@ describe('lasting sentences', () => {
     'No jargon please.',
     'Use TypeScript for all examples.',
     'My name is Ingrid Solberg.',
+    'I am a beekeeper.',
+    'Nigdy nie używaj skrótów.',
     'Our policy number is 88-204-117.',
     'Responde siempre en español.',
     'Mi hijo es alérgico al huevo.',
@@ -33,7 +35,7 @@ describe('lasting sentences', () => {
     '항상 한국어로 대답해 주세요.',
     'لدي حساسية من الفول السوداني.',
   ])('finds %s', (sentence) => {
-    expect(strengthOf(sentence)).toBeGreaterThan(STRENGTH.plain);
+    expect(strengthOf(sentence)).toBeGreaterThan(1);
   });
 
   it.each([
@@ -44,6 +46,7 @@ describe('lasting sentences', () => {
     'I always enjoy a walk.',
     'I remember that summer well.',
     'What happened in 1848?',
+    'Sent 2031-05-03T09:15.',
     'Gracias, me ayuda mucho.',
     'Das ist ja interessant.',
     '谢谢，很有帮助。',
@@ -52,18 +55,18 @@ describe('lasting sentences', () => {
   });
 
   it('finds a code in a language that it has no words for', () => {
-    expect(strengthOf('Varaukseni tunnus on ZK-77120.')).toBe(STRENGTH.lasting);
+    expect(strengthOf('Varaukseni tunnus on ZK-77120.')).toBe(LASTING);
   });
 
   it('ranks a question about a condition below having it', () => {
-    expect(strengthOf('What causes asthma?')).toBeLessThan(STRENGTH.lasting);
+    expect(strengthOf('What causes asthma?')).toBeLessThan(LASTING);
   });
 
-  it('takes a sentence with the one after it, and none from the middle of a long message', () => {
+  it('takes a sentence with what follows it, and none from the middle of a long message', () => {
     const filler = 'The hall is wide. '.repeat(40);
     const text = `Hello. Never use the lift. Except at night. ${filler}Always reply in Latin. ${filler}`;
     expect(lastingRanges(text).map(({ range }) => text.slice(...range))).toEqual([
-      'Never use the lift. Except at night.',
+      `Never use the lift. Except at night.${' The hall is wide.'.repeat(5)}`,
     ]);
   });
 });
