@@ -1,11 +1,14 @@
 import type { Span } from '../history/block.ts';
 import { perText } from '../history/text.ts';
-import type { Turn } from '../history/turns.ts';
+import { spokenText, type Turn } from '../history/turns.ts';
+import { HOST_REPEATS } from '../history/voices.ts';
 import { lastingRanges } from '../recall/lasting.ts';
 import { LASTING } from '../recall/tuning.ts';
 import type { Plan } from './plan.ts';
 import type { Protection } from './protect.ts';
 
+/** Requests are compared by this many characters. */
+const KEY_LENGTH = 300;
 /** Turns whose long messages have become excerpts may fill this share of the tokens. */
 const BRIEF_SHARE = 0.6;
 
@@ -18,7 +21,7 @@ const isLasting = perText((text) => lastingRanges(text).some(({ strength }) => s
 export class OldTurns {
   readonly #leaving: Set<Turn>;
   readonly #turnOf = new Map<Span, Turn>();
-  /** The person's turns, newest first. */
+  /** The person's turns, newest first. One that later turns keep repeating with the same answer waits for all others. */
   readonly #queue: Turn[];
   readonly #plan: Plan;
   readonly #protection: Protection;
@@ -27,8 +30,22 @@ export class OldTurns {
     this.#plan = plan;
     this.#protection = protection;
     this.#leaving = new Set(protection.turns.filter((turn) => protection.mayLeave(turn)).reverse());
-    for (const turn of this.#leaving) for (const span of turn.spans) this.#turnOf.set(span, turn);
-    this.#queue = [...this.#leaving].filter(({ isPersonal }) => isPersonal);
+    const counts = new Map<string, number>();
+    const [fresh, repeated]: Turn[][] = [[], []];
+    for (const turn of this.#leaving) {
+      for (const span of turn.spans) this.#turnOf.set(span, turn);
+      if (!turn.isPersonal) continue;
+      let key = `${turn.spans.at(-1)?.blocks.at(-1)?.arrived.text.digest}`;
+      // Most answers come only once, and then their requests need no comparing.
+      if (counts.has(key))
+        key += ` ${spokenText(turn)
+          .slice(0, KEY_LENGTH)
+          .replace(/\b\w*\d\w*/g, '0')}`;
+      const count = counts.get(key) ?? 0;
+      counts.set(key, count + 1);
+      (count < HOST_REPEATS ? fresh : repeated).push(turn);
+    }
+    this.#queue = [...fresh, ...repeated];
   }
 
   /** Whether a span is in a turn that has not been taken back. */

@@ -17,8 +17,8 @@ export const RECORD_OF_FREE = 0.3;
 export const PLAIN_SPARE = 400;
 export const FEW_PLAIN = 8;
 /** Up to the first share of rare words a statement counts as small talk, and from the second on it may fill the record. */
-export const SMALL_TALK = 0.25;
-export const TELLING = 0.8;
+export const SMALL_TALK = 0.3;
+export const TELLING = 0.85;
 
 /** The strength of a rule for replies or a health condition. The record takes the strongest first. */
 export const VITAL = 4;

@@ -55,7 +55,10 @@ it.each([
   ['a system message', (day, said) => [{ role: 'system', content: `It is May ${day}.` }, user(said)], 'May 7.'],
 ])('dates a quote by %s', (_, dated, date) => {
   const remark = 'I start my insulin tomorrow.';
-  const turns = times(90, (day) => [...dated(day, day === 7 ? remark : `Valley ${day}?`), model(filler(8))]);
+  const turns = times(90, (day) => [
+    ...dated(day, day === 7 ? remark : `Valley ${day}?`),
+    model(`${day}. ${filler(8)}`),
+  ]);
   const { body } = compact({ messages: [...turns.flat(), user('Go on.')] }, { budget: 5000 });
   const lines = JSON.stringify(body).split(/\\n(?! {2})/);
   expect(lines.find((line) => line.includes(remark))).toContain(date);
