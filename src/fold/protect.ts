@@ -2,7 +2,7 @@
 import { type Block, isAttachment, isModelTurn, isOutput, isResult, type Span, WHOLE } from '../history/block.ts';
 import type { Context } from '../history/context.ts';
 import { holdsGuess, neighboursOf, Pressure, staysWithTurn, systemSpans } from '../history/protections.ts';
-import { hostAsidesOf, liveTurn, type Turn, taskOf, turnsOf } from '../history/turns.ts';
+import { hostAsidesOf, isTimestamp, liveTurn, type Turn, taskOf, turnsOf } from '../history/turns.ts';
 import { shortRequest } from '../passes/long-requests.ts';
 import { LEAST_OPENING } from '../passes/old-narration.ts';
 import { NOTE_TOKENS } from './note.ts';
@@ -101,7 +101,7 @@ export class Protection {
         earlierOmission && trustsGuesses && block.voice === 'host' && block.index > spokenAt + OWN_REMINDERS;
       if (block.voice === 'person') spokenAt = block.index;
       const isFree = (!isIntact || mayBeLater) && block.message < unseenFrom && !block.pinned && !block.part.anchors;
-      if (isFree && trustsGuesses && hasOwnWords && block.voice === 'host') continue;
+      if (isFree && trustsGuesses && hasOwnWords && block.voice === 'host' && !isTimestamp(block)) continue;
       // Of a request in several blocks, as of one long text, the ends stay.
       const isInner = block !== turn.request[0] && block !== turn.request.at(-1);
       if (isBrief && isFree && isInner && block.own.text.tokens > LEAST_PASTE) continue;

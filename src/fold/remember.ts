@@ -4,7 +4,7 @@ import { FRAME_TOKENS } from '../counting/counter.ts';
 import { senderOf } from '../formats/sender.ts';
 import type { Block } from '../history/block.ts';
 import { withoutPassages } from '../history/passages.ts';
-import { isShortMessage } from '../history/turns.ts';
+import { DATE_OR_TIME, isShortMessage } from '../history/turns.ts';
 import { blocksWhere } from '../history/window.ts';
 import { questionsIn } from '../recall/chat-search.ts';
 import type { Allowance, Quotes } from '../recall/quotes.ts';
@@ -26,7 +26,6 @@ import type { Appendix, FoldState } from './state.ts';
 
 /** How many of the latest requests, replies and tool exchanges tell a chat from an agent's work. */
 const LATELY = 60;
-const DATE_OR_TIME = /\d[-/.年]\d\d?[-/.月]\d|\d:\d\d|\b20\d\d\b/;
 
 const allowed = ({ context }: Job, share: number, tokens: number): number =>
   Math.min(tokens, share * (context.budget ?? 0));

@@ -9,6 +9,8 @@ const GO_AHEAD_LENGTH = 32;
 /** A message of up to this many characters is about one sentence. */
 const SHORT_REQUEST = 120;
 
+export const DATE_OR_TIME = /\d[-/.年]\d\d?[-/.月]\d|\d:\d\d|\b20\d\d\b/;
+
 /** A request, and all that the model did in answer to it. */
 export interface Turn {
   readonly request: Block[];
@@ -37,6 +39,10 @@ export function isShortMessage({ voice, template, index, arrived: { text } }: Bl
   const isShort = text.value.length <= SHORT_REQUEST && !text.value.startsWith('<');
   return (voice === 'person' || voice === 'host') && template !== undefined && index === 0 && isShort;
 }
+
+/** Whether a block is short and has a date or time, without which a "tomorrow" beside it would be misread. */
+export const isTimestamp = ({ arrived: { text } }: Block): boolean =>
+  text.value.length <= SHORT_REQUEST && DATE_OR_TIME.test(text.value);
 
 /** Whether a turn is talk, whoever began it: a short request and a longer answer, which a heartbeat does not get. */
 const isTalk = ({ request, spans }: Turn): boolean =>

@@ -64,6 +64,15 @@ it.each([
   expect(lines.find((line) => line.includes(remark))).toContain(date);
 });
 
+it("leaves the host's timestamp with each message that stays in place", () => {
+  const stamp = (i) => `<system-reminder>Sent 2031-05-03 09:${10 + i}</system-reminder>`;
+  const turns = times(90, (i) => [user(stamp(i), `Valley ${i} is for tomorrow.`), model(`${i}. ${filler(8)}`)]);
+  const { body, report } = compact({ messages: [...turns.flat(), user('Go on.')] }, { budget: 4000 });
+  expect(report.cuts).not.toEqual([]);
+  for (const message of body.messages.slice(0, -1).filter(({ role }) => role === 'user'))
+    expect(JSON.stringify(message).split('[contextfold')[0]).toContain('Sent 2031');
+});
+
 it('shortens the frames of rules in long messages before it leaves one of the rules out', () => {
   const rules = ['Never use tables.', 'I am allergic to prawns.', 'My locker is KT-4410.'];
   const turns = times(90, (i) => [
