@@ -4,6 +4,7 @@ import type { Counter } from '../counting/counter.ts';
 import { CACHE_MARKERS } from '../formats/cache-markers.ts';
 import type { Json, Transcript } from '../formats/format.ts';
 import { isObject } from '../formats/shape.ts';
+import { isSliceable, undecodedAt } from '../json/undecoded.ts';
 import type { Model } from '../models/model.ts';
 
 /** `long` is Anthropic's hour or OpenAI's twelve hours, which cost more to write. */
@@ -23,10 +24,13 @@ export interface Caching {
 const MARKER_DEPTH = 6;
 
 function markersIn(value: unknown, depth = MARKER_DEPTH): unknown[] {
-  if (depth === 0 || typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return [];
+  if (depth === 0 || typeof value !== 'object' || !value || ArrayBuffer.isView(value) || isSliceable(value)) return [];
   // A tool's schema or arguments may have a field of a marker's name.
-  const fields = Object.entries(value).filter(([key]) => key !== 'properties' && key !== 'input');
-  return fields.flatMap(([key, inner]) => (CACHE_MARKERS.includes(key) ? inner || [] : markersIn(inner, depth - 1)));
+  const keys = Object.keys(value).filter((key) => key !== 'properties' && key !== 'input');
+  return keys.flatMap((key) => {
+    const inner = undecodedAt(value as Json, key);
+    return CACHE_MARKERS.includes(key) ? inner || [] : markersIn(inner, depth - 1);
+  });
 }
 
 const isLongLived = (marker: unknown): boolean => isObject(marker) && /^\d+h$/.test(`${marker.ttl}`);
