@@ -70,10 +70,12 @@ function chained(before: string, message: Message): string {
   return after;
 }
 
-const hashTools = ({ tools, toolDescriptions }: Transcript): Entry['tools'] => ({
-  names: shortHash(String([...toolDescriptions().keys()])),
-  definitions: shortHash(jsonAt(tools, 'tools').replace(CLOCK, '')),
-});
+/** A record lives until the reply has ended, so this takes the tools alone and keeps no message in memory. */
+function toolsHasher(names: readonly string[], tools: unknown): () => Entry['tools'] {
+  let hashes: Entry['tools'];
+  return () =>
+    (hashes ??= { names: shortHash(String(names)), definitions: shortHash(jsonAt(tools, 'tools').replace(CLOCK, '')) });
+}
 
 /**
  * Where the request names no end user, only the system text can tell two people apart who go on from one history, so it
@@ -89,6 +91,6 @@ export function hashHistory({ scope, endUser }: Asker, transcript: Transcript): 
     said.push(isSystem ? said[at] : chained(said[at], message));
     instructed.push(isSystem && !endUser ? chained(instructed[at], message) : instructed[at]);
   }
-  let tools: Entry['tools'];
-  return { owner, said, instructed, tools: endUser ? undefined : () => (tools ??= hashTools(transcript)) };
+  const tools = endUser ? undefined : toolsHasher([...transcript.toolDescriptions().keys()], transcript.tools);
+  return { owner, said, instructed, tools };
 }
