@@ -163,7 +163,7 @@ describe.each([
 
   it('holds the modules that wrapped clients load', () => {
     const hooks = readdirSync(join(root, 'node_modules/contextfold/dist/cli/wrap/hooks'));
-    expect(hooks).toEqual(expect.arrayContaining(['plugin.js', 'preload.js']));
+    expect(hooks).toEqual(expect.arrayContaining(['opencode.js', 'pi.js', 'preload.js']));
   });
 
   it.each(['nodenext', 'preserve'])('has types that check with --module %s', async (module) => {
