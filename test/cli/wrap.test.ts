@@ -14,9 +14,10 @@ import { answerWith, longRequest, MODEL } from '../worker/stats-traffic.ts';
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'contextfold-wrap-')));
 const provider = await startProvider();
 beforeEach(() => provider.reset({ answer: answerWith() }));
-afterAll(() => {
+afterAll(async () => {
   provider.close();
-  rmSync(scratch, { recursive: true });
+  // The proxy's process may still be saving its last record when `wrap` has ended.
+  await vi.waitFor(() => rmSync(scratch, { recursive: true }), 5000);
 });
 
 writeFiles({ [join(scratch, 'request.json')]: longRequest() });
