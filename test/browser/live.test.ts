@@ -7,7 +7,7 @@ import { join, resolve } from 'node:path';
 import { serve } from '@hono/node-server';
 import { Hono } from 'hono';
 import { bearerAuth } from 'hono/bearer-auth';
-import { expect, inject, it, onTestFinished } from 'vitest';
+import { expect, inject, it, onTestFinished, vi } from 'vitest';
 import { siteRoutes } from '../../src/cli/server/site.ts';
 import { compact, countRequest } from '../../src/index.ts';
 import { whole } from '../../src/replay/wording.ts';
@@ -68,7 +68,8 @@ it('shows what the provider received, at the address that wrap prints', async ()
     wrap.stdin.end();
     await exited;
     provider.close();
-    rmSync(home, { recursive: true });
+    // The proxy's process may still be saving its last record.
+    await vi.waitFor(() => rmSync(home, { recursive: true }), 5000);
   });
   let printed = '';
   wrap.stderr.on('data', (chunk) => (printed += chunk));
