@@ -1,6 +1,7 @@
 // The loads that could exhaust an isolate or end a conversation. Each case returns its line for the output.
 import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
+import { Agent, fetch } from 'undici';
 import { MAX_TEXT_BYTES } from '../../src/worker/body.ts';
 import { MIB, screenshotHistory, textHistory } from './bodies.ts';
 
@@ -10,14 +11,16 @@ const ANTHROPIC_MAX_BYTES = 32e6;
 /** A busy workerd drops a connection that it has not got round to within 15 seconds. */
 const UPLOADS_AT_ONCE = 6;
 
+/** A busy workerd closes an idle connection just as it is used again, so each request has a new one. */
+const dispatcher = new Agent({ pipelining: 0 });
+
 const inChunks = (bytes) => new Blob([bytes]).stream();
 const held = (mebibytes) => `${mebibytes.toFixed(1)} MiB held`;
 
 export function heavyCases(url, provider, meter) {
   function send(path, body, key = 0) {
-    // A busy workerd closes an idle connection just as it is used again.
-    const headers = { 'x-contextfold-key': `key-${key}`, connection: 'close' };
-    return fetch(url + path, { method: body ? 'POST' : 'GET', body, headers, duplex: 'half' });
+    const headers = { 'x-contextfold-key': `key-${key}` };
+    return fetch(url + path, { method: body ? 'POST' : 'GET', body, headers, duplex: 'half', dispatcher });
   }
 
   /** Sends the bodies, and measures memory when the provider has them all and has answered none in full. */
