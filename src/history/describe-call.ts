@@ -1,6 +1,8 @@
 // What a call does, read from the shape of its arguments. Tool names differ between agents, so they decide little.
+
 import type { Json, Part } from '../formats/format.ts';
 import { fieldsOf, objectsIn } from '../formats/shape.ts';
+import { tryParse } from '../json/try-parse.ts';
 import { scriptCalls } from './script-calls.ts';
 import { printedFile, splitDirectory, writtenFile } from './shell.ts';
 import { textCallOf } from './text-calls.ts';
@@ -63,11 +65,7 @@ export const wordsOf = (tool: string): string =>
 /** The object or list that a string holds as JSON, or else the value as it is. */
 export function parsed(input: unknown): unknown {
   if (typeof input !== 'string' || !/^\s*[{[]/.test(input)) return input;
-  try {
-    return JSON.parse(input);
-  } catch {
-    return input;
-  }
+  return tryParse(input) ?? input;
 }
 
 /** Every string in a call's arguments, which is the text that the model wrote there. */

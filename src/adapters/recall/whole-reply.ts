@@ -1,6 +1,8 @@
 // Shows the caller one reply, however many rounds of look-ups lie behind it. `relay.ts` does the same for a stream.
+
 import type { Json } from '../../formats/format.ts';
 import type { ReplyFormat } from '../../formats/replies/reply-format.ts';
+import { tryParse } from '../../json/try-parse.ts';
 import { RECALL_TOOL } from '../../text/markers.ts';
 import { replyParts } from '../read-reply.ts';
 import type { Call } from '../send.ts';
@@ -8,11 +10,7 @@ import type { Call } from '../send.ts';
 /** Whether a reply's text is a JSON object or array, which the caller may well parse. */
 function isData(reply: Json, { options }: Call): boolean {
   const texts = replyParts(options.format, reply).map(({ kind, text }) => (kind === 'assistant' ? text : ''));
-  try {
-    return typeof JSON.parse(texts.join('')) === 'object';
-  } catch {
-    return false;
-  }
+  return typeof tryParse(texts.join('')) === 'object';
 }
 
 /** The last reply without its look-ups. It opens with what the model said in the earlier ones, unless it is data. */

@@ -2,11 +2,13 @@
 // to one file, and no byte of the file is ever changed. The order of the lines settles every race: a line counts if it
 // was decided on the state that the lines before it lead to. So a writer appends, and then reads whether its line
 // counted. There is no lock, and a process may be suspended or killed at any point.
+
 import { closeSync, constants, fstatSync, fsyncSync, mkdirSync, openSync, readSync, rmSync, writeSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { memoryStore } from '../../conversation/stores/memory.ts';
 import type { ConversationStore, StoreWrite } from '../../conversation/stores/store.ts';
 import { ContextfoldError } from '../../errors.ts';
+import { tryParse } from '../../json/try-parse.ts';
 
 const NEWLINE = 10;
 /** So many bytes from its start hold a random id, and tell a file from one that was made after a delete. */
@@ -23,15 +25,6 @@ interface Line extends StoreWrite {
 function bytesOf(descriptor: number, from: number, to: number): Buffer {
   const bytes = Buffer.allocUnsafe(Math.max(0, to - from));
   return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, from));
-}
-
-/** Gives nothing for a write that broke off, which was never acknowledged. */
-function parseLine(text: string): Line | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** What the lines that have been read add up to. */
@@ -52,7 +45,8 @@ class Replay {
     const ids: (string | undefined)[] = [];
     this.#opening = bytesOf(descriptor, 0, Math.min(OPENING_LENGTH, this.#length + bytes.length));
     for (let start = 0, end = bytes.indexOf(NEWLINE); end >= 0; start = end + 1, end = bytes.indexOf(NEWLINE, start)) {
-      const line = end > start ? parseLine(bytes.toString('utf8', start, end)) : undefined;
+      // A write that broke off is not JSON, and was never acknowledged.
+      const line = end > start ? tryParse<Line>(bytes.toString('utf8', start, end)) : undefined;
       if (line && this.#apply(line)) ids.push(line.id);
       this.#length += end + 1 - start;
     }

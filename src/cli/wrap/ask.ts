@@ -1,7 +1,9 @@
 // A client knows its own settings best, so `wrap` runs its program briefly to ask about them.
+
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import spawn from 'cross-spawn';
+import { tryParse } from '../../json/try-parse.ts';
 import type { Program } from './client.ts';
 
 const PATIENCE_MS = 20_000;
@@ -37,19 +39,11 @@ function ask<Answer>(
   });
 }
 
-function parsed<Value>(text: string): Value | undefined {
-  try {
-    return JSON.parse(text) ?? undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 /** The JSON that a command prints, or nothing if it prints something else or cannot be run. */
 export async function outputOf<Output>(program: Program): Promise<Output | undefined> {
   const lines: string[] = [];
   await ask(program, '', (line) => void lines.push(line)).catch(() => {});
-  return parsed(lines.join('\n'));
+  return tryParse<Output>(lines.join('\n')) ?? undefined;
 }
 
 /** Sends messages to a program that speaks JSON Lines. Rejects only if the program cannot be run. */
@@ -59,7 +53,7 @@ export function answerTo<Answer>(
   isAnswer: (message: Answer) => boolean,
 ): Promise<Answered<Answer>> {
   return ask(program, messages.map((message) => `${JSON.stringify(message)}\n`).join(''), (line) => {
-    const message = parsed<Answer>(line);
+    const message = tryParse<Answer>(line);
     return message && isAnswer(message) ? message : undefined;
   });
 }
