@@ -7,7 +7,7 @@ import { createCounter, modelOf } from '../counting/counter.ts';
 import type { Message } from '../formats/format.ts';
 import type { Section } from '../state/record.ts';
 import type { CompactedCall } from './compacting.ts';
-import type { Call, Middleware } from './send.ts';
+import { type Call, isCut, type Middleware } from './send.ts';
 
 /** `keptMs` is absent if the cache may last for ever. */
 const useSchema = v.object({ model: v.string(), at: v.number(), keptMs: v.optional(v.number()) });
@@ -93,10 +93,10 @@ export function withColdPoints(call: Call): Call {
 
 /** Notes that a compacted call goes to the provider now. Look-ups and summaries keep the cache alive too. */
 export function noteSending(call: Call): void {
-  const { record, report, transcript, additions, purpose } = call;
+  const { record, report, additions, purpose } = call;
   if (!additions?.coldAt || !report?.budget || report.tokensBefore < Math.min(LEAST_NOTED, report.budget / 4)) return;
-  const isCut = purpose === 'reply' && report.cuts.at(-1) === transcript.messages.length;
-  if (isCut && additions.coldAt.includes(record.settled + 1)) record.write(COLD_CUTS, record.settled, true);
+  const isColdCut = purpose === 'reply' && isCut(call) && additions.coldAt.includes(record.settled + 1);
+  if (isColdCut) record.write(COLD_CUTS, record.settled, true);
   const keptMs = keptMsFor(call);
   const use = { model: modelName(call), at: Date.now(), ...(Number.isFinite(keptMs) && { keptMs }) };
   const others = latestUses(call).filter(({ model }) => model !== use.model);

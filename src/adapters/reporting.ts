@@ -6,7 +6,7 @@ import { REPLY_FORMATS } from '../formats/replies/replies.ts';
 import { addUsage } from '../models/usage.ts';
 import type { Report } from '../report.ts';
 import type { AdapterReport, CutReport, Hooks, Tally } from './hooks.ts';
-import { type Call, type Middleware, type Reply, watched } from './send.ts';
+import { type Call, isCut, type Middleware, type Reply, watched } from './send.ts';
 
 export type { AdapterReport };
 
@@ -34,8 +34,8 @@ const announced = new WeakSet<Tally>();
 
 /** Goes after compaction, and calls `onCut`. */
 export const announceCut: Middleware = (call, next) => {
-  const { report, transcript, purpose, tally } = call;
-  if (purpose === 'reply' && report?.cuts.at(-1) === transcript.messages.length && !announced.has(tally)) {
+  const { purpose, tally } = call;
+  if (purpose === 'reply' && isCut(call) && !announced.has(tally)) {
     announced.add(tally);
     call.settings.onCut?.(cutReportOf(call));
   }

@@ -145,3 +145,6 @@ export function toReadable<Piece>(
     { highWaterMark: 0 },
   );
 }
+
+/** Whether this very request is a cut. */
+export const isCut = ({ report, transcript }: Call): boolean => report?.cuts.at(-1) === transcript.messages.length;

@@ -1,7 +1,9 @@
 // A summary is asked for at the end of a request that the provider has cached, so that reading it costs little.
+
 import type { Json } from '../../formats/format.ts';
 import { readTranscript } from '../../formats/read.ts';
 import type { CompactedCall } from '../compacting.ts';
+import { isCut } from '../send.ts';
 
 export interface CachedPart {
   /** The call, with `body` and `report.sources` ending where the part does. */
@@ -11,9 +13,9 @@ export interface CachedPart {
 }
 
 /** Whether the request began a new entry in the cache, which is then found only by one that repeats all of it. */
-function rewroteCache({ report, transcript, tally }: CompactedCall): boolean {
-  if (report.cuts.at(-1) === transcript.messages.length) return true;
-  const usage = tally.requests.findLast(({ purpose }) => purpose === 'reply')?.usage;
+function rewroteCache(call: CompactedCall): boolean {
+  if (isCut(call)) return true;
+  const usage = call.tally.requests.findLast(({ purpose }) => purpose === 'reply')?.usage;
   return usage !== undefined && usage.cacheWrite + usage.longCacheWrite > usage.cacheRead;
 }
 
