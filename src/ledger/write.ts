@@ -7,21 +7,12 @@ import { type LookUp, stepOfLookUp } from '../history/look-up.ts';
 import type { Step } from '../history/step.ts';
 import { momentAfter } from '../salience/moment.ts';
 import { code } from './code.ts';
-import type { Draft, Section } from './draft.ts';
+import type { Draft } from './draft.ts';
 import { LaterCommands } from './later-commands.ts';
 import { outline } from './outline.ts';
 import { Selection } from './selection.ts';
 import { taskList } from './tasks.ts';
 import { HORIZON, LINES_WITH_RECALL, OPENED, SHARES } from './tuning.ts';
-
-const SECTIONS: readonly Section[] = [
-  outline,
-  taskList,
-  code,
-  ({ laterCommands }) =>
-    (selection) =>
-      laterCommands.write(selection),
-];
 
 interface Sources {
   /** All blocks and steps up to the cut. */
@@ -89,17 +80,20 @@ export function writeLedger(
 ): string {
   const draft = draftOf(sources, tokens, context);
   // The outline comes first, but has to know which steps the others tell of.
-  const writers = SECTIONS.toReversed()
-    .map((section) => section(draft))
-    .reverse();
+  const writeCode = code(draft);
+  const writeTasks = taskList(draft);
+  const writeOutline = outline(draft);
   const selection = select(draft);
+  const lines = (): string[] => [
+    ...writeOutline(selection),
+    ...writeTasks(selection),
+    ...writeCode(selection),
+    ...draft.laterCommands.write(selection),
+  ];
   // The pieces were counted one by one, and without the frame and the gaps between them.
   for (;;) {
     // A call's arguments may hold half of a surrogate pair as an escape, which providers refuse as a character.
-    const ledger = writers
-      .flatMap((write) => write(selection))
-      .join('\n')
-      .toWellFormed();
+    const ledger = lines().join('\n').toWellFormed();
     const excess = ledger ? sizeOf(ledger) - tokens : 0;
     if (excess <= 0) return ledger;
     selection.shed(excess);
