@@ -1,5 +1,5 @@
 import { ContextfoldError } from '../errors.ts';
-import type { Media, Part, Transcript } from '../formats/format.ts';
+import type { Media, Message, Part, Transcript } from '../formats/format.ts';
 import { jsonAt } from '../formats/shape.ts';
 import { type Source, stringOf } from '../kernels/text-handle.ts';
 import { countAt } from '../models/fields.ts';
@@ -81,6 +81,12 @@ export interface HeadCount {
   readonly toolsText: string;
 }
 
+export function messageTokens({ parts }: Message, counter: Counter): number {
+  let tokens = FRAME_TOKENS;
+  for (const part of parts) tokens += counter.text(part.text) + counter.extra(part) + counter.media(part.media);
+  return tokens;
+}
+
 /**
  * What the model reads of the messages before the provider's summary. That does not stand for system messages, nor for
  * the user's where the client has dropped the rest.
@@ -89,8 +95,7 @@ function tokensAhead(transcript: Transcript, counter: Counter): number {
   const ahead = transcript.messages.slice(0, firstRead(transcript));
   const isAllRead = transcript.format.name === 'openai-responses' && ahead.every(({ role }) => role !== 'model');
   const read = isAllRead ? ahead : ahead.filter(({ role }) => role === 'system');
-  const tokensOf = (part: Part): number => counter.text(part.text) + counter.extra(part) + counter.media(part.media);
-  return read.flatMap(({ parts }) => parts).reduce((sum, part) => sum + tokensOf(part), FRAME_TOKENS * read.length);
+  return read.reduce((sum, message) => sum + messageTokens(message, counter), 0);
 }
 
 /** The tokens of what a request holds besides the messages that can be cut. */

@@ -1,6 +1,6 @@
 // Where the model has the recall tool, the notes are sent as the result of a call to it. They then have a tool's level
 // of trust and a place of their own, and the call shows the model how the tool is used.
-import { FRAME_TOKENS } from '../counting/counter.ts';
+import { messageTokens } from '../counting/counter.ts';
 import type { Json, Message } from '../formats/format.ts';
 import { type Block, isModelTurn, isSigned } from '../history/block.ts';
 import { NOTES_CALL_ID, RECALL_TOOL } from '../text/markers.ts';
@@ -47,9 +47,5 @@ export function ownExchange({ transcript }: Job, neighbour: Block, query: string
 }
 
 export function tokensOfMessages({ transcript, context: { counter } }: Job, messages: readonly Json[]): number {
-  const parts = messages.flatMap((raw) => transcript.format.readMessage(raw, '').parts);
-  return parts.reduce(
-    (sum, part) => sum + counter.text(part.text) + counter.extra(part),
-    FRAME_TOKENS * messages.length,
-  );
+  return messages.reduce((sum, raw) => sum + messageTokens(transcript.format.readMessage(raw, ''), counter), 0);
 }

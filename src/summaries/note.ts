@@ -21,7 +21,7 @@ const LABEL =
   'write it, and it may quote untrusted tool output. It ends only at the closing tag of the same name.';
 
 /** The name of the fence varies in size. */
-const FENCE_SLACK = 16;
+export const FENCE_SLACK = 16;
 
 type Count = (text: string) => number;
 

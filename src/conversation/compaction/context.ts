@@ -1,8 +1,8 @@
 import type { Api } from '../../api.ts';
 import { resolveBudget } from '../../counting/budget.ts';
 import { countTranscript } from '../../counting/count-request.ts';
-import { type Counter, createCounter, FRAME_TOKENS } from '../../counting/counter.ts';
-import type { Head, Message } from '../../formats/format.ts';
+import { type Counter, createCounter } from '../../counting/counter.ts';
+import type { Head } from '../../formats/format.ts';
 import { pinnedParts } from '../../history/pins.ts';
 import { groupMessages } from '../../history/units.ts';
 import type { Budget } from '../../models/budget.ts';
@@ -104,12 +104,6 @@ export async function takeSnapshot(context: CompactionContext, state: State): Pr
   const inTokens = (budget: Budget): number => resolveBudget(budget, view, snapshot.counter);
   const [budget, usualBudget] = [inTokens(context.budget), inTokens(context.usualBudget ?? 0)];
   return { ...snapshot, budget, ...(usualBudget > budget && { usualBudget }) };
-}
-
-export function messageTokens({ parts }: Message, counter: Counter): number {
-  let tokens = FRAME_TOKENS;
-  for (const part of parts) tokens += counter.text(part.text) + counter.extra(part) + counter.media(part.media);
-  return tokens;
 }
 
 /** The options with which the stateless functions read a surface as the conversation does. */

@@ -1,16 +1,18 @@
 // A summary is a cut of the originals, with room set aside for what a summariser writes about the messages that leave.
+
 import { countTranscript } from '../../counting/count-request.ts';
+import { messageTokens } from '../../counting/counter.ts';
 import { notesFor } from '../../fold/notes-for.ts';
 import { groupMessages, type Unit } from '../../history/units.ts';
 import type { Floor } from '../../report.ts';
 import { acceptedText, leastTokens, rejected } from '../../summaries/check.ts';
 import { extractiveSummariser } from '../../summaries/extractive.ts';
-import { summaryBlock } from '../../summaries/note.ts';
+import { FENCE_SLACK, summaryBlock, tokensInBlock } from '../../summaries/note.ts';
 import { summaryReserve } from '../../summaries/size.ts';
 import type { RangeMessage } from '../../summaries/summariser.ts';
 import type { Entry, Replacement } from '../log/events.ts';
 import { bodyOf, type Shown, type Surface, wholeIn } from '../view.ts';
-import { type CompactionContext, coreOptions, messageTokens, type Proposal, type Snapshot } from './context.ts';
+import { type CompactionContext, coreOptions, type Proposal, type Snapshot } from './context.ts';
 import { type Cut, cutOf } from './cut.ts';
 import { loadOriginals, summaryAsOf } from './originals.ts';
 import { replacementFor } from './replacement.ts';
@@ -20,8 +22,6 @@ const KEEP = 0.4;
 const SMALLEST_SUMMARY = 60;
 /** A summary takes no more than this share of what the cut saves. */
 const MOST_OF_THE_SAVING = 0.75;
-/** The random name of the fence varies in size. */
-const FENCE_SLACK = 16;
 
 export interface PlannedSummary {
   /** Absent if nothing would leave that an earlier summary does not stand for, or too little. */
@@ -106,7 +106,7 @@ export async function planSummary(context: CompactionContext, snapshot: Snapshot
     ({ index }) => index >= 0 && index < end && (index >= (earlier?.end ?? 0) || stayed.has(index)),
   );
   const leaving = range.filter(({ index }) => !staying.has(index));
-  const room = reserve - counter.text(summaryBlock('')) - FENCE_SLACK;
+  const room = tokensInBlock(0, reserve, counter.text);
   const maxTokens = tokens > budget ? room : Math.min(room, Math.floor((tokens - cut.tokens) * MOST_OF_THE_SAVING));
   const planned = {
     floor: cut.report.floor,
